@@ -5,7 +5,7 @@ from pathlib import Path
 
 from baserate.analysis.exclusions import account_for_rows
 from baserate.analysis.pipeline import Analysis, analyse
-from baserate.analysis.readers.gather import Source, Sources
+from baserate.analysis.readers.inputs import Source, Sources
 from baserate.analysis.readers.mapping import MappingSource
 from baserate.analysis.readers.reading import read_datasets
 from baserate.analysis.report.findings import findings

@@ -6,15 +6,14 @@ from pathlib import Path
 import pandas as pd
 
 from baserate.experiments.progress import working
-from baserate.experiments.sheet import as_text
+from baserate.experiments.sheet import formulas_as_text
 
 
 def inert(table: pd.DataFrame) -> pd.DataFrame:
     """The table with no text that a spreadsheet would run as a formula."""
     safe = {}
     for name, column in table.select_dtypes(["object", "string"]).items():
-        texts = [text for text in column.unique() if isinstance(text, str)]
-        if changes := {text: as_text(text) for text in texts if as_text(text) != text}:
+        if changes := formulas_as_text(column.unique()):
             safe[name] = column.map(changes).fillna(column)
     return table.assign(**safe)
 

@@ -11,7 +11,7 @@ from baserate.analysis.models.model import Model
 from baserate.analysis.models.registry import ModelSource, find_model
 from baserate.analysis.models.world import Encoding
 from baserate.analysis.output import write_csv
-from baserate.analysis.readers.gather import Source, Sources
+from baserate.analysis.readers.inputs import Source, Sources
 from baserate.analysis.readers.mapping import MappingSource
 from baserate.analysis.readers.reading import read_datasets
 from baserate.analysis.structure import find_structure

@@ -14,6 +14,7 @@ import pandas as pd
 
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.readers.journals import journal_datasets
+from baserate.analysis.readers.responses import Responses
 from baserate.analysis.simulated import Cohort, SimulatedParticipant
 from baserate.experiments.archive import Stored
 from baserate.experiments.assignment import Assignment, assign, checked_condition
@@ -79,7 +80,7 @@ def simulated_dataset(study: Study, cohort: Cohort, participants: int, seed: int
     for journal, person in _arrivals(study, cohort, range(1, participants + 1), seed, Counter()):
         session = Session(journal, clock=person.clock)
         session.conduct(person, None)
-        sessions.append(Stored(session.journal, journal.header.participant, []))
+        sessions.append(Stored.of(session.journal, Responses.of))
     [dataset] = journal_datasets(sessions)
     return replace(dataset, sources=())
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import pandas as pd
 
 from baserate.experiments.archive import Stored, files_under, read_folder, version_labels
 from baserate.experiments.folder import WITHDRAWN, count_withdrawn, is_running
-from baserate.experiments.notes import exclusion
+from baserate.experiments.journal import Journal
+from baserate.experiments.notes import exclusion, remarks
 from baserate.experiments.progress import working
 
 STATES = ["complete", "running", "abandoned", "non-learner", "declined"]
@@ -52,27 +54,38 @@ class Status:
                 earlier = f"{len(people) - len(named)} earlier, then " * (len(people) > len(named))
                 yield f"  {where}{state}: {earlier}{', '.join(named)}"
             for person in own[own["resumed"] | (own["excluded"] + own["notes"] != "")].itertuples():
-                remarks = [
+                said = [
                     "resumed" * person.resumed,
                     person.excluded and f"excluded: {person.excluded}",
                     person.notes and f"note: {person.notes}",
                 ]
-                yield f"  {person.participant}: {'; '.join(filter(None, remarks))}"
+                yield f"  {person.participant}: {'; '.join(filter(None, said))}"
             yield ""
+
+
+class _Progress(NamedTuple):
+    minutes: float
+    responses: int
+    resumed: bool
+
+    @classmethod
+    def of(cls, journal: Journal) -> Self:
+        resumed = any(event.event == "resume" for event in journal.events)
+        return cls(journal.elapsed_s / 60, len(journal.responses), resumed)
 
 
 @working("Counting")
 def status(data: str | Path = "data") -> Status:
     """The state of every session under `data`. Edited versions of a study are counted apart."""
-    archive = read_folder(Path(data))
+    archive = read_folder(Path(data), _Progress.of)
     rows, places = [], {}
     for mode in ("real", "pilot", "simulated"):
-        sessions = [s for s in archive.sessions if s.journal.header.mode == mode and not s.fork_of]
+        sessions = [s for s in archive.sessions if s.header.mode == mode and not s.fork_of]
         labels = version_labels(sessions)
         for stored in sessions:
-            study = labels[stored.journal.study.name, stored.journal.header.version]
+            study = labels[stored.study.name, stored.header.version]
             rows.append((study, mode, *_session(stored)))
-            places[study, mode] = stored.journal.study.conditions
+            places[study, mode] = stored.study.conditions
     table = pd.DataFrame(rows, columns=_COLUMNS)
     counts = []
     for study, mode in sorted(places, key=lambda place: (place[1] != "real", place)):
@@ -95,16 +108,12 @@ def status(data: str | Path = "data") -> Status:
     )
 
 
-def _session(stored: Stored) -> tuple[object, ...]:
-    journal = stored.journal
-    state: str = journal.status
+def _session(stored: Stored[_Progress]) -> tuple[object, ...]:
+    state: str = stored.status
     if state == "incomplete":
-        state = "running" if any(map(is_running, [journal.path, *stored.copies])) else "abandoned"
+        state = "running" if any(map(is_running, [stored.path, *stored.copies])) else "abandoned"
+    minutes, responses, resumed = stored.digest
     return (
-        *(journal.header.condition, stored.name, state, journal.elapsed_s / 60),
-        *(len(journal.responses), journal.header.started),
-        any(event.event == "resume" for event in journal.events),
-        exclusion(stored.notes),
-        "; ".join(note.text for note in stored.notes if note.action == "note"),
-        str(journal.path),
+        *(stored.header.condition, stored.name, state, minutes, responses, stored.header.started),
+        *(resumed, exclusion(stored.notes), remarks(stored.notes), str(stored.path)),
     )

@@ -2,33 +2,52 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
 
 from baserate.experiments import notes
 from baserate.experiments.ids import id_key
-from baserate.experiments.journal import SUFFIX, Journal, NeverStarted, read_journal
+from baserate.experiments.journal import SUFFIX, Header, Journal, NeverStarted, Status, read_journal
+from baserate.experiments.notes import Note
 from baserate.experiments.progress import working
 from baserate.experiments.sheet import is_sheet
 from baserate.experiments.staging import MANIFEST, listed_in
 from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.study import Study
+
+# What a caller takes from a journal's events. Keeping them all would take most of the time and
+# memory of reading a folder.
+Digest = TypeVar("Digest")
 
 
 @dataclass
-class Stored:
+class Stored(Generic[Digest]):
     """One session, however many files hold it."""
 
-    journal: Journal
+    path: Path
+    header: Header
+    study: Study
+    status: Status
+    digest: Digest
     name: str  # the ID, with the start of the session's own code if another has that ID too
-    notes: list[notes.Note]
+    notes: list[Note] = field(default_factory=list)
     copies: list[Path] = field(default_factory=list)
     fork_of: Path | None = None  # set if a copy was resumed too, and that one counts
 
+    @classmethod
+    def of(cls, journal: Journal, digest: Callable[[Journal], Digest]) -> "Stored[Digest]":
+        study = journal.study
+        header = msgspec.structs.replace(journal.header, study=msgspec.Raw(study.as_json))
+        return cls(journal.path, header, study, journal.status, digest(journal), header.participant)
+
 
 @dataclass(frozen=True)
-class Archive:
-    sessions: list[Stored]
+class Archive(Generic[Digest]):
+    sessions: list[Stored[Digest]]
     remarks: list[str]
     damaged: dict[Path, str]  # each session's file that cannot be used, and why
 
@@ -51,40 +70,50 @@ def files_under(folder: Path) -> Iterator[Path]:
 
 
 @working("Reading")
-def read_folder(data: Path) -> Archive:
+def read_folder(data: Path, digest: Callable[[Journal], Digest]) -> Archive[Digest]:
     if not data.is_dir():
         raise BaserateError(f"{data}: there is no such data folder.")
     files = list(files_under(data))
-    archive = read_archive(
-        (path for path in files if path.suffix.lower() == SUFFIX),
-        (path for path in files if path.suffix == notes.SUFFIX),
-    )
-    journals = {(path.parent, path.stem) for path in files if path.suffix.lower() == SUFFIX}
-    for path in files:
-        if (path.parent, path.name.partition(".")[0]) not in journals and is_sheet(path):
+    journals = [path for path in files if path.suffix.lower() == SUFFIX]
+    archive = read_archive(journals, [p for p in files if p.suffix == notes.SUFFIX], digest)
+    for path in without_journal(files, journals):
+        if is_sheet(path):
             archive.damaged[path] = f"{path}: this session's journal is missing."
     return archive
 
 
-def read_archive(journals: Iterable[Path], note_files: Iterable[Path]) -> Archive:
+def without_journal(files: Iterable[Path], journals: Iterable[Path]) -> list[Path]:
+    """The files that are not named for a journal beside them, as its CSV is."""
+
+    def session(path: Path) -> tuple[str, str]:
+        folder, name = os.path.split(os.path.abspath(path))  # noqa: PTH100 (far quicker)
+        return folder, name.partition(".")[0]
+
+    sessions = set(map(session, journals))
+    return [path for path in files if session(path) not in sessions]
+
+
+def read_archive(
+    journals: Iterable[Path], note_files: Iterable[Path], digest: Callable[[Journal], Digest]
+) -> Archive[Digest]:
     remarks: list[str] = []
     damaged = {}
-    copies: dict[str, list[Journal]] = defaultdict(list)
+    copies: dict[str, list[Stored[Digest]]] = defaultdict(list)
     for path in journals:
         try:
-            journal = read_journal(path)
+            stored = Stored.of(read_journal(path), digest)
         except NeverStarted:
             remarks.append(f"{path.name} holds no responses: its session never started.")
         except BaserateError as fault:
             damaged[path] = str(fault)
         else:
-            copies[journal.header.session].append(journal)
-    noted: dict[str, list[notes.Note]] = defaultdict(list)
+            copies[stored.header.session].append(stored)
     written = dict.fromkeys(note for path in note_files for note in notes.read_notes(path))
     for note in sorted(written, key=lambda note: note.at):
-        noted[note.session].append(note)
+        for stored in copies.get(note.session, ()):
+            stored.notes.append(note)
 
-    sessions = [stored for code in copies for stored in _distinct(copies[code], noted[code])]
+    sessions = [stored for own in copies.values() for stored in _distinct(own)]
     if twice := sum(len(stored.copies) for stored in sessions):
         remarks.append(f"Files that are copies of another, and were counted once: {twice}.")
     if shared := _tell_apart(sessions):
@@ -95,39 +124,41 @@ def read_archive(journals: Iterable[Path], note_files: Iterable[Path]) -> Archiv
     return Archive(sorted(sessions, key=lambda stored: stored.name), remarks, damaged)
 
 
-def _distinct(copies: list[Journal], noted: list[notes.Note]) -> list[Stored]:
+def _distinct(copies: list[Stored[Digest]]) -> list[Stored[Digest]]:
     """The fullest copy, and any that went its own way: one taken earlier is only its beginning."""
-    copies.sort(key=lambda copy: (copy.status == "incomplete", -len(copy.events)))
-    kept: list[Stored] = []
+    if len(copies) == 1:
+        return copies
+    journals = {copy.path: read_journal(copy.path) for copy in copies}
+    copies.sort(key=lambda copy: (copy.status == "incomplete", -len(journals[copy.path].events)))
+    kept: list[Stored[Digest]] = []
     for copy in copies:
+        responses = journals[copy.path].responses
         for stored in kept:
-            if stored.journal.responses[: len(copy.responses)] == copy.responses:
+            if journals[stored.path].responses[: len(responses)] == responses:
                 stored.copies.append(copy.path)
                 break
         else:
-            fork = f" (copy {len(kept) + 1})" if kept else ""
-            first = kept[0].journal.path if kept else None
-            kept.append(Stored(copy, copy.header.participant + fork, noted, fork_of=first))
+            if kept:
+                copy.name += f" (copy {len(kept) + 1})"
+                copy.fork_of = kept[0].path
+            kept.append(copy)
     return kept
 
 
-def _tell_apart(sessions: list[Stored]) -> list[str]:
-    def key(stored: Stored) -> tuple[str, ...]:
-        return stored.journal.study.name, stored.journal.header.mode, id_key(stored.name)
-
-    holders = Counter(map(key, sessions))
-    sharing = [stored for stored in sessions if holders[key(stored)] > 1]
+def _tell_apart(sessions: Sequence[Stored[Any]]) -> list[str]:
+    keys = [(stored.study.name, stored.header.mode, id_key(stored.name)) for stored in sessions]
+    holders = Counter(keys)
+    sharing = [stored for stored, key in zip(sessions, keys, strict=True) if holders[key] > 1]
     for stored in sharing:
-        stored.name += f" ({stored.journal.header.session[:6]})"
+        stored.name += f" ({stored.header.session[:6]})"
     return sorted(stored.name for stored in sharing)
 
 
-def version_labels(sessions: Iterable[Stored]) -> dict[tuple[str, str], str]:
+def version_labels(sessions: Iterable[Stored[Any]]) -> dict[tuple[str, str], str]:
     """A label for each (study, version): its name alone unless the design was edited."""
     versions: dict[str, dict[str, str]] = defaultdict(dict)
-    for stored in sorted(sessions, key=lambda stored: stored.journal.header.started):
-        study = stored.journal.study
-        versions[study.name].setdefault(stored.journal.header.version, study.language)
+    for stored in sorted(sessions, key=lambda stored: stored.header.started):
+        versions[stored.study.name].setdefault(stored.header.version, stored.study.language)
     labels = {}
     for name, languages in versions.items():
         for number, (version, language) in enumerate(languages.items(), 1):

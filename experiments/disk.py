@@ -29,6 +29,27 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
+def write_whole(path: Path, content: bytes, *, sync: bool = True) -> None:
+    """Whatever happens meanwhile, the file holds either all of this or what it held before."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            if sync:
+                file.flush()
+                sync_file(file.fileno())  # or a power cut could leave it empty for good
+        draft.replace(path)
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
+
+
+def drafts_of(path: Path) -> list[Path]:
+    """What `write_whole` left behind if it was killed."""
+    return [d for d in path.parent.glob(".*.part") if d.name.startswith(f".{path.name}.")]
+
+
 def _reserve(folder: Path) -> Path:
     return folder / ".locks" / ".reserve"
 

@@ -1,12 +1,12 @@
 """The experimenter's notes and exclusions, kept beside a journal so that it is never touched."""
 
-import os
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from baserate.experiments.journal import Journal, now
+from baserate.experiments.disk import write_whole
+from baserate.experiments.journal import now
 from baserate.stimuli.errors import BaserateError
 
 SUFFIX = ".notes"
@@ -20,15 +20,12 @@ class Note(msgspec.Struct, frozen=True):
     at: str
 
 
-def add_note(journal: Journal, action: Action, text: str) -> None:
-    path = journal.path.with_suffix(SUFFIX)
-    line = msgspec.json.encode(Note(journal.header.session, action, text, now())) + b"\n"
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+def add_note(journal: Path, session: str, action: Action, text: str) -> None:
+    path = journal.with_suffix(SUFFIX)
+    line = msgspec.json.encode(Note(session, action, text, now())) + b"\n"
     try:
-        draft.write_bytes((path.read_bytes() if path.exists() else b"") + line)
-        draft.replace(path)
+        write_whole(path, (path.read_bytes() if path.exists() else b"") + line)
     except OSError as error:
-        draft.unlink(missing_ok=True)
         raise BaserateError(f"{path}: {error.strerror}.") from None
 
 
@@ -39,7 +36,7 @@ def drop_notes(path: Path, session: str) -> None:
     if not kept:
         path.unlink()
     elif kept != written:
-        path.write_bytes(msgspec.json.Encoder().encode_lines(kept))
+        write_whole(path, msgspec.json.Encoder().encode_lines(kept))
 
 
 def read_notes(path: Path) -> list[Note]:
@@ -53,3 +50,7 @@ def exclusion(notes: list[Note]) -> str:
     """The reason for which the session stands excluded, or "". The latest word holds."""
     decisions = [note for note in notes if note.action != "note"]
     return decisions[-1].text if decisions and decisions[-1].action == "exclude" else ""
+
+
+def remarks(notes: list[Note]) -> str:
+    return "; ".join(note.text for note in notes if note.action == "note")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from baserate.experiments import notes
 from baserate.experiments.archive import Archive, Stored, files_under, read_folder
+from baserate.experiments.disk import drafts_of
 from baserate.experiments.folder import WITHDRAWN, is_running, running_lock
 from baserate.experiments.ids import checked_id, id_key
 from baserate.experiments.journal import SUFFIX
@@ -55,7 +56,7 @@ def withdraw(
 
     This cannot be undone, so it needs `confirm`: True, or a function that is shown the files.
     """
-    archive = read_folder(Path(data))
+    archive = _read(Path(data))
     # A session that cannot be read is known only by its files' names, and must go all the same.
     remains = [
         path
@@ -64,12 +65,13 @@ def withdraw(
         and (study is None or study_name(study) in path.parts)
     ]
     found = _find(archive, Path(data), participant, study, session, or_none=bool(remains))
-    journals = [path for stored in found for path in (stored.journal.path, *stored.copies)]
+    journals = [path for stored in found for path in (stored.path, *stored.copies)]
     journals += [path.with_name(path.name.partition(".")[0] + SUFFIX) for path in remains]
     if any(map(is_running, journals)):
         raise BaserateError(f"{journals[0]}: this session is still running. End it first.")
     beside = [journal.with_suffix(suffix) for journal in journals for suffix in _SESSION_FILES]
     beside += [journal.with_suffix(notes.SUFFIX) for journal in journals if not found]
+    beside += [draft for path in beside for draft in drafts_of(path)]
     files = [path for path in dict.fromkeys(beside) if path.exists()]
     if not (confirm(files) if callable(confirm) else confirm):
         raise BaserateError("The withdrawal was not confirmed, so nothing was deleted.")
@@ -77,7 +79,7 @@ def withdraw(
         # The journals go last, so that a withdrawal that fails halfway can be made again.
         for path in files_under(Path(data)):
             if found and path.suffix == notes.SUFFIX:
-                notes.drop_notes(path, found[0].journal.header.session)
+                notes.drop_notes(path, found[0].header.session)
         for path in sorted(files, key=lambda path: path in journals):
             path.unlink()
         with (journals[0].parent / WITHDRAWN).open("a", encoding="utf-8") as tally:
@@ -92,6 +94,10 @@ def withdraw(
     return files
 
 
+def _read(data: Path) -> Archive[None]:
+    return read_folder(data, lambda journal: None)
+
+
 def _add(
     action: notes.Action,
     text: str,
@@ -102,47 +108,47 @@ def _add(
 ) -> Path:
     if not 0 < len(text.strip()) <= MAX_NOTE:
         raise BaserateError(f"Give a note or a reason, in quotes, of 1 to {MAX_NOTE:,} characters.")
-    [stored, *_] = _find(read_folder(data), data, participant, study, session)
-    notes.add_note(stored.journal, action, " ".join(text.split()))
-    return stored.journal.path
+    [stored, *_] = _find(_read(data), data, participant, study, session)
+    notes.add_note(stored.path, stored.header.session, action, " ".join(text.split()))
+    return stored.path
 
 
 def _find(
-    archive: Archive,
+    archive: Archive[None],
     data: Path,
     participant: str,
     study: str | None,
     session: str | None,
     *,
     or_none: bool = False,
-) -> list[Stored]:
+) -> list[Stored[None]]:
     """One session, with any copies of it that were resumed separately. A real one comes first."""
     key = id_key(checked_id(participant))
     found = [
         stored
         for stored in archive.sessions
-        if id_key(stored.journal.header.participant) == key
-        and (study is None or stored.journal.study.name == study_name(study))
-        and stored.journal.header.session.startswith(session or "")
+        if id_key(stored.header.participant) == key
+        and (study is None or stored.study.name == study_name(study))
+        and stored.header.session.startswith(session or "")
     ]
-    found = [stored for stored in found if stored.journal.header.mode == "real"] or found
+    found = [stored for stored in found if stored.header.mode == "real"] or found
     if not found and or_none:
         return []
     if not found:
         for path, fault in archive.damaged.items():
             if id_key(path.stem) == key:
                 raise BaserateError(fault)
-        ids = sorted({stored.journal.header.participant for stored in archive.sessions})
+        ids = sorted({stored.header.participant for stored in archive.sessions})
         remedy = suggest(participant, ids) if len(ids) <= 20 else "`baserate status` lists them."
         raise BaserateError(f"{data}: no session fits the ID {participant}. {remedy}")
-    distinct = {stored.journal.header.session: stored.journal for stored in found}
+    distinct = {stored.header.session: stored for stored in found}
     if len(distinct) > 1:
         options = "; ".join(
             (
-                f"--session {code[:6]} ({journal.study.name}, {journal.header.mode}, begun "
-                f"{journal.header.started})"
+                f"--session {code[:6]} ({one.study.name}, {one.header.mode}, begun "
+                f"{one.header.started})"
             )
-            for code, journal in distinct.items()
+            for code, one in distinct.items()
         )
         raise BaserateError(
             f"{data}: {len(distinct)} sessions have the ID {participant}, and may be different "

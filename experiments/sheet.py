@@ -1,11 +1,14 @@
 """The readable CSV beside a journal: one row for each response."""
 
 import csv
+import io
 import re
+from collections.abc import Iterable
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 
-from baserate.experiments.disk import sync_file
+from baserate.experiments.disk import write_whole
 from baserate.experiments.journal import Event, Journal
 from baserate.stimuli.errors import BaserateError
 
@@ -18,13 +21,13 @@ COLUMNS = [
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
 
-def as_text(cell: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+def formulas_as_text(cells: Iterable[object]) -> dict[object, str]:
+    """Each of these that a spreadsheet would run as a formula, with an apostrophe put before it."""
+    return {cell: f"'{cell}" for cell in cells if isinstance(cell, str) and _FORMULA.match(cell)}
 
 
 def from_text(cell: str) -> str:
-    """Take off the apostrophe that `as_text` put on."""
+    """Take off the apostrophe that `formulas_as_text` put on."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
@@ -53,45 +56,48 @@ def write_sheet(journal: Journal) -> Path:
 
 
 def _write(journal: Journal, path: Path) -> None:
-    session = {
-        "participant": journal.header.participant,
-        "condition": journal.header.condition,
-        "study": journal.study.name,
-        "version": journal.header.version,
-        "mode": journal.header.mode,
-        "status": journal.status,
-    }
-    draft = path.with_name(f".{path.name}.part")
+    columns = _columns(journal)
+    text = io.StringIO()
+    rows = csv.writer(text)
+    rows.writerow(COLUMNS)
+    rows.writerows(zip(*(_inert(columns[name]) for name in COLUMNS), strict=True))
+    content = text.getvalue().encode("utf-8-sig")  # Excel reads UTF-8 only after a byte-order mark
     try:
-        # Excel reads UTF-8 only after a byte-order mark.
-        with draft.open("w", encoding="utf-8-sig", newline="") as file:
-            rows = csv.writer(file)
-            rows.writerow(COLUMNS)
-            rows.writerows(_row(event, session) for event in journal.responses)
-            if journal.header.mode != "simulated":
-                file.flush()
-                sync_file(file.fileno())  # or a power cut could leave it empty for good
-        draft.replace(path)
+        write_whole(path, content, sync=journal.header.mode != "simulated")
     except OSError as error:
         raise BaserateError(
             f"{path}: {error.strerror}. The journal holds every response. Once this is put right, "
             f"--resume --participant {journal.path.stem} writes the CSV."
         ) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
-def _row(event: Event, session: dict[str, str]) -> list[object]:
-    right = event.disease or event.expected
-    derived = {
-        **session,
-        "correct": int(event.response == right) if right and event.screen != "watch" else None,
-        "problem": None,
-        "answer": None,
-        "interrupted": int(event.interrupted),
+def _columns(journal: Journal) -> dict[str, list[object]]:
+    events, header = journal.responses, journal.header
+    session = {
+        "participant": header.participant,
+        "condition": header.condition,
+        "study": journal.study.name,
+        "version": header.version,
+        "mode": header.mode,
+        "status": journal.status,
     }
-    if event.screen == "answer":
-        derived |= {"problem": event.item, "answer": event.response, "item": None, "response": None}
-    cells = (derived[name] if name in derived else getattr(event, name) for name in COLUMNS)
-    return [as_text(cell) if cell and isinstance(cell, str) else cell for cell in cells]
+    columns: dict[str, list[object]] = {
+        **{name: [value] * len(events) for name, value in session.items()},
+        "correct": list(map(_correct, events)),
+        "interrupted": [int(event.interrupted) for event in events],
+    }
+    # A word problem's name and answer have columns of their own, as in an answers table.
+    for own, general in (("problem", "item"), ("answer", "response")):
+        columns[own] = [getattr(e, general) if e.screen == "answer" else None for e in events]
+        columns[general] = [None if e.screen == "answer" else getattr(e, general) for e in events]
+    return columns | {n: list(map(attrgetter(n), events)) for n in COLUMNS if n not in columns}
+
+
+def _correct(event: Event) -> int | None:
+    right = event.disease or event.expected
+    return int(event.response == right) if right and event.screen != "watch" else None
+
+
+def _inert(cells: list[object]) -> list[object]:
+    changes = formulas_as_text(set(cells))
+    return [changes.get(cell, cell) for cell in cells] if changes else cells

@@ -12,7 +12,7 @@ from baserate.analysis.export.tidy import definitions, tidy_tables
 from baserate.analysis.export.workbook import write_workbook
 from baserate.analysis.output import write_tables
 from baserate.analysis.pipeline import analyse
-from baserate.analysis.readers.gather import Source, Sources
+from baserate.analysis.readers.inputs import Source, Sources
 from baserate.analysis.readers.mapping import MappingSource
 from baserate.analysis.readers.own_exports import WORKBOOK, write_index
 from baserate.analysis.readers.reading import read_datasets

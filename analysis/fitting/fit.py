@@ -12,7 +12,7 @@ from baserate.analysis.fitting.groups import groups_in, groups_of, with_papers
 from baserate.analysis.fitting.papers import is_paper, read_papers
 from baserate.analysis.fitting.pipeline import Fitted, fit_group
 from baserate.analysis.fitting.results import Outcome, model_results
-from baserate.analysis.readers.gather import Source, Sources
+from baserate.analysis.readers.inputs import Source, Sources
 from baserate.analysis.readers.mapping import MappingSource
 from baserate.analysis.readers.reading import read_datasets
 from baserate.analysis.results import Results

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from baserate.analysis.readers.gather import Source
 from baserate.analysis.readers.grid import file_grid, frame_grid, plain
+from baserate.analysis.readers.inputs import Source
 from baserate.stimuli.codes import spell
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.study import Study

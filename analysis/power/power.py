@@ -13,7 +13,7 @@ from baserate.analysis.pipeline import Analysis, analyse
 from baserate.analysis.power.curves import curve, reaches
 from baserate.analysis.power.plan import SamplePlan
 from baserate.analysis.power.pools import Source, from_effect, from_pool, losing
-from baserate.analysis.readers.gather import Sources
+from baserate.analysis.readers.inputs import Sources
 from baserate.analysis.readers.reading import read_datasets
 from baserate.analysis.results import Results
 from baserate.analysis.simulate import simulated_dataset

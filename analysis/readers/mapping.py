@@ -185,6 +185,10 @@ class Mapping(_Strict):
         return not named.isdisjoint(roles)
 
     @property
+    def says_anything(self) -> bool:
+        return bool(self.model_fields_set) and self != Mapping()
+
+    @property
     def kind(self) -> Literal["answers", "trials"] | None:
         """Which table this describes, if it says."""
         return (

@@ -9,7 +9,8 @@ import pandas as pd
 
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.readers.corrections import correct
-from baserate.analysis.readers.gather import Source, Sources, gather
+from baserate.analysis.readers.gather import gather
+from baserate.analysis.readers.inputs import Source, Sources, sort_inputs
 from baserate.analysis.readers.mapping import MappingSource, load_mapping, mapping_files
 from baserate.experiments.progress import working
 from baserate.stimuli.errors import BaserateError
@@ -44,12 +45,11 @@ def read_datasets(
     aids = (*mapping_files(mapping), *([coded] if isinstance(coded, Path) else []))
     mapped = load_mapping(mapping)
     datasets, remarks = gather(
-        paths,
+        sort_inputs(paths, aids),
         study=given,
         unit=unit,
         mapping=mapped,
         pool_versions=pool_versions,
-        aids=aids,
     )
     if coded is not None:
         datasets = correct(datasets, coded, unit_given=bool(unit or mapped.unit))

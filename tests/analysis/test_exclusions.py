@@ -54,7 +54,7 @@ def test_a_short_transfer_is_flagged_even_with_nobody_to_compare_it_with(trials)
 def test_a_journal_without_its_end_or_with_an_exclusion_counts_only_on_request(tmp_path):
     cut, excluded, _ = map(Path, baserate.simulate("casscells", 3, seed=1, data=tmp_path).journal)
     cut.write_bytes(b"".join(cut.read_bytes().splitlines(keepends=True)[:-1]))
-    add_note(read_journal(excluded), "exclude", "used a phone")
+    add_note(excluded, read_journal(excluded).header.session, "exclude", "used a phone")
     results = baserate.analyze(tmp_path)
     reasons = ["incomplete session", "excluded: used a phone", ""]
     assert list(results.participants.reason) == reasons

@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 from baserate.analysis.dataset import ANSWER_COLUMNS, PARTICIPANT_COLUMNS, TRIAL_COLUMNS
 from baserate.analysis.readers import grid
 from baserate.analysis.readers.tables import read_tables
-from baserate.experiments.sheet import as_text
+from baserate.experiments.sheet import formulas_as_text
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.loading import load_study
 
@@ -247,7 +247,12 @@ def test_a_session_file(read):
 
 @pytest.mark.parametrize("typed", ["=1+1", "-2", "'=2", "'2", "@", "\t2", "'\t2", "NA"])
 def test_an_answer_comes_back_from_a_session_file_as_typed(read, typed):
-    assert read(SESSION.replace("'=1/50", as_text(typed))).answers.answer[0] == typed
+    assert (
+        read(SESSION.replace("'=1/50", formulas_as_text([typed]).get(typed, typed))).answers.answer[
+            0
+        ]
+        == typed
+    )
 
 
 def test_two_diagnosis_tasks_of_a_session_stay_apart(read):
