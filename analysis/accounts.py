@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from baserate.analysis.scoring import RATES
+from baserate.analysis.dataset import RATES
 from baserate.analysis.strategies import STRATEGIES, TIE, UNCLASSIFIED, matches, predictions
 from baserate.analysis.weights import least_squares, log_odds, normal_equations, predictors
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from baserate.analysis.exclusions import account_for_rows
 from baserate.analysis.pipeline import Analysis, analyse
 from baserate.analysis.readers.inputs import Source, Sources
+from baserate.analysis.readers.ledger import account_for_rows
 from baserate.analysis.readers.mapping import MappingSource
 from baserate.analysis.readers.reading import read_datasets
 from baserate.analysis.report.findings import findings
@@ -35,7 +35,7 @@ class AnalysisResults(Results):
             datasets[0].mode,
             write_report,
             remarks,
-            [path for dataset in datasets for path in (*dataset.sources, *dataset.aids)],
+            [path for dataset in datasets for path in dataset.files],
         )
         self._analyses = analyses
 
@@ -67,7 +67,7 @@ def analyze(
     `corrections`, a table, codes answers that cannot be read as typed.
     `tolerance` is in percentage points. With `out`, the report, tables and figures are written.
     """
-    planned, remarks = read_datasets(
+    datasets, remarks = read_datasets(
         paths,
         study=study,
         unit=unit,
@@ -76,7 +76,7 @@ def analyze(
         pool_versions=pool_versions,
         tolerance=tolerance,
     )
-    analyses = [_with_input_tables(analyse(*each, keep_all=keep_all)) for each in planned]
+    analyses = [_with_input_tables(analyse(each, keep_all=keep_all)) for each in datasets]
     results = AnalysisResults(analyses, remarks)
     if out is not None:
         results.save(out)

@@ -147,7 +147,7 @@ def _explain_problems(problems: pd.DataFrame, tolerance: float | None) -> Iterat
 
 
 def _posteriors(task: Diagnosis) -> pd.DataFrame:
-    structure = Structure(task.frequencies, task)
+    structure = Structure.of(task)
     uncertain = structure.outcomes if len(structure.certain) < len(structure.outcomes) else ()
     cases = list(dict.fromkeys([*task.transfer_cases, *uncertain]))
     rows = [

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from baserate.experiments.journal import Mode
+from baserate.stimuli.diseases import Diagnosis
+from baserate.stimuli.plan import Plan
 from baserate.stimuli.study import Study
 
 # `status` is complete, incomplete, non-learner or declined. `excluded` is the experimenter's own
@@ -57,11 +59,23 @@ class Dataset:
     rows: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=ROW_COLUMNS))
     aids: tuple[Path, ...] = ()  # the mapping and the corrections that it was read with
     input_order: np.ndarray | None = None  # of the trials, in a table that had them otherwise
-    tolerance: float | None = None  # that of its plan, if it has no study to hold one
+    own_plan: Plan = field(default_factory=Plan.model_construct)  # if it has no study to hold one
+
+    @property
+    def plan(self) -> Plan:
+        return self.study.analysis if self.study else self.own_plan
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """All that it was read from, which no output may replace."""
+        return *self.sources, *self.aids
 
     @property
     def from_journals(self) -> bool:
         return "started" in self.participants
+
+    def diagnosis(self, condition: str) -> Diagnosis | None:
+        return self.study.design(condition).diagnosis if self.study else None
 
     def condition_order(self, condition: str) -> tuple[int, str]:
         """A sort key: the study's own order, and else the alphabet's."""

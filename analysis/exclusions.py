@@ -1,9 +1,7 @@
 """Who counts, and why the others do not."""
 
-import numpy as np
 import pandas as pd
 
-from baserate.analysis.readers.cells import listed
 from baserate.stimuli.diseases import Diagnosis
 from baserate.stimuli.plan import Exclusion, Plan
 
@@ -90,25 +88,3 @@ def apply_exclusions(
     people.insert(2, "included", reason == "")
     people.insert(3, "reason", reason.str.removeprefix("; "))
     return people
-
-
-def account_for_rows(rows: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
-    """For each file, how many of its rows were used, and how many left out for each reason."""
-    excluded = rows["participant"].map(people.set_index("participant")["reason"]).fillna("")
-    reason = rows["reason"].mask(excluded != "", "participant left out: " + excluded)
-    files = pd.Categorical(rows["source"], rows["source"].unique())
-    groups = rows.assign(source=files, used=reason == "", reason=reason).groupby(
-        ["source", "reason", "used"], observed=True
-    )
-    table = groups["n"].sum().reset_index()
-    lines = ["" if used else _spans(runs) for (_, _, used), runs in groups]
-    table = table[["source", "used", "reason", "n"]].assign(lines=lines)
-    return table.astype({"source": str, "n": int})
-
-
-def _spans(runs: pd.DataFrame) -> str:
-    """`1 to 3, 7`: words, which a spreadsheet does not take for a date."""
-    firsts, lasts = np.sort(runs["line"]), np.sort(runs["line"] + runs["n"] - 1)
-    breaks = np.flatnonzero(firsts[1:] != lasts[:-1] + 1)
-    spans = zip(firsts[np.r_[0, breaks + 1]], lasts[np.r_[breaks, -1]], strict=True)
-    return listed((f"{a}" if a == b else f"{a} to {b}" for a, b in spans), 20)

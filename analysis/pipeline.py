@@ -8,10 +8,10 @@ import pandas as pd
 from baserate.analysis import learning, measures, problems
 from baserate.analysis.accounts import best_accounts
 from baserate.analysis.comparison import beside_published
-from baserate.analysis.dataset import Dataset
+from baserate.analysis.dataset import RATES, Dataset
 from baserate.analysis.exclusions import apply_exclusions, with_status
 from baserate.analysis.hypotheses import hypotheses
-from baserate.analysis.scoring import RATES, score_answers
+from baserate.analysis.scoring import score_answers
 from baserate.analysis.structure import Structure, find_structure
 from baserate.analysis.transfer import analyse_transfer
 from baserate.analysis.verdicts import run_tests
@@ -35,20 +35,23 @@ _LEARNING: dict[Measure, str] = {
 @dataclass(frozen=True)
 class Analysis:
     dataset: Dataset
-    plan: Plan
     keep_all: bool
     tables: Tables  # only those that have rows
     structures: dict[str, Structure]
     scores: measures.Scores
+
+    @property
+    def plan(self) -> Plan:
+        return self.dataset.plan
 
     def table(self, name: str) -> pd.DataFrame:
         return self.tables.get(name, pd.DataFrame())
 
 
 @working("Analysing")
-def analyse(dataset: Dataset, plan: Plan, *, keep_all: bool) -> Analysis:
+def analyse(dataset: Dataset, *, keep_all: bool = False) -> Analysis:
     structures, trials, learners = _prepare_trials(dataset)
-    people = dataset.participants
+    people, plan = dataset.participants, dataset.plan
     if not dataset.statuses_known:
         for condition, structure in structures.items():
             own = learners[learners["condition"] == condition]
@@ -70,7 +73,7 @@ def analyse(dataset: Dataset, plan: Plan, *, keep_all: bool) -> Analysis:
     scores = _scores(dataset, tables)
     tables |= _tests(dataset, tables, scores, plan)
     filled = {name: table.reset_index(drop=True) for name, table in tables.items() if len(table)}
-    return Analysis(dataset, plan, keep_all, filled, structures, scores)
+    return Analysis(dataset, keep_all, filled, structures, scores)
 
 
 def _scores(dataset: Dataset, tables: Tables) -> measures.Scores:
@@ -107,7 +110,7 @@ def _tests(dataset: Dataset, tables: Tables, scores: measures.Scores, plan: Plan
 def _prepare_trials(dataset: Dataset) -> tuple[dict[str, Structure], pd.DataFrame, pd.DataFrame]:
     structures, trials, learners = {}, [], []
     for condition, rows in _by_condition(dataset, dataset.trials):
-        task = dataset.study.design(condition).diagnosis if dataset.study else None
+        task = dataset.diagnosis(condition)
         where = ", ".join(path.name for path in dataset.sources[:3]) or dataset.name
         structures[condition] = find_structure(rows, task, where)
         trials.append(learning.with_blocks(rows, task))

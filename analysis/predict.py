@@ -41,7 +41,7 @@ def predict(
     The input is read as by `analyze`, and `attrs["notes"]` says what was assumed or set aside.
     """
     found = find_model(model)
-    planned, remarks = read_datasets(
+    everything, remarks = read_datasets(
         trials,
         study=study,
         unit=unit,
@@ -49,7 +49,7 @@ def predict(
         corrections=corrections,
         pool_versions=pool_versions,
     )
-    datasets = [dataset for dataset, _ in planned if len(dataset.trials)]
+    datasets = [dataset for dataset in everything if len(dataset.trials)]
     if not datasets:
         raise BaserateError("There are no trials of a diagnosis task to predict.")
     parts = [_predict(dataset, found, parameters or {}) for dataset in datasets]
@@ -58,7 +58,7 @@ def predict(
         file = Path(out).expanduser()
         if file.is_dir():
             raise BaserateError(f"{file} is a folder. Name a file, such as {file / 'p.csv'}.")
-        inputs = [path for dataset, _ in planned for path in (*dataset.sources, *dataset.aids)]
+        inputs = [path for dataset in everything for path in dataset.files]
         with staged(file.parent, f"predict-{file.name}", protect=inputs) as stage:
             write_csv(table, stage / file.name)
     notes = [note for dataset in datasets for note in (*dataset.warnings, *dataset.notes)]
@@ -69,7 +69,7 @@ def predict(
 def _predict(dataset: Dataset, model: Model, parameters: Mapping[str, float]) -> pd.DataFrame:
     parts = []
     for condition, rows in dataset.trials.groupby("condition", sort=False):
-        task = dataset.study.design(condition).diagnosis if dataset.study else None
+        task = dataset.diagnosis(condition)
         structure = find_structure(rows, task, dataset.name)
         encoding = Encoding(structure, list(rows["symptoms"].unique()))
         p = model.predict(model.values(structure, parameters), encoding.world, encoding.runs(rows))

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from baserate.analysis.dataset import RATES
 from baserate.analysis.inference import mean_interval, wilson
-from baserate.analysis.scoring import RATES, score_answers
+from baserate.analysis.scoring import score_answers
 from baserate.analysis.strategies import matches
 
 TOLERANCES = (0.01, 0.1, 0.25, 0.5, 1, 2, 3, 4, 5, 7.5, 10, 15, 20)

@@ -5,8 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from baserate.analysis.dataset import NO_ANSWER
-from baserate.analysis.dataset import RATES as RATES
+from baserate.analysis.dataset import NO_ANSWER, RATES
 from baserate.analysis.strategies import (
     NEGLECTING,
     STRATEGIES,

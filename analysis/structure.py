@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from baserate.stimuli.codes import role_and_pair, symptoms_of
+from baserate.stimuli.codes import by_pair, role_and_pair, symptoms_of
 from baserate.stimuli.diseases import Diagnosis
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.phases import Patient
@@ -23,13 +23,17 @@ class Structure:
     frequencies: Mapping[Patient, float]  # over all of training
     task: Diagnosis | None = None
 
+    @classmethod
+    def of(cls, task: Diagnosis) -> Self:
+        return cls(task.frequencies, task)
+
     @cached_property
     def diseases(self) -> list[str]:
-        return _by_pair({patient.disease for patient in self.frequencies})
+        return by_pair({patient.disease for patient in self.frequencies})
 
     @cached_property
     def symptoms(self) -> list[str]:
-        return _by_pair({s for patient in self.frequencies for s in symptoms_of(patient.symptoms)})
+        return by_pair({s for patient in self.frequencies for s in symptoms_of(patient.symptoms)})
 
     @cached_property
     def outcomes(self) -> dict[str, list[str]]:
@@ -105,10 +109,6 @@ class Structure:
         return 1e-9 if self.task else _SAMPLING_SLACK
 
 
-def _by_pair(codes: set[str]) -> list[str]:
-    return sorted(codes, key=lambda code: role_and_pair(code)[::-1])
-
-
 def _distance(first: Mapping[Any, float], second: Mapping[Any, float]) -> float:
     """The share of trials that would have to change to make one set of frequencies the other."""
     one, two = sum(first.values()), sum(second.values())
@@ -157,4 +157,4 @@ def find_structure(trials: pd.DataFrame, task: Diagnosis | None, where: str) -> 
             f"{where}: the training trials ({seen}) do not have the study's base rates. Name the "
             "study that was run, or leave --study out to take the base rates from the trials."
         )
-    return Structure(task.frequencies, task)
+    return Structure.of(task)

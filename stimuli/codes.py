@@ -18,6 +18,11 @@ def role_and_pair(code: str) -> tuple[str, int]:
     return (match[1], int(match[2])) if match else (code, 0)
 
 
+def by_pair(codes: Iterable[str]) -> list[str]:
+    """Each code once, with those of a pair together: C1, R1, C2, R2."""
+    return sorted(set(codes), key=lambda code: role_and_pair(code)[::-1])
+
+
 def spell(code: str) -> str:
     """One code without stray spaces, in capitals if it is a role code."""
     code = code.strip()

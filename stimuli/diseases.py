@@ -9,7 +9,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from baserate.stimuli.codes import case_code, in_pair, role_and_pair, symptoms_of
+from baserate.stimuli.codes import by_pair, case_code, in_pair, role_and_pair, symptoms_of
 from baserate.stimuli.errors import suggest
 from baserate.stimuli.order import refuse_impossible
 from baserate.stimuli.phases import CaseCode, Code, Patient, Phase
@@ -118,13 +118,12 @@ class Diagnosis(Task):
 
     @cached_property
     def diseases(self) -> tuple[str, ...]:
-        codes = {patient.disease for patient in self.frequencies}
-        return tuple(sorted(codes, key=lambda code: role_and_pair(code)[::-1]))
+        return tuple(by_pair(patient.disease for patient in self.frequencies))
 
     @cached_property
     def symptoms(self) -> tuple[str, ...]:
-        codes = {code for patient in self.frequencies for code in symptoms_of(patient.symptoms)}
-        return tuple(sorted(codes, key=lambda code: role_and_pair(code)[::-1]))
+        cases = (patient.symptoms for patient in self.frequencies)
+        return tuple(by_pair(code for case in cases for code in symptoms_of(case)))
 
     @cached_property
     def transfer_cases(self) -> tuple[str, ...]:

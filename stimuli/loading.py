@@ -86,19 +86,19 @@ def _resolve(settings: Settings, path: Path, language: str | None, within: list[
         within.insert(0, ("languages", language))
         settings = _without_stock(settings, stock_wording(own))
         _refuse_untranslated(settings, translations[language], language)
-        settings = _merged(settings, translations[language]) | {"language": language}
+        settings = merged(settings, translations[language]) | {"language": language}
 
     conditions = _tables(settings, "conditions") or {NO_CONDITION: {}}
     if len(conditions) > MAX_CONDITIONS:
         raise Misfit(f"a study can have at most {MAX_CONDITIONS} conditions.", "conditions")
     about = {key: settings.pop(key) for key in About.model_fields if key in settings}
-    shared = _merged(stock_wording(language.partition("-")[0]), settings)
+    shared = merged(stock_wording(language.partition("-")[0]), settings)
     designs = {}
     for name, overrides in conditions.items():
         outer = within.copy()
         within[:0] = [(*place, "conditions", name) for place in outer]
         _refuse_unknown_tasks(shared, overrides)
-        designs[name] = _design(_merged(shared, overrides), path, language)
+        designs[name] = _design(merged(shared, overrides), path, language)
         within[:] = outer
     return Study.model_validate(about | {"conditions": designs})
 
@@ -139,17 +139,17 @@ def _tables(settings: Settings, key: str) -> dict[str, Settings]:
     return tables
 
 
-def _merged(base: Settings, overrides: Settings) -> Settings:
+def merged(base: Settings, overrides: Settings) -> Settings:
     """Tables merge key by key. A list replaces a list, and `false` takes a setting out."""
-    merged = dict(base)
+    both = dict(base)
     for key, value in overrides.items():
         if isinstance(value, dict) and isinstance(base.get(key), dict):
-            merged[key] = _merged(base[key], value)
+            both[key] = merged(base[key], value)
         elif value is False and key in base and not isinstance(base[key], bool):
-            del merged[key]
+            del both[key]
         else:
-            merged[key] = value
-    return merged
+            both[key] = value
+    return both
 
 
 def _without_stock(settings: Settings, stock: Settings) -> Settings:

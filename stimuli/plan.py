@@ -7,10 +7,11 @@ from pydantic import Field, model_validator
 from baserate.stimuli.schema import Misfit, Table, Text
 
 Exclusion = Literal["incomplete", "non-learner", "failed-check", "seen-before", "resumed"]
+USUAL_EXCLUSIONS: tuple[Exclusion, ...] = ("incomplete", "non-learner")
 
 
 class Plan(Table):
-    exclude: tuple[Exclusion, ...] = ("incomplete", "non-learner")
+    exclude: tuple[Exclusion, ...] = USUAL_EXCLUSIONS
     # Keep only those who are at least this accurate on each trained case at transfer.
     trained_accuracy: float | None = Field(default=None, gt=0, le=1)
     tolerance: float | None = Field(default=None, ge=0, le=100)  # points; None for the default rule

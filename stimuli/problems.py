@@ -80,7 +80,7 @@ class Problem(Table):
     population: Population | None = None
     scenario: Scenario | None = None
 
-    @property
+    @cached_property
     def branches(self) -> tuple[Branch, ...]:
         if self.hit_rate is None:
             return ()
@@ -89,14 +89,14 @@ class Problem(Table):
             rivals = [Branch(1 - self.prior, self.false_alarm_rate)]
         return Branch(self.prior, self.hit_rate), *rivals
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The population: as given, or else the smallest round one with whole counts."""
         shares = [share for b in self.branches for share in (b.prior, b.prior * b.likelihood)]
         whole = (n for n in _ROUND_POPULATIONS if all((n * s).denominator == 1 for s in shares))
         return self.population or next(whole, _ROUND_POPULATIONS[-1])
 
-    @property
+    @cached_property
     def tallies(self) -> tuple[Tally, ...]:
         """Whole numbers that add up to the population."""
         cases = [_rounded(self.size * branch.prior) for branch in self.branches]
@@ -106,7 +106,7 @@ class Problem(Table):
             for n, branch in zip(cases, self.branches, strict=True)
         )
 
-    @property
+    @cached_property
     def rates(self) -> Rates:
         """As the participant sees them, which in counts may be rounded. Rivals count as one."""
         if not self.branches:
@@ -220,9 +220,11 @@ class Questionnaire(Task):
     def posed(self) -> dict[str, Problem]:
         """Each problem, with the questionnaire's settings where it has none of its own."""
         shared = ("format", "answer", "population", "scenario")
+        # Not `model_copy`, which would carry over any key that was worked out without them.
         return {
-            name: problem.model_copy(
-                update={key: getattr(problem, key) or getattr(self, key) for key in shared}
+            name: Problem.model_construct(
+                **{key: getattr(problem, key) for key in Problem.model_fields if key not in shared},
+                **{key: getattr(problem, key) or getattr(self, key) for key in shared},
             )
             for name, problem in self.problems.items()
         }

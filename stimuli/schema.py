@@ -49,7 +49,7 @@ def inside(*place: str | int) -> Iterator[None]:
 
 
 class Table(BaseModel):
-    """A table of the study file. An unknown key is an error, since it is usually a misspelling."""
+    """A table of settings. An unknown key is an error, since it is usually a misspelling."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
 
@@ -57,7 +57,7 @@ class Table(BaseModel):
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
         if isinstance(given, dict):
-            refuse_unknown(given, cls.model_fields)
+            refuse_unknown(map(str, given), cls.model_fields)
         return given
 
 

@@ -168,9 +168,9 @@ def _describe(out: Path, datasets: Sequence[Dataset], *, identifiable: bool) -> 
         "Everyone who took part is here, so filter on the column `included`. code/codebook.tsv "
         "describes each column, and code/study-N.json holds a study's design and wording.",
         *(
-            f"In {d.name}, an answer within {d.tolerance:g} percentage points counts as correct."
-            for d in datasets
-            if d.tolerance is not None
+            f"In {dataset.name}, an answer within {points:g} percentage points counts as correct."
+            for dataset in datasets
+            if (points := dataset.own_plan.tolerance) is not None
         ),
         "It holds the original IDs, clock times and free text." if identifiable else privacy,
     ]

@@ -46,7 +46,7 @@ def export(
     """
     if format not in get_args(Format):
         raise BaserateError(f"The format must be csv, xlsx or bids, not {format!r}.")
-    planned, remarks = read_datasets(
+    datasets, remarks = read_datasets(
         paths,
         study=study,
         unit=unit,
@@ -57,14 +57,12 @@ def export(
     )
     if format == "bids" and not identifiable:
         # A table with no study is named after its file.
-        planned = [
-            (dataset if dataset.study else replace(dataset, name=f"study-{number}"), plan)
-            for number, (dataset, plan) in enumerate(planned, 1)
+        datasets = [
+            dataset if dataset.study else replace(dataset, name=f"study-{number}")
+            for number, dataset in enumerate(datasets, 1)
         ]
-    datasets = [dataset for dataset, _ in planned]
-    analyses = [analyse(dataset, plan, keep_all=False) for dataset, plan in planned]
-    tables = tidy_tables(analyses)
-    inputs = [path for dataset in datasets for path in (*dataset.sources, *dataset.aids)]
+    tables = tidy_tables([analyse(dataset) for dataset in datasets])
+    inputs = [path for dataset in datasets for path in dataset.files]
     with staged(Path(out), "export", protect=inputs) as stage:
         if format == "bids":
             return write_bids(stage, tables, datasets, identifiable=identifiable)

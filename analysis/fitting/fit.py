@@ -1,6 +1,5 @@
 """From sessions, tables of trials or a paper's table to fitted models."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from baserate.analysis.fitting.groups import groups_in, groups_of, with_papers
 from baserate.analysis.fitting.papers import is_paper, read_papers
 from baserate.analysis.fitting.pipeline import Fitted, fit_group
 from baserate.analysis.fitting.results import Outcome, model_results
-from baserate.analysis.readers.inputs import Source, Sources
+from baserate.analysis.readers.inputs import Source, Sources, each_source
 from baserate.analysis.readers.mapping import MappingSource
 from baserate.analysis.readers.reading import read_datasets
 from baserate.analysis.results import Results
@@ -47,16 +46,16 @@ def fit(
     held at the given values. With `out`, the report, tables and figures are written.
     """
     asked = request(model, parameters, trials, starts, jobs)
-    sources: list[Source] = (
-        [paths] if isinstance(paths, str | os.PathLike | pd.DataFrame) else list(paths)
-    )
-    tables = [source for source in sources if is_paper(source)]
+    tables: list[Source] = []
+    data: list[Source] = []
+    for source in each_source(paths):
+        (tables if is_paper(source) else data).append(source)
     papers = [paper for table in tables for paper in read_papers(table)]
     files = [Path(table) for table in tables if not isinstance(table, pd.DataFrame)]
     mode: Mode = "real"
     remarks: list[str] = []
-    if data := [source for source in sources if not is_paper(source)]:
-        planned, remarks = read_datasets(
+    if data:
+        datasets, remarks = read_datasets(
             data,
             study=study,
             unit=unit,
@@ -64,10 +63,10 @@ def fit(
             corrections=corrections,
             pool_versions=pool_versions,
         )
-        mode = planned[0][0].mode
-        files += [path for dataset, _ in planned for path in (*dataset.sources, *dataset.aids)]
-        groups = [g for each, plan in planned for g in groups_in(each, plan, keep_all=keep_all)]
-        remarks += [f"{d.name} has no diagnosis trials." for d, _ in planned if d.trials.empty]
+        mode = datasets[0].mode
+        files += [path for dataset in datasets for path in dataset.files]
+        groups = [group for each in datasets for group in groups_in(each, keep_all=keep_all)]
+        remarks += [f"{d.name} has no diagnosis trials." for d in datasets if d.trials.empty]
     elif study is None:
         raise BaserateError(
             "A table alone does not say how people were trained. Add --study, or a file of trials."

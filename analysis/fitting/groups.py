@@ -12,7 +12,6 @@ from baserate.analysis.models.registry import find_model
 from baserate.analysis.pipeline import analyse
 from baserate.analysis.structure import Structure, find_structure
 from baserate.stimuli.errors import BaserateError, suggest
-from baserate.stimuli.plan import Plan
 from baserate.stimuli.study import NO_CONDITION, Study
 
 _USUAL_ORDERS, _MOST_ORDERS = 56, 200
@@ -35,12 +34,12 @@ def title_of(name: str, condition: str) -> str:
     return name if condition == NO_CONDITION else f"{name}, {condition}"
 
 
-def groups_in(dataset: Dataset, plan: Plan, *, keep_all: bool) -> list[Group]:
+def groups_in(dataset: Dataset, *, keep_all: bool) -> list[Group]:
     if dataset.trials.empty:
         return []
     if (dataset.trials["response"] == "").all():
         return _orders_in(dataset)
-    analysis = analyse(dataset, plan, keep_all=keep_all)
+    analysis = analyse(dataset, keep_all=keep_all)
     trials, people = analysis.tables["trials"], analysis.tables["participants"]
     groups = []
     for condition, structure in analysis.structures.items():
@@ -65,7 +64,7 @@ def groups_in(dataset: Dataset, plan: Plan, *, keep_all: bool) -> list[Group]:
 def _orders_in(dataset: Dataset) -> list[Group]:
     groups = []
     for condition, trials in dataset.trials.groupby("condition", sort=False):
-        task = dataset.study.design(condition).diagnosis if dataset.study else None
+        task = dataset.diagnosis(condition)
         structure = find_structure(trials, task, dataset.name)
         notes = ["The trials hold no responses, so they give only the orders of training."]
         groups.append(Group(dataset.name, dataset.study, condition, structure, trials, notes=notes))
@@ -75,7 +74,7 @@ def _orders_in(dataset: Dataset) -> list[Group]:
 def groups_of(study: Study) -> list[Group]:
     """With no trials yet: `with_papers` draws them where there is a table to fit."""
     return [
-        Group(study.name, study, condition, Structure(task.frequencies, task), pd.DataFrame())
+        Group(study.name, study, condition, Structure.of(task), pd.DataFrame())
         for condition in diagnosis_conditions(study)
         if (task := study.design(condition).diagnosis)
     ]

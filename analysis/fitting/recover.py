@@ -54,7 +54,7 @@ def recover(
         raise BaserateError(f"These models are of the diagnosis task, and {study.name} has none.")
     if trials == "transfer" and not any(task.transfer_cases for task in tasks.values()):
         raise BaserateError(f"{study.name} has no transfer trials. Use --trials all.")
-    asked.check_settings(Structure(task.frequencies, task) for task in tasks.values())
+    asked.check_settings(Structure.of(task) for task in tasks.values())
 
     found = [
         recover_in(Simulation(study, name, participants, spread, seed), asked) for name in tasks

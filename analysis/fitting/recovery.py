@@ -40,7 +40,7 @@ def recover_in(simulation: Simulation, request: Request) -> Recovery:
     study, condition, models = simulation.study, simulation.condition, request.models
     task = study.design(condition).diagnosis
     assert task
-    structure = Structure(task.frequencies, task)
+    structure = Structure.of(task)
     held = {model.name: _held(model, structure, request) for model in models}
     trials, truths, people = [], [], []
     for model in progress(models, len(models), "Simulating each model's people"):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from baserate.analysis.power.pools import Source
+from baserate.analysis.power.pools import Pool
 from baserate.analysis.verdicts import carry_out, sides
 from baserate.stimuli.plan import Plan
 
@@ -19,22 +19,22 @@ _Z = 1.96
 
 
 def curve(
-    source: Source, plan: Plan, repeats: int, rng: np.random.Generator, sizes: Any = None
+    pool: Pool, plan: Plan, repeats: int, rng: np.random.Generator, sizes: Any = None
 ) -> pd.DataFrame:
     """`power` is the share of studies that are significant, and `as_claimed` in that direction."""
-    return pd.DataFrame(_points(source, plan, repeats, rng, sizes))
+    return pd.DataFrame(_points(pool, plan, repeats, rng, sizes))
 
 
 def _points(
-    source: Source, plan: Plan, repeats: int, rng: np.random.Generator, sizes: Any
+    pool: Pool, plan: Plan, repeats: int, rng: np.random.Generator, sizes: Any
 ) -> Iterator[dict[str, float]]:
-    hypothesis = source.hypothesis
+    hypothesis = pool.hypothesis
     for n in sizes or SIZES:
         results = []
         for _ in range(repeats):
-            first, second = source.recruit(rng, n)
+            first, second = pool.recruit(rng, n)
             found = carry_out(
-                hypothesis, first, second, plan, same_people=source.same_people, effects=False
+                hypothesis, first, second, plan, same_people=pool.same_people, effects=False
             )
             results.append((found.p, found.ci_low, found.ci_high))
         p, low, high = np.array(results).T
@@ -44,7 +44,7 @@ def _points(
             (above if hypothesis.claim and hypothesis.claim.direction == "above" else below).mean()
         )
         error = math.sqrt(power * (1 - power) / repeats)
-        band = _band(claimed, repeats, n / source.pool)
+        band = _band(claimed, repeats, n / pool.size)
         yield {
             "per_condition": n,
             "power": power,

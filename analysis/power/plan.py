@@ -1,12 +1,20 @@
 """The numbers to recruit and the power curves, with the sentences that say them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from baserate.analysis.power.curves import curve, reaches
+from baserate.analysis.power.pools import Pool
 from baserate.analysis.report.numbers import count, counted, percent
+from baserate.experiments.progress import progress
 from baserate.stimuli.study import NO_CONDITION, Study
+
+# The upper edge of the band reaches the target first.
+_READ_FROM = {"recruit": "as_claimed", "recruit_low": "high", "recruit_high": "low"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,42 @@ class SamplePlan:
             short = f"{needed.isna().sum()} of {counted(len(needed), 'test')}"
             headline = f"No size that was tried gives {goal} to {short}, with the effects below."
         return [headline, *map(_sentence, self.claims.itertuples())]
+
+
+def plan_sample(
+    study: Study,
+    tests: Sequence[tuple[int, Pool]],
+    target: float,
+    sizes: Sequence[int] | None,
+    repeats: int,
+    seed: int,
+) -> SamplePlan:
+    groups, curves, rows = len(study.conditions), [], []
+    for number, pool in progress(tests, len(tests), "Resampling"):
+        rng = np.random.default_rng(seed)
+        points = curve(pool, study.analysis, repeats, rng, sizes and sorted(sizes))
+        about = {
+            "number": number,
+            "claim": study.claims[number - 1].says,
+            "condition": pool.hypothesis.condition,
+            "versus": pool.hypothesis.versus,
+        }
+        points.insert(0, "participants", points["per_condition"] * groups)
+        curves.append(pd.DataFrame(about, points.index).join(points))
+        tried, last = points["per_condition"].to_numpy(), points.iloc[-1]
+        needed = {
+            name: groups * reaches(tried, points[column].to_numpy(), target)
+            for name, column in _READ_FROM.items()
+        }
+        grounds = {
+            "most_tried": groups * tried[-1],
+            "opposite": bool(2 * last.as_claimed < last.power and last.power > 0.2),
+            "lost": pool.lost,
+            "basis": pool.basis,
+        }
+        rows.append(about | needed | grounds)
+    all_curves = pd.concat(curves, ignore_index=True)
+    return SamplePlan(study, target, repeats, pd.DataFrame(rows), all_curves)
 
 
 def label(test: Any) -> str:

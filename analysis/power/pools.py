@@ -22,23 +22,23 @@ Recruit = Callable[[np.random.Generator, int], tuple[Any, Any]]
 
 
 @dataclass(frozen=True)
-class Source:
+class Pool:
     hypothesis: Hypothesis
     recruit: Recruit
     same_people: bool  # the two sets of scores belong to the same recruits, in order
     basis: str
     lost: float  # the share of recruits who give no score
-    pool: float = math.inf  # people to a condition from whom the effect is known
+    size: float = math.inf  # people to a condition from whom the effect is known
 
 
-def from_pool(hypothesis: Hypothesis, analysis: Analysis, basis: str) -> Source:
+def from_people(hypothesis: Hypothesis, analysis: Analysis, basis: str) -> Pool:
     """Recruits are drawn from everyone who took part, so those who were left out recur too."""
     people = analysis.table("participants")
     people = people[people["status"] != "declined"]
     first, second = samples(hypothesis, analysis.scores)
     same_people = bool(hypothesis.correlate) or first.index.isin(second.index).any()
 
-    def pool(condition: str, scores: Any) -> Any:
+    def of_everyone(condition: str, scores: Any) -> Any:
         members = people["condition"] == condition.partition("/")[0]
         names = people["participant"][members | people["participant"].isin(scores.index)]
         if len(scores) < MIN_POOL:
@@ -49,23 +49,24 @@ def from_pool(hypothesis: Hypothesis, analysis: Analysis, basis: str) -> Source:
             )
         return scores.reindex(names).to_numpy(float)
 
-    pools = [pool(hypothesis.condition, first)]
+    pools = [of_everyone(hypothesis.condition, first)]
     if same_people or hypothesis.versus:
-        pools.append(pool(hypothesis.condition if same_people else hypothesis.versus, second))
+        pools.append(
+            of_everyone(hypothesis.condition if same_people else hypothesis.versus, second)
+        )
 
     def recruit(rng: np.random.Generator, n: int) -> tuple[Any, Any]:
         drawn = rng.integers(len(pools[0]), size=n)
         if len(pools) == 1:
             return pools[0][drawn], None
-        return pools[0][drawn], pools[1][
-            drawn if same_people else rng.integers(len(pools[1]), size=n)
-        ]
+        rivals = drawn if same_people else rng.integers(len(pools[1]), size=n)
+        return pools[0][drawn], pools[1][rivals]
 
     lost = float(np.isnan(np.concatenate(pools)).mean())
-    return Source(hypothesis, recruit, same_people, basis, lost, min(map(len, pools)))
+    return Pool(hypothesis, recruit, same_people, basis, lost, min(map(len, pools)))
 
 
-def from_effect(hypothesis: Hypothesis, study: Study, size: float, how: str) -> Source:
+def from_effect(hypothesis: Hypothesis, study: Study, size: float, how: str) -> Pool:
     """A standardised effect in the claimed direction: r, Cohen's h for a headcount, or else d."""
     claim = hypothesis.claim
     if not 0 <= size <= 10:
@@ -88,22 +89,22 @@ def from_effect(hypothesis: Hypothesis, study: Study, size: float, how: str) -> 
         # A t test is the same on any scale, and normal scores need one without bounds.
         hypothesis = replace(hypothesis, measure="log_odds", null=0)
 
-    return Source(
+    return Pool(
         hypothesis, draw, bool(hypothesis.correlate), f"{how} effect of {name} = {size:g}", 0
     )
 
 
-def losing(source: Source, lost: float) -> Source:
-    """The same source, from which this share of recruits is lost besides, at random."""
+def losing(pool: Pool, lost: float) -> Pool:
+    """The same pool, from which this share of recruits is lost besides, at random."""
 
     def recruit(rng: np.random.Generator, n: int) -> tuple[Any, Any]:
-        first, second = source.recruit(rng, n)
+        first, second = pool.recruit(rng, n)
         first[rng.random(n) < lost] = np.nan
-        if second is not None and not source.same_people:
+        if second is not None and not pool.same_people:
             second[rng.random(n) < lost] = np.nan
         return first, second
 
-    return replace(source, recruit=recruit, lost=1 - (1 - source.lost) * (1 - lost))
+    return replace(pool, recruit=recruit, lost=1 - (1 - pool.lost) * (1 - lost))
 
 
 def _normal(d: float, *, two: bool) -> Recruit:

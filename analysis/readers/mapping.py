@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
     Field,
     PlainValidator,
@@ -17,7 +16,7 @@ from pydantic import (
 
 from baserate.analysis.dataset import RATES
 from baserate.stimuli.errors import BaserateError
-from baserate.stimuli.loading import read_toml
+from baserate.stimuli.loading import merged, read_toml
 from baserate.stimuli.mistakes import explain
 from baserate.stimuli.schema import Misfit, Probability, Table, inside, refuse_unknown
 from baserate.stimuli.typed import Unit, read_probability
@@ -46,8 +45,12 @@ def _cell(value: Any) -> str:
     return str(value)
 
 
+def _each(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, list | tuple) else [value]
+
+
 def _cells(value: Any) -> tuple[str, ...]:
-    return tuple(map(_cell, value if isinstance(value, list | tuple) else [value]))
+    return tuple(map(_cell, _each(value)))
 
 
 def _names(value: Any) -> tuple[str, ...]:
@@ -70,20 +73,7 @@ Names = Annotated[tuple[str, ...], PlainValidator(_names)]
 Labels = Annotated[dict[str, Cell], BeforeValidator(_text_keys)]
 
 
-class _Strict(BaseModel):
-    """As strict as a study's `Table`, whose subclasses are the settings of a study file."""
-
-    model_config = Table.model_config
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            refuse_unknown(map(str, given), cls.model_fields)
-        return given
-
-
-class Problem(_Strict):
+class Problem(Table):
     """A word problem's rates and, in a wide table, where its answers are."""
 
     prior: Probability | None = None
@@ -98,7 +88,7 @@ class Problem(_Strict):
     unit: Unit | None = None
 
 
-class Group(_Strict):
+class Group(Table):
     """Labels that hold only in some rows, as when keys or names are counterbalanced."""
 
     when: dict[str, Cells]
@@ -107,7 +97,7 @@ class Group(_Strict):
     response: Labels = Field(default_factory=dict)
 
 
-class Mapping(_Strict):
+class Mapping(Table):
     sheet: Names = ()
     header_rows: int = Field(default=1, ge=1, le=10, strict=True)
     summaries: Literal["drop", "keep"] | None = None
@@ -232,12 +222,12 @@ def load_mapping(source: MappingSource | None) -> Mapping:
     settings: dict[str, Any] = {}
     for layer in _layers(source):
         if isinstance(layer, dict):
-            settings = _merged(settings, layer)
+            settings = _layered(settings, layer)
         else:
             path = Path(layer).expanduser()
             text, own = read_toml(path)
             _validated(own, path, text)
-            settings = _merged(settings, own)
+            settings = _layered(settings, own)
     if not settings:  # as for journals, which should not wait for the validator to be built
         return Mapping.model_construct()
     mapping = _validated(settings, Path("The mapping"), "")
@@ -256,12 +246,9 @@ def _validated(settings: dict[str, Any], path: Path, text: str) -> Mapping:
         raise explain(path, text, error, [()]) from None
 
 
-def _merged(base: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
-    merged = base | overrides
-    for key in base.keys() & overrides.keys():
-        if isinstance(base[key], dict) and isinstance(overrides[key], dict):
-            merged[key] = _merged(base[key], overrides[key])
-        elif key == "missing":  # a code that the file gives must not come back as an answer
-            both = (base[key], overrides[key])
-            merged[key] = [c for v in both for c in (v if isinstance(v, list | tuple) else [v])]
-    return merged
+def _layered(base: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    settings = merged(base, overrides)
+    if "missing" in base and "missing" in overrides:
+        # A code that the file gives must not come back as an answer.
+        settings["missing"] = [*_each(base["missing"]), *_each(overrides["missing"])]
+    return settings

@@ -16,6 +16,7 @@ from baserate.analysis.readers.workbook import sheet_grids
 from baserate.experiments.journal import Mode
 from baserate.experiments.sheet import from_text
 from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.plan import USUAL_EXCLUSIONS, Exclusion, Plan
 from baserate.stimuli.study import Study
 from baserate.stimuli.textfile import read_bytes
 
@@ -33,7 +34,9 @@ class _Described(msgspec.Struct):
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     study: msgspec.Raw
+    # The plan of a data set that has no study.
     tolerance: float | None = None
+    exclude: tuple[Exclusion, ...] = USUAL_EXCLUSIONS
 
 
 class _Index(msgspec.Struct):
@@ -53,7 +56,8 @@ def write_index(folder: Path, datasets: Sequence[Dataset], *, workbook: bool) ->
             dataset.notes,
             dataset.warnings,
             msgspec.Raw(dataset.study.model_dump_json() if dataset.study else "null"),
-            dataset.tolerance,
+            dataset.own_plan.tolerance,
+            dataset.own_plan.exclude,
         )
         for dataset in datasets
     ]
@@ -114,7 +118,7 @@ def read_export(path: Path) -> list[Dataset]:
             notes=described.notes,
             warnings=described.warnings,
             statuses_known=True,
-            tolerance=described.tolerance,
+            own_plan=Plan.model_construct(tolerance=described.tolerance, exclude=described.exclude),
         )
         for described, study in zip(index.datasets, studies, strict=True)
     ]

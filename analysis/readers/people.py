@@ -69,9 +69,6 @@ def participants(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         excluded="",
         flags="",
     ).fillna({"status": "complete"})
-    left_out = rows["participant"][cells.convert(rows, "included", cells.folded) == "false"]
-    unexplained = people.index.isin(left_out) & (people["status"] == "complete")
-    people.loc[unexplained, "excluded"] = "left out when this table was written"
     if within := _with_several(rows, ["participant"], "group"):
         people.loc[within, "flags"] = "in several conditions"
         notes.append(

@@ -15,8 +15,7 @@ from baserate.analysis.readers.mapping import MappingSource, load_mapping, mappi
 from baserate.experiments.progress import working
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.loading import StudySource, load_study
-from baserate.stimuli.plan import Plan
-from baserate.stimuli.study import Study
+from baserate.stimuli.study import About, Study
 from baserate.stimuli.typed import Unit
 
 
@@ -30,8 +29,8 @@ def read_datasets(
     corrections: Source | None = None,
     tolerance: float | None = None,
     pool_versions: bool = False,
-) -> tuple[list[tuple[Dataset, Plan]], list[str]]:
-    """The data sets, all of one mode, each with its plan; and remarks on the input as a whole."""
+) -> tuple[list[Dataset], list[str]]:
+    """The data sets, all of one mode, and remarks on the input as a whole."""
     if unit not in (None, *get_args(Unit)):
         raise BaserateError(f"The unit must be percent or proportion, not {unit!r}.")
     if tolerance is not None and not 0 <= tolerance <= 100:
@@ -56,27 +55,20 @@ def read_datasets(
     datasets = [replace(_planned(dataset, given), aids=aids) for dataset in datasets]
     if tolerance is not None:
         datasets = [_with_tolerance(dataset, tolerance) for dataset in datasets]
-    return [(dataset, _plan(dataset)) for dataset in datasets], remarks
-
-
-def _plan(dataset: Dataset) -> Plan:
-    if dataset.study:
-        return dataset.study.analysis
-    own = {} if dataset.tolerance is None else {"tolerance": dataset.tolerance}
-    return Plan().model_copy(update=own)
+    return datasets, remarks
 
 
 def _with_tolerance(dataset: Dataset, tolerance: float) -> Dataset:
-    if not dataset.study:
-        return replace(dataset, tolerance=tolerance)
-    plan = dataset.study.analysis.model_copy(update={"tolerance": tolerance})
-    return replace(dataset, study=dataset.study.model_copy(update={"analysis": plan}))
+    plan = dataset.plan.model_copy(update={"tolerance": tolerance})
+    if dataset.study:
+        return replace(dataset, study=dataset.study.model_copy(update={"analysis": plan}))
+    return replace(dataset, own_plan=plan)
 
 
 def _planned(dataset: Dataset, given: Study | None) -> Dataset:
     """Journals keep their own design, and take only the given study's plan and claims."""
     if not (given and dataset.study):
         return dataset
-    about = given.model_dump(exclude={"conditions", "language", "translation"})
+    about = About.model_fields.keys() - {"language", "translation"}
     planned = dataset.study.model_copy(update={key: getattr(given, key) for key in about})
     return replace(dataset, study=planned)

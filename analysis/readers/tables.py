@@ -20,6 +20,7 @@ from baserate.analysis.readers.columns import HEADINGS, Columns, Namer
 from baserate.analysis.readers.counterbalancing import refuse_mixed_training
 from baserate.analysis.readers.ledger import ledger
 from baserate.analysis.readers.mapping import Mapping
+from baserate.analysis.readers.own_tables import as_decided, journals_beside, own_study
 from baserate.analysis.readers.people import identify, participants
 from baserate.analysis.readers.sources import Origin, open_pages
 from baserate.analysis.readers.tidy_answers import (
@@ -161,6 +162,8 @@ def _dataset(
     warnings: list[str],
 ) -> tuple[Dataset, pd.DataFrame]:
     """The data set, and its rows with the `reason` for each that is not in it."""
+    beside = journals_beside(rows)
+    study = study or own_study(rows, beside)
     rows = identify(rows, study, notes)
     answers, trials = (rows[rows["screen"] == screen] for screen in ("answer", "trial"))
     taken = rows[["source", "participant", "line"]].assign(reason="another screen")
@@ -193,7 +196,7 @@ def _dataset(
         notes=tuple(notes),
         warnings=(*warnings, *unit_doubts(answers)),
     )
-    return dataset, taken
+    return as_decided(dataset, rows, beside), taken
 
 
 def _only(rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:

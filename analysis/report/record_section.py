@@ -14,8 +14,7 @@ from baserate.analysis.report.replication_section import differences
 def input_hash(dataset: Dataset) -> str:
     """The same for the same files, whatever their names and order."""
     whole = hashlib.sha256()
-    files = [*dataset.sources, *dataset.aids]
-    for digest in sorted(hashlib.sha256(path.read_bytes()).digest() for path in files):
+    for digest in sorted(hashlib.sha256(path.read_bytes()).digest() for path in dataset.files):
         whole.update(digest)
     whole.update("".join(dataset.participants["excluded"]).encode())  # kept beside the journals
     if not dataset.sources:

@@ -35,7 +35,7 @@ def read(tmp_path, monkeypatch):
         for name, text in (texts | {"map.toml": mapping}).items():
             Path(name).parent.mkdir(exist_ok=True)
             Path(name).write_text(text, "utf-8")
-        [(dataset, _)], _ = read_datasets(list(texts), mapping="map.toml", unit=unit, **options)
+        [dataset], _ = read_datasets(list(texts), mapping="map.toml", unit=unit, **options)
         return dataset
 
     return read

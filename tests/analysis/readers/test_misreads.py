@@ -29,7 +29,7 @@ def sheet(tmp_path):
 
 
 def read(source, mapping=None, **options):
-    [(dataset, _)], _ = read_datasets(source, mapping=mapping, **options)
+    [dataset], _ = read_datasets(source, mapping=mapping, **options)
     return dataset
 
 
