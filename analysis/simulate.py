@@ -1,6 +1,7 @@
 """Sends simulated participants through the real tasks, into journals marked as simulated."""
 
 import secrets
+import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing
@@ -19,11 +20,11 @@ from baserate.analysis.simulated import Cohort, SimulatedParticipant
 from baserate.experiments.archive import Stored
 from baserate.experiments.assignment import Assignment, assign, checked_condition
 from baserate.experiments.folder import Folder, new_header
-from baserate.experiments.journal import Journal
+from baserate.experiments.journal import Header, Journal
 from baserate.experiments.journal_writer import JournalWriter
 from baserate.experiments.progress import progress, working
 from baserate.experiments.session import Session
-from baserate.experiments.sheet import write_sheet
+from baserate.experiments.sheet import sheet_path, write_sheet
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.loading import StudySource, load_study
 from baserate.stimuli.study import Study
@@ -64,21 +65,23 @@ def simulate(
     with folder.locked():
         first = int(folder.next_id().rpartition("-")[2])
         numbers = range(first, first + participants)
-        for journal, person in _arrivals(
-            study, cohort, numbers, seed, folder.places_taken(study, ""), condition
-        ):
-            header = journal.header
-            journal = _sit(Journal(folder.journal_path(header.participant), header, []), person)
-            rows.append((header.participant, header.condition, journal.status, str(journal.path)))
+        taken = folder.places_taken(study, "")
+        try:
+            for header, person in _arrivals(study, cohort, numbers, seed, taken, condition):
+                journal = _sit(Journal(folder.journal_path(header.participant), header, []), person)
+                rows.append((header.participant, header.condition, journal.status, journal.path))
+        except KeyboardInterrupt:
+            print(f"Stopped. Whole sessions kept in {folder.path}: {len(rows)}.", file=sys.stderr)
+            raise
     columns = ["participant", "condition", "status", "journal"]
-    return pd.DataFrame(rows, columns=columns).assign(mode="simulated")
+    return pd.DataFrame(rows, columns=columns).astype(str).assign(mode="simulated")
 
 
 def simulated_dataset(study: Study, cohort: Cohort, participants: int, seed: int) -> Dataset:
     """The same sessions as `simulate` makes, but only in memory."""
     sessions = []
-    for journal, person in _arrivals(study, cohort, range(1, participants + 1), seed, Counter()):
-        session = Session(journal, clock=person.clock)
+    for header, person in _arrivals(study, cohort, range(1, participants + 1), seed, Counter()):
+        session = Session(Journal(Path(header.participant), header, []), clock=person.clock)
         session.conduct(person, None)
         sessions.append(Stored.of(session.journal, Responses.of))
     [dataset] = journal_datasets(sessions)
@@ -92,8 +95,8 @@ def _arrivals(
     seed: int,
     taken: Counter[Assignment],
     condition: str | None = None,
-) -> Iterator[tuple[Journal, SimulatedParticipant]]:
-    """Each person with their empty journal, assigned as in a lab."""
+) -> Iterator[tuple[Header, SimulatedParticipant]]:
+    """Each person with their journal's header, assigned as in a lab."""
     for number in progress(numbers, len(numbers), "Simulating"):
         # By number, so that adding people with the same seed does not repeat earlier ones.
         rng = Random(f"{seed}/{number}")
@@ -101,7 +104,7 @@ def _arrivals(
         taken[place] += 1
         header = new_header(study, "simulated", f"sim-{number:03}", place, rng.getrandbits(32))
         header = msgspec.structs.replace(header, simulator=cohort.settings | {"seed": seed})
-        yield Journal(Path(header.participant), header, []), cohort.draw(place.condition, rng)
+        yield header, cohort.draw(place.condition, rng)
 
 
 def _sit(journal: Journal, person: SimulatedParticipant) -> Journal:
@@ -110,8 +113,9 @@ def _sit(journal: Journal, person: SimulatedParticipant) -> Journal:
         # Simulated data can be made again, so it does not wait for the disk.
         with closing(JournalWriter.create(journal.path, journal.header, sync=False)) as writer:
             session.conduct(person, writer)
+        write_sheet(session.journal)
     except KeyboardInterrupt:
-        journal.path.unlink(missing_ok=True)
+        for path in (sheet_path(journal.path, finished=True), journal.path):
+            path.unlink(missing_ok=True)
         raise
-    write_sheet(session.journal)
     return session.journal

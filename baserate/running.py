@@ -4,10 +4,15 @@ import secrets
 from pathlib import Path
 from random import Random
 
-from baserate.experiments import run as sessions
 from baserate.experiments.autopilot import Simulator, findings
-from baserate.experiments.journal import Journal
+from baserate.experiments.enrolment import stored_folder
+from baserate.experiments.folder import Folder
+from baserate.experiments.ids import at_station, checked_id
+from baserate.experiments.journal import Journal, Mode
 from baserate.experiments.screens import Participant
+from baserate.experiments.visit import visit
+from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.loading import load_study, study_path
 from baserate.stimuli.study import Study
 
 
@@ -31,19 +36,23 @@ def run(
     `BaserateError`, with every response saved. With `autopilot`, a simulated participant works the
     window, the session lands in `DATA/STUDY/simulated`, and the computer's timing is printed.
     """
-    journal = sessions.run(
-        study,
-        participant,
-        data=data,
-        windowed=windowed,
-        resume=resume,
-        condition=condition,
-        language=language,
-        station=station,
-        pilot=pilot,
-        seed=seed,
-        simulator=_simulator(seed) if autopilot else None,
-    )
+    if autopilot and (resume or pilot):
+        raise BaserateError("--autopilot starts a simulated session: drop --resume and --pilot.")
+    if resume and (condition or language or seed is not None):
+        raise BaserateError("A resumed session keeps its condition, language and seed.")
+    mode: Mode = "simulated" if autopilot else "pilot" if pilot else "real"
+    station = station and checked_id(station, "station label")
+    if participant is not None:
+        participant = at_station(checked_id(participant), station)
+    simulator = _simulator(seed) if autopilot else None
+
+    if resume:
+        with visit(Path(study), stored_folder(Path(data), study, mode), station, windowed) as lab:
+            return lab.resume(participant)
+    study_file = study_path(study)
+    loaded = load_study(study_file, language)
+    with visit(study_file, Folder(Path(data), loaded.name, mode), station, windowed) as lab:
+        journal = lab.begin(loaded, participant, condition, seed, simulator)
     if autopilot:
         print(findings(journal.events[-1].display or {}))
     return journal

@@ -1,7 +1,7 @@
 """A session from its welcome to its last task: the same screens for a seed and the same answers."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from random import Random
@@ -9,7 +9,7 @@ from random import Random
 from baserate.experiments.diagnosis import diagnosis
 from baserate.experiments.journal import Outcome
 from baserate.experiments.questionnaire import questionnaire
-from baserate.experiments.screens import Choice, Entry, Page, Procedure, Response
+from baserate.experiments.screens import Choice, Entry, Page, Procedure, Response, Screen
 from baserate.experiments.steps import labelled, page, worded
 from baserate.stimuli.diseases import Diagnosis
 from baserate.stimuli.order import shuffled
@@ -32,6 +32,13 @@ class Script:
             self.screen = self._procedure.send(response)
         except StopIteration as end:
             self.outcome = end.value
+
+    def put_to(self, respond: Callable[[Screen], Response]) -> Iterator[tuple[Screen, Response]]:
+        """Each screen from here on with its response, given before the next screen is made."""
+        while not self.outcome:
+            response = respond(self.screen)
+            yield self.screen, response
+            self.advance(response)
 
     def _session(self, design: Design, task_order: Sequence[str], seed: int) -> Procedure[Outcome]:
         yield page(design, "welcome", design.say("welcome"), design.say("welcome_heading"))

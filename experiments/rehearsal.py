@@ -33,9 +33,7 @@ def dawdling(screen: Screen) -> str | None:
 
 def play(design: Design, manner: Manner) -> Iterator[Screen]:
     script = Script(design, tuple(design.tasks), seed=0)
-    while not script.outcome:
-        yield script.screen
-        script.advance(Response(manner(script.screen)))
+    return (screen for screen, _ in script.put_to(lambda screen: Response(manner(screen))))
 
 
 def rehearse(design: Design) -> list[Screen]:

@@ -65,9 +65,7 @@ class Session:
             self._record(writer, Event(**fields, elapsed_s=round(self._clock() - zero, 3)))
 
         try:
-            while not script.outcome:
-                screen = script.screen
-                response = participant.respond(screen)
+            for screen, response in script.put_to(participant.respond):
                 if screen.recorded:
                     record(
                         screen=screen.name,
@@ -79,13 +77,13 @@ class Session:
                         unsent=response.unsent,
                         interrupted=response.interrupted,
                     )
-                script.advance(response)
         except WriteFailed:
             raise
         except BaseException as error:
             cause = str(error) if isinstance(error, Stopped) else type(error).__name__
             record(event="stop", cause=cause, at=now())
             raise
+        assert script.outcome
         record(event="end", outcome=script.outcome, at=now(), display=display())
         return script.outcome
 

@@ -13,8 +13,10 @@ import zlib
 
 import msgspec
 
+import baserate
 from baserate.cli import main
-from baserate.experiments import enrolment, run
+from baserate.experiments import enrolment
+from baserate.experiments import visit as visits
 from baserate.experiments.rehearsal import flawless
 from baserate.experiments.screens import Choice, Entry, Response, Stopped
 
@@ -116,11 +118,11 @@ class StandIn:
 
 def visit(study, participant=None, person=None, **options):
     """Call `baserate.run` with this stand-in at the window."""
-    real, run.Window = run.Window, person or StandIn()
+    real, visits.Window = visits.Window, person or StandIn()
     try:
-        return run.run(study, participant, **options)
+        return baserate.run(study, participant, **options)
     finally:
-        run.Window = real
+        visits.Window = real
 
 
 def substance(journal):
@@ -173,7 +175,7 @@ def _assign_slowly(*arguments, assign=enrolment.assign):
 
 
 if __name__ == "__main__":
-    run.Window = StandIn(_aloud)
+    visits.Window = StandIn(_aloud)
     if os.environ["STAND_IN_GATE"]:
         enrolment.assign = _assign_slowly
         print("ready", flush=True)

@@ -16,7 +16,6 @@ from typer.testing import CliRunner
 
 import baserate
 from baserate.cli import app
-from baserate.experiments import run
 from baserate.experiments.rehearsal import flawless
 
 ROOT = Path(__file__).parents[1]
@@ -54,7 +53,7 @@ def lab(tmp_path, monkeypatch):
     pd.DataFrame({"probe": ["I", "PC+PR"], "C": [0.7, 0.3], "R": [0.3, 0.7]}).to_csv(
         "table.csv", index=False
     )
-    monkeypatch.setattr(run, "Window", StandIn(flawless))
+    monkeypatch.setattr("baserate.experiments.visit.Window", StandIn(flawless))
     monkeypatch.setattr(secrets, "randbits", Random(0).getrandbits)  # the seeds that are drawn
 
 

@@ -18,11 +18,12 @@ class Choices:
     """A step is a trial with feedback, or all showings of one case between two such trials.
 
     Nothing is learned without feedback, so those showings share one prediction. Short rows are
-    filled with steps that teach nothing and have no choices.
+    padded, with no choices.
     """
 
     world: World
     people: Any  # their IDs
+    steps: Any  # by person: how many
     cases: Any  # person by step
     outcomes: Any  # person by step
     scored: Any  # person by place: the steps that count
@@ -51,12 +52,15 @@ class Choices:
         answered = counts.any(axis=2)
         scored = np.argsort(~answered, axis=1, kind="stable")[:, : answered.sum(axis=1).max()]
         counts = np.take_along_axis(counts, scored[..., None], axis=1)
-        return cls(encoding.world, np.asarray(people), cases, outcomes, scored, counts)
+        steps = np.maximum.reduceat(step, runs.edges[:-1]) + 1
+        scored = np.minimum(scored, steps[:, None] - 1)
+        return cls(encoding.world, np.asarray(people), steps, cases, outcomes, scored, counts)
 
     def only(self, who: Any) -> Self:
         return replace(
             self,
             people=self.people[who],
+            steps=self.steps[who],
             cases=self.cases[who],
             outcomes=self.outcomes[who],
             scored=self.scored[who],
@@ -70,17 +74,19 @@ class Choices:
 
     def predict(self, model: Model, values: Any, who: Any) -> Any:
         """Like `counts[who]`: the chance of each choice, with a row of `values` for each."""
-        steps, diseases = self.cases.shape[1], self.counts.shape[2]
         found = np.empty((len(who), *self.counts.shape[1:]))
-        size = max(1, _TRIALS_A_CALL // steps)
+        size = max(1, _TRIALS_A_CALL // self.cases.shape[1])
+        # Runs that go through a kernel together all wait for the longest.
+        by_length = np.argsort(self.steps[who], kind="stable")
         for first in range(0, len(who), size):
-            part = slice(first, first + size)
+            part = by_length[first : first + size]
             own = who[part]
-            edges = np.arange(len(own) + 1, dtype=np.int64) * steps
-            runs = Runs(self.cases[own].ravel(), self.outcomes[own].ravel(), edges)
+            real = np.arange(self.cases.shape[1]) < self.steps[own, None]
+            edges = np.append(0, self.steps[own].cumsum())
+            runs = Runs(self.cases[own][real], self.outcomes[own][real], edges)
             # The lapse is mixed in below, on the few steps that count.
-            steady = values[part].copy()
+            steady = values[part]
             steady[:, -1] = 0
             p = model.predict(steady, self.world, runs)
             found[part] = p.take(edges[:-1, None] + self.scored[own], axis=0)
-        return found + values[:, -1, None, None] * (1 / diseases - found)
+        return found + values[:, -1, None, None] * (1 / found.shape[2] - found)

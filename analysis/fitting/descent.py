@@ -78,7 +78,10 @@ def slopes(residuals: Residuals, at: Descents, nudge: float = _NUDGE) -> Any:
     nudges = np.where(at.points > 0.5, -nudge, nudge)[..., None]
     nudged = (at.points[:, None] + nudges * np.eye(size)).reshape(rows * size, size)
     found = residuals(nudged, at.who.repeat(size)).reshape(rows, size, at.residuals.shape[1])
-    return np.nan_to_num((found - at.residuals[:, None]) / nudges, posinf=0, neginf=0)
+    found -= at.residuals[:, None]
+    found /= nudges
+    found[~np.isfinite(found)] = 0
+    return found
 
 
 def descend(

@@ -9,9 +9,11 @@ import numpy as np
 from baserate.analysis.fitting.choices import Choices
 from baserate.analysis.fitting.descent import cost_of
 from baserate.analysis.fitting.space import Space
+from baserate.analysis.models.lockstep import WIDTH
 from baserate.analysis.models.model import Model
 
 LEAST_CHANCE = 1e-100  # so that a choice that a model rules out has a finite cost
+_CELLS_AT_ONCE = 250_000  # so that the arrays in between stay in the cache
 _PHIS, _LAPSES = (0.45, 0.6, 0.73, 0.86, 1.0), (0.1, 0.55)  # in the unit cube
 
 
@@ -27,6 +29,14 @@ class Deviance:
     choices: Choices
 
     def __call__(self, points: Any, who: Any) -> Any:
+        residuals = np.empty((len(who), self.choices.counts[0].size))
+        size = WIDTH * max(1, _CELLS_AT_ONCE // residuals.shape[1] // WIDTH)
+        for first in range(0, len(who), size):
+            part = slice(first, first + size)
+            residuals[part] = self._residuals(points[part], who[part])
+        return residuals
+
+    def _residuals(self, points: Any, who: Any) -> Any:
         p = self.choices.predict(self.model, self.space.values(points), who)
         counts = self.choices.counts[who]
         expected = np.maximum(p, LEAST_CHANCE) * np.einsum("rpd->rp", counts)[..., None]
@@ -34,7 +44,7 @@ class Deviance:
         # log1p keeps its precision where a fit is nearly exact, as slopes need it to.
         surprise = counts * np.log1p(np.where(counts > 0, excess, 0) / (expected + 1e-300))
         residuals = np.copysign(np.sqrt(2 * np.maximum(surprise - excess, 0)), excess)
-        return residuals.reshape(len(who), counts.shape[1] * counts.shape[2])
+        return residuals.reshape(len(who), -1)
 
     def screen(self, points: Any, who: Any) -> tuple[Any, Any]:
         """Each point with the phi and lapse rate that suit it, and a cost by which to rank it.

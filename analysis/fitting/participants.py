@@ -22,6 +22,7 @@ from baserate.stimuli.errors import BaserateError
 
 CHUNK = 32  # people whose fits advance together: enough that Python's own time is lost in it
 _FEW_STARTS = 8  # with which it takes more people
+_MOST_SLOPES = 4_000_000  # in a chunk, which bounds its memory on long sessions
 _TOLERANCE = 2e-3  # in deviance
 
 
@@ -73,8 +74,11 @@ def fit_together(
     encoding, workers = encode(trials, structure), count_workers(jobs)
     choices = {on: _choosers(trials, encoding, on) for on in {each.on for each in wanted}}
     counts = [each.model.starts if starts is None else starts for each in wanted]
-    chunks = [_split(choices[each.on], workers, n) for each, n in zip(wanted, counts, strict=True)]
     spaces = [Space(model, structure, held) for model, _, held in wanted]
+    chunks = [
+        _split(choices[each.on], workers, n, len(space.names))
+        for each, n, space in zip(wanted, counts, spaces, strict=True)
+    ]
     tasks = [
         (portable(model), space, chunk, n)
         for (model, _, _), space, own, n in zip(wanted, spaces, chunks, counts, strict=True)
@@ -94,8 +98,9 @@ def _choosers(trials: pd.DataFrame, encoding: Encoding, on: Scored) -> Choices:
     return choices.only(choices.trials > 0)
 
 
-def _split(choices: Choices, workers: int, starts: int) -> list[Choices]:
+def _split(choices: Choices, workers: int, starts: int, parameters: int) -> list[Choices]:
     n, size = len(choices.people), CHUNK * (3 if starts <= _FEW_STARTS else 1)
+    size = max(1, min(size, _MOST_SLOPES // (starts * max(parameters, 1) * choices.counts[0].size)))
     chunks = min(n, workers * math.ceil(n / size / workers))
     return [choices.only(who) for who in np.array_split(np.arange(n), chunks)]
 

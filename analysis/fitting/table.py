@@ -1,8 +1,9 @@
 """Fits one model to a pooled transfer table, by least squares over a set of trial orders."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from baserate.stimuli.codes import spell
 from baserate.stimuli.errors import BaserateError, suggest
 
 _SCOUTS = 4  # trial orders on which the starts are first compared
+_ENOUGH_ORDERS = 56  # to show how the fit changes around its optimum
 _SCOUTING, _FINALS = ((8, 1),), ((0, 4), (4, 12))
 _TOLERANCE = 5e-7  # in the mean squared error: at an RMSE of .025, one in its fifth decimal
 _REFIT_STEPS = 12
@@ -63,6 +65,13 @@ class _Misfit:
         p = self._choices.predict(self._model, values, np.tile(np.arange(orders), len(points)))
         return self._pooling(p).take(self._cells, axis=1)
 
+    def agreeing_with(self, optimum: Descents) -> Self:
+        """Moved to give the residuals that all orders give there."""
+        moved = copy(self)
+        residuals = optimum.residuals[0] * np.sqrt(len(self._observed))
+        moved._observed = self.predicted(optimum.points)[0] - residuals
+        return moved
+
     def __call__(self, points: Any, who: Any) -> Any:
         return (self.predicted(points) - self._observed) / np.sqrt(len(self._observed))
 
@@ -99,9 +108,13 @@ def fit_table(
 
     people = trials["participant"].unique()
     misfit = _Misfit(found, space, trials, structure, observed)
-    few = trials[trials["participant"].isin(people[:: -(-len(people) // _SCOUTS)])]
-    scout = _Misfit(found, space, few, structure, observed)
-    scout = scout if scout.complete else misfit
+
+    def on_some_orders(n: int) -> _Misfit:
+        some = people[:: -(-len(people) // n)]
+        own = _Misfit(found, space, trials[trials["participant"].isin(some)], structure, observed)
+        return own if own.complete else misfit
+
+    scout = on_some_orders(_SCOUTS)
     # A few orders show which starts are worth the cost of all.
     scouted = promising(scout, 1, space.default, starts)
     scouted = race(scout, scouted, starts, _SCOUTING, _TOLERANCE)
@@ -117,7 +130,10 @@ def fit_table(
         whole_rows = int((observed.groupby("probe").sum() > 0.98).sum())  # each has an idle cell
         spare = max(1, len(observed) - whole_rows - len(space.names))
         noise = max(rmse / np.sqrt(spare), _LEAST_NOISE / np.sqrt(len(observed)))
-        parameters["status"] = statuses(misfit, best, noise, _REFIT_STEPS)[0]
+        near = misfit
+        if len(people) > _ENOUGH_ORDERS:
+            near = on_some_orders(_ENOUGH_ORDERS).agreeing_with(best)
+        parameters["status"] = statuses(near, best, noise, _REFIT_STEPS)[0]
     cells = observed.to_frame("observed").assign(
         predicted=misfit.predicted(best.points)[0], bayes=misfit.bayes
     )

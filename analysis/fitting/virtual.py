@@ -53,12 +53,10 @@ def draw_sample(
         learner = Learner(model, population.encoding, values[-1], rng)
         person = SimulatedParticipant({name: learner}, draw_reasoner("bayes", {}, rng), rng)
         script = Script(design, [name], rng.getrandbits(32))
-        while script.outcome is None:
-            screen, response = script.screen, person.respond(script.screen)
+        for screen, response in script.put_to(person.respond):
             if screen.name in ("trial", "watch"):
                 chosen = response.value if screen.name == "trial" else None
                 rows.append((who, *map(screen.row.get, _SHOWN), chosen or ""))
-            script.advance(response)
         outcomes[who] = script.outcome
 
     trials = pd.DataFrame(rows, columns=["participant", *_SHOWN, "response"])

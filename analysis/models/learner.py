@@ -18,7 +18,7 @@ class Population:
     def __init__(
         self, model: Model, task: Diagnosis, given: Mapping[str, float], spread: float = 0
     ) -> None:
-        structure = Structure(task.frequencies, task)
+        structure = Structure.of(task)
         self.model, self.encoding = model, Encoding(structure, task.transfer_cases)
         self._typical, self._spread = model.values(structure, given), spread
         self._parameters = model.parameters(structure)
@@ -38,19 +38,25 @@ class Population:
 
 
 class Learner:
+    """Starting a kernel takes longer than a trial, so lessons wait until a choice needs them."""
+
     def __init__(self, model: Model, encoding: Encoding, values: Any, rng: Random) -> None:
         self._model, self._world, self._values, self._rng = model, encoding.world, values[None], rng
         self._cases = {case: index for index, case in enumerate(encoding.cases)}
         self._diseases = encoding.structure.diseases
         self._memory = blank_memory(self._world)
-        self._trial = Runs(np.zeros(1, np.int64), np.zeros(1, np.int64), np.arange(2))
+        self._lessons: list[tuple[int, int]] = []
+        self._chances: dict[str, list[float]] = {}  # of each case since the last lesson
 
     def choose(self, case: str) -> str:
-        return self._rng.choices(self._diseases, self._meet(case, NO_FEEDBACK).tolist())[0]
+        if case not in self._chances:
+            trials, self._lessons = [*self._lessons, (self._cases[case], NO_FEEDBACK)], []
+            cases, outcomes = np.array(trials, np.int64).T.copy()
+            runs = Runs(cases, outcomes, np.array([0, len(trials)], np.int64))
+            p = self._model.predict(self._values, self._world, runs, self._memory)
+            self._chances[case] = p[-1].tolist()
+        return self._rng.choices(self._diseases, self._chances[case])[0]
 
     def learn(self, case: str, disease: str) -> None:
-        self._meet(case, self._diseases.index(disease))
-
-    def _meet(self, case: str, outcome: int) -> Any:
-        self._trial.cases[0], self._trial.outcomes[0] = self._cases[case], outcome
-        return self._model.predict(self._values, self._world, self._trial, self._memory)[0]
+        self._lessons.append((self._cases[case], self._diseases.index(disease)))
+        self._chances.clear()

@@ -1,17 +1,17 @@
 """A session at the window, from the checks before it to the debrief."""
 
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from baserate.experiments.assignment import checked_condition
 from baserate.experiments.autopilot import Autopilot, Simulator
 from baserate.experiments.crashes import crash_logged, signals_stop_the_session
-from baserate.experiments.enrolment import enrol, find_journal, readmit, resumable, stored_folder
+from baserate.experiments.enrolment import enrol, find_journal, readmit, resumable, unfinished
 from baserate.experiments.folder import Folder
 from baserate.experiments.ids import BadId, IdTaken, at_station, checked_id
-from baserate.experiments.journal import Journal, Mode
+from baserate.experiments.journal import Journal
 from baserate.experiments.journal_writer import JournalWriter
 from baserate.experiments.preflight import check_screens, font_path
 from baserate.experiments.procedure import farewell, participant_question, stop_question
@@ -21,53 +21,23 @@ from baserate.experiments.sheet import sheet_path, write_sheet
 from baserate.experiments.steps import page
 from baserate.experiments.window.window import Window
 from baserate.stimuli.errors import BaserateError, EndedEarly
-from baserate.stimuli.loading import load_study, study_path
 from baserate.stimuli.study import Design, Study
 
 Seat = tuple[Session, JournalWriter]
+MOST_LISTED = 4
 
 
-def run(
-    study: str | Path,
-    participant: str | None = None,
-    *,
-    data: str | Path = "data",
-    windowed: bool = False,
-    resume: bool = False,
-    condition: str | None = None,
-    language: str | None = None,
-    station: str = "",
-    pilot: bool = False,
-    seed: int | None = None,
-    simulator: Simulator | None = None,
-) -> Journal:
-    """`baserate.run`, with the autopilot's participant handed in."""
-    if simulator and (resume or pilot):
-        raise BaserateError("--autopilot starts a simulated session: drop --resume and --pilot.")
-    if resume and (condition or language or seed is not None):
-        raise BaserateError("A resumed session keeps its condition, language and seed.")
-    mode: Mode = "simulated" if simulator else "pilot" if pilot else "real"
-    station = station and checked_id(station, "station label")
-    if participant is not None:
-        participant = at_station(checked_id(participant), station)
+@contextmanager
+def visit(study_file: Path, folder: Folder, station: str, windowed: bool) -> Iterator["Visit"]:
     try:
         with signals_stop_the_session() as check_stop, ExitStack() as stack:
-            if resume:
-                folder = stored_folder(Path(data), study, mode)
-                return _Visit(stack, check_stop, Path(study), folder, station, windowed).resume(
-                    participant
-                )
-            study_file = study_path(study)
-            loaded = load_study(study_file, language)
-            folder = Folder(Path(data), loaded.name, mode)
-            visit = _Visit(stack, check_stop, study_file, folder, station, windowed)
-            return visit.begin(loaded, participant, condition, seed, simulator)
+            yield Visit(stack, check_stop, study_file, folder, station, windowed)
     except Stopped:
         raise EndedEarly("Stopped before the session began. Nothing was stored.") from None
 
 
 @dataclass(frozen=True)
-class _Visit:
+class Visit:
     stack: ExitStack  # holds the window, the journal and its lock until the visit is over
     check_stop: Callable[[], None]
     study_file: Path
@@ -121,7 +91,9 @@ class _Visit:
 
         taken = seat(participant) if participant else None
         window = self._open(design)
-        session, writer = taken or self._ask_id(window, design, lambda: journal.path.stem, seat)
+        session, writer = taken or self._ask_id(
+            window, design, lambda: journal.path.stem, seat, _resuming(self.folder)
+        )
         if session.journal.header.version != journal.header.version:
             check_screens(session.journal.study, self.study_file)
         return self._sit(window, session, writer, resumed=True)
@@ -140,11 +112,17 @@ class _Visit:
         return window
 
     def _ask_id(
-        self, window: Window, design: Design, offer: Callable[[], str], seat: Callable[[str], Seat]
+        self,
+        window: Window,
+        design: Design,
+        offer: Callable[[], str],
+        seat: Callable[[str], Seat],
+        notice: str = "",
     ) -> Seat:
         hint = ""
         while True:
-            typed = window.respond(participant_question(design, offer(), hint)).value or ""
+            question = replace(participant_question(design, offer(), hint), text=notice)
+            typed = window.respond(question).value or ""
             try:
                 return seat(at_station(checked_id(typed), self.station))
             except BadId as refusal:
@@ -191,3 +169,12 @@ class _Visit:
             with suppress(Stopped):
                 person.respond(farewell(design, outcome))
         return journal
+
+
+def _resuming(folder: Folder) -> str:
+    """For the experimenter, so in English like every message, and no part of the design."""
+    latest = [
+        f"{journal.path.stem}, after {journal.elapsed_s / 60:.0f} min"
+        for journal in unfinished(folder)[::-1][:MOST_LISTED]
+    ]
+    return "\n".join(["Resuming. The latest unfinished sessions:", *latest])
