@@ -1,5 +1,6 @@
 """`predict` as people use it: the order of its rows, its options and its errors."""
 
+import re
 import subprocess
 import sys
 
@@ -92,6 +93,28 @@ def test_a_users_own_model_is_one_file(tmp_path, trials):
     )
     found = baserate.predict(trials, model=tmp_path / "first.py", parameters={"liking": 0.7})
     assert set(found.p_C1) == {0.7}
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("p[:] = (", "mine.py, line 5: SyntaxError"),
+        ("p[:] = misspelt", "mine.py: .* 'misspelt' is not defined"),  # numba gives no line
+        ("p[:] = world.symptoms", "mine.py, line 5: .*'symptoms'"),
+    ],
+)
+def test_a_fault_in_a_models_file_is_placed(command, tmp_path, trials, body, cause):
+    trials.to_csv("trials.csv", index=False)
+    (tmp_path / "mine.py").write_text(
+        "from baserate.analysis.models.compiling import kernel\n"
+        "from baserate.analysis.models.model import Model\n"
+        "@kernel\n"
+        "def mine(values, world, runs, memory, p):\n"
+        f"    {body}\n"
+        "MODELS = [Model('mine', 'Mine', (), mine)]\n"
+    )
+    error, _ = command("predict trials.csv --model mine.py --out p.csv")
+    assert re.search(cause, error) and "\n" not in error
 
 
 def test_commands_that_run_no_model_never_import_numba(tmp_path, trials):
