@@ -8,7 +8,7 @@ import pandas as pd
 from baserate.analysis.fitting.candidates import ModelSources, Trials, request
 from baserate.analysis.fitting.findings import findings
 from baserate.analysis.fitting.groups import groups_in, groups_of, with_papers
-from baserate.analysis.fitting.papers import is_paper, read_papers
+from baserate.analysis.fitting.papers import Paper, paper_page, read_papers
 from baserate.analysis.fitting.pipeline import Fitted, fit_group
 from baserate.analysis.fitting.results import Outcome, model_results
 from baserate.analysis.readers.inputs import Source, Sources, each_source
@@ -46,12 +46,17 @@ def fit(
     held at the given values. With `out`, the report, tables and figures are written.
     """
     asked = request(model, parameters, trials, starts, jobs)
-    tables: list[Source] = []
     data: list[Source] = []
+    papers: list[Paper] = []
+    files: list[Path] = []
     for source in each_source(paths):
-        (tables if is_paper(source) else data).append(source)
-    papers = [paper for table in tables for paper in read_papers(table)]
-    files = [Path(table) for table in tables if not isinstance(table, pd.DataFrame)]
+        if (page := paper_page(source)) is None:
+            data.append(source)
+        elif isinstance(source, pd.DataFrame):
+            papers += read_papers(page, "The given table")
+        else:
+            papers += read_papers(page, Path(source).name)
+            files.append(Path(source))
     mode: Mode = "real"
     remarks: list[str] = []
     if data:

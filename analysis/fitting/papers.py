@@ -1,20 +1,24 @@
 """A paper's transfer table, from a file of its own or from a study's published figures."""
 
 import math
-import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from baserate.analysis.readers.grid import file_grid, frame_grid, plain
-from baserate.analysis.readers.inputs import Source
+from baserate.analysis.probes import read_probe
+from baserate.analysis.readers.grid import plain
+from baserate.analysis.readers.inputs import TABLE_SUFFIXES, Source
+from baserate.analysis.readers.mapping import Mapping
+from baserate.analysis.readers.page import Page
+from baserate.analysis.readers.sources import open_pages
+from baserate.analysis.structure import Structure
 from baserate.stimuli.codes import spell
-from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.errors import BaserateError, suggest
 from baserate.stimuli.study import Study
 
 _ROUNDING = 0.03  # by which a row of printed proportions may pass 1
+_MOST_ROWS, _MOST_BYTES = 5_000, 500_000  # anything larger is data, and is not opened twice
 
 
 @dataclass(frozen=True)
@@ -43,40 +47,41 @@ def published_papers(study: Study, condition: str) -> list[Paper]:
     return papers
 
 
-def is_paper(source: Source) -> bool:
-    """Whether a table is headed `probe` or `condition, probe`, and is no list of trials."""
-    if isinstance(source, pd.DataFrame):
-        headings = [str(name) for name in [*filter(None, source.index.names), *source.columns]]
-    else:
-        path = Path(source).expanduser()
-        if path.suffix.lower() not in (".csv", ".tsv") or not os.access(path, os.R_OK):
-            return False
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            headings = re.split("[,;\t]", file.readline(2000).decode("ascii", "ignore"))
-    names = [name for name in map(plain, headings) if name != "condition"]
+def paper_page(source: Source) -> Page | None:
+    """The table, if it is headed `probe` or `condition, probe` and is no list of trials."""
+    table = source if isinstance(source, pd.DataFrame) else Path(source).expanduser()
+    if isinstance(table, Path):
+        is_table = table.suffix.lower() in TABLE_SUFFIXES and table.is_file()
+        if not is_table or table.stat().st_size > _MOST_BYTES:
+            return None
+    elif len(table) > _MOST_ROWS:
+        return None
+    try:
+        [origin] = open_pages([table], Mapping(), ["probe"], lambda o: _is_paper(o.page), [])
+    except BaserateError:  # which reading it as data will explain
+        return None
+    return origin.page if _is_paper(origin.page) else None
+
+
+def _is_paper(page: Page) -> bool:
+    names = [name for name in map(plain, page.header) if name not in ("", "condition")]
     return names[:1] == ["probe"] and not {"participant", "phase", "response"} & {*names}
 
 
-def read_papers(source: Source) -> list[Paper]:
+def read_papers(page: Page, name: str) -> list[Paper]:
     """One for each condition that the table names."""
-    if isinstance(source, pd.DataFrame):
-        grid, name = frame_grid(source, "The transfer table"), "The given table"
-    else:
-        grid, name = file_grid(Path(source).expanduser(), ["probe"]), Path(source).name
+    grid = page.grid
     headings = [
         plain(text) if plain(text) in ("probe", "condition") else _choice(text)
-        for text in grid.cells[0]
+        for text in page.header
     ]
     if len({*headings} - {""}) < len([*filter(None, headings)]):
         raise BaserateError(f"{grid.name}: two columns have the same heading.")
+    page.check_widths()
     rows: dict[str | None, list[dict[str, object]]] = {}
-    for line, cells in zip(grid.lines[1:], grid.cells[1:], strict=True):
-        row = {key: text.strip() for key, text in zip(headings, cells, strict=True) if text.strip()}
-        if not row:
-            continue
-        where = f"{grid.name}, {grid.counted_in} {line}"
+    for index in page.rows.index:
+        cells = zip(headings, map(str.strip, grid.cells[index]), strict=True)
+        row, where = {key: text for key, text in cells if text}, page.place(index)
         condition, probe = row.pop("condition", None), row.pop("probe", "")
         shares = {choice: _share(text, where) for choice, text in row.items()}
         if (total := sum(shares.values())) > 1 + _ROUNDING:
@@ -100,3 +105,34 @@ def _share(text: str, where: str) -> float:
     if not 0 <= share <= 1:
         raise BaserateError(f"{where}: '{text}' is no proportion. Write it as 0.746 or 74.6%.")
     return share
+
+
+def cells_and_cases(
+    table: pd.DataFrame, trials: pd.DataFrame, structure: Structure
+) -> tuple[pd.Series, list[str]]:
+    """The table's figures in the design's own spelling, and the cases that they pool."""
+    planned = structure.task.transfer_cases if structure.task else ()
+    shown = dict.fromkeys([*planned, *trials["symptoms"].unique(), *structure.outcomes])
+    probes = {case: read_probe(structure, case) for case in shown}
+    by_parts = {_parts(probe.name): probe for probe in probes.values()}
+    cells = {}
+    for name, row in table.set_index("probe").iterrows():
+        if (probe := by_parts.get(_parts(name))) is None:
+            remedy = suggest(name, [probe.name for probe in by_parts.values()])
+            raise BaserateError(f"The table's probe '{name}' is not in this design. {remedy}")
+        for choice, share in row.dropna().items():
+            if choice not in probe.choices:
+                remedy = suggest(choice, dict.fromkeys(probe.choices))
+                raise BaserateError(f"'{choice}' is no choice on {name} in this design. {remedy}")
+            if (probe.name, choice) in cells:
+                raise BaserateError(f"The table has the probe {probe.name} twice.")
+            cells[probe.name, choice] = float(share)
+    if not cells:
+        raise BaserateError("The table has no figures to fit.")
+    observed = pd.Series(cells).rename_axis(["probe", "choice"])
+    wanted = {name for name, _ in cells}
+    return observed, [case for case, probe in probes.items() if probe.name in wanted]
+
+
+def _parts(probe: str) -> tuple[str, ...]:
+    return tuple(sorted(map(spell, probe.split("+"))))

@@ -11,16 +11,15 @@ import pandas as pd
 from baserate.analysis.fitting.choices import Choices
 from baserate.analysis.fitting.descent import Descents
 from baserate.analysis.fitting.identification import statuses
+from baserate.analysis.fitting.papers import cells_and_cases
 from baserate.analysis.fitting.participants import encode
 from baserate.analysis.fitting.pooling import Pooling
 from baserate.analysis.fitting.search import STARTS, finish, promising, race
 from baserate.analysis.fitting.space import Space
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.registry import ModelSource, find_model
-from baserate.analysis.probes import read_probe
 from baserate.analysis.structure import Structure, find_structure
-from baserate.stimuli.codes import spell
-from baserate.stimuli.errors import BaserateError, suggest
+from baserate.stimuli.errors import BaserateError
 
 _SCOUTS = 4  # trial orders on which the starts are first compared
 _ENOUGH_ORDERS = 56  # to show how the fit changes around its optimum
@@ -103,7 +102,7 @@ def fit_table(
         encoding = encode(trials, structure)
         observed = Pooling(Choices.of(trials, encoding, "transfer"), encoding).observed
     else:
-        observed, cases = _cells_and_cases(table, trials, structure)
+        observed, cases = cells_and_cases(table, trials, structure)
         trials = _probed(trials, cases, structure)
 
     people = trials["participant"].unique()
@@ -141,37 +140,6 @@ def fit_table(
     return TableFit(
         found.name, rmse, converged, len(people), pd.DataFrame(parameters), cells.reset_index()
     )
-
-
-def _cells_and_cases(
-    table: pd.DataFrame, trials: pd.DataFrame, structure: Structure
-) -> tuple[pd.Series, list[str]]:
-    """The table's figures in the design's own spelling, and the cases that they pool."""
-    planned = structure.task.transfer_cases if structure.task else ()
-    shown = dict.fromkeys([*planned, *trials["symptoms"].unique(), *structure.outcomes])
-    probes = {case: read_probe(structure, case) for case in shown}
-    by_parts = {_parts(probe.name): probe for probe in probes.values()}
-    cells = {}
-    for name, row in table.set_index("probe").iterrows():
-        if (probe := by_parts.get(_parts(name))) is None:
-            remedy = suggest(name, [probe.name for probe in by_parts.values()])
-            raise BaserateError(f"The table's probe '{name}' is not in this design. {remedy}")
-        for choice, share in row.dropna().items():
-            if choice not in probe.choices:
-                remedy = suggest(choice, dict.fromkeys(probe.choices))
-                raise BaserateError(f"'{choice}' is no choice on {name} in this design. {remedy}")
-            if (probe.name, choice) in cells:
-                raise BaserateError(f"The table has the probe {probe.name} twice.")
-            cells[probe.name, choice] = float(share)
-    if not cells:
-        raise BaserateError("The table has no figures to fit.")
-    observed = pd.Series(cells).rename_axis(["probe", "choice"])
-    wanted = {name for name, _ in cells}
-    return observed, [case for case, probe in probes.items() if probe.name in wanted]
-
-
-def _parts(probe: str) -> tuple[str, ...]:
-    return tuple(sorted(map(spell, probe.split("+"))))
 
 
 def _probed(trials: pd.DataFrame, cases: list[str], structure: Structure) -> pd.DataFrame:
