@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import threading
+import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,8 @@ from baserate.stimuli.errors import BaserateError
 
 # `.baserate-analyze` lists the files that `analyze` wrote into a folder, and so on.
 MANIFEST = ".baserate-"
+DRAFT = ".draft-"
+ABANDONED_S = 24 * 3600
 
 
 @contextmanager
@@ -20,9 +23,10 @@ def staged(out: Path, command: str, protect: Iterable[Path] = ()) -> Iterator[Pa
     """A folder to write into, whose files move to `out` once all of them are there."""
     new = not out.exists()
     # Not tempfile's folder: on Windows a file keeps its private rights after leaving it.
-    stage = out / f".draft-{uuid.uuid4().hex[:8]}"
+    stage = out / f"{DRAFT}{uuid.uuid4().hex[:8]}"
     try:
         out.mkdir(parents=True, exist_ok=True)
+        _clear_old_drafts(out)
         stage.mkdir()
         yield stage
         with _uninterrupted():
@@ -32,15 +36,24 @@ def staged(out: Path, command: str, protect: Iterable[Path] = ()) -> Iterator[Pa
         name = error.filename2 or error.filename or out
         raise BaserateError(f"{name}: cannot write here ({error.strerror}).{busy}") from None
     finally:
-        shutil.rmtree(stage, ignore_errors=True)
+        with _uninterrupted():  # people press Ctrl-C twice
+            shutil.rmtree(stage, ignore_errors=True)
         if new:
             with suppress(OSError):
                 out.rmdir()  # only if nothing arrived
 
 
+def _clear_old_drafts(out: Path) -> None:
+    """A command that is killed outright leaves its draft. A recent one may still be in use."""
+    for draft in out.glob(DRAFT + "[0-9a-f]" * 8):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > ABANDONED_S:
+                shutil.rmtree(draft)
+
+
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Ctrl-C now would leave some files old and some new, and the work is all but done."""
+    """For a short step that must not be left halfway."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -1,5 +1,7 @@
 """The output folder is written whole or not at all, and only our own files are replaced."""
 
+import os
+
 import pytest
 from made_up import answers, choosers
 
@@ -79,3 +81,13 @@ def test_a_failure_midway_changes_nothing(tmp_path, monkeypatch, fault, raised):
         with pytest.raises(raised):
             baserate.analyze(answers(["50%"]), out=tmp_path / out)
     assert contents(tmp_path) == before
+
+
+def test_the_draft_of_a_killed_command_goes_once_it_is_old(tmp_path):
+    old, recent, users = (tmp_path / f".draft-{end}" for end in ("0a1b2c3d", "4e5f6a7b", "thesis"))
+    for folder in (old, recent, users):
+        folder.mkdir()
+    for folder in (old, users):
+        os.utime(folder, (0, 0))
+    baserate.analyze(TABLE, out=tmp_path)
+    assert set(tmp_path.glob(".draft-*")) == {recent, users}

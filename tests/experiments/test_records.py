@@ -10,6 +10,7 @@ from baserate import BaserateError
 from baserate.experiments.enrolment import enrol, readmit
 from baserate.experiments.folder import Folder
 from baserate.experiments.rehearsal import blundering
+from baserate.experiments.sheet import write_sheet
 from baserate.stimuli.loading import load_study
 
 
@@ -155,3 +156,28 @@ def test_a_session_whose_journal_is_lost_is_shown_and_can_be_withdrawn(tmp_path,
     assert [file.name for file in path.parent.glob("[!.]*")] == ["withdrawn.count"]
     shutil.copytree(path.parent, tmp_path / "copy")
     assert baserate.status(tmp_path).withdrawn == 1
+
+
+def test_a_withdrawal_takes_the_csv_that_a_kill_left_half_written(tmp_path):
+    paths = [sit(tmp_path, "casscells", name).path for name in ("P1", "P11")]
+    drafts = [path.with_name(f".{path.stem}.csv.4242.part") for path in paths]
+    for draft in drafts:
+        draft.write_text("participant,condition")
+    baserate.withdraw("P1", data=tmp_path, confirm=True)
+    assert [draft.exists() for draft in drafts] == [False, True]
+
+
+def test_an_interrupted_simulation_keeps_whole_sessions_and_says_so(tmp_path, monkeypatch, capsys):
+    def write_two(journal):
+        written = write_sheet(journal)
+        if journal.header.participant == "sim-003":
+            raise KeyboardInterrupt
+        return written
+
+    monkeypatch.setattr("baserate.analysis.simulate.write_sheet", write_two)
+    with pytest.raises(KeyboardInterrupt):
+        baserate.simulate("casscells", 5, data=tmp_path)
+    assert (
+        sorted(path.stem for path in tmp_path.rglob("sim-*")) == ["sim-001"] * 2 + ["sim-002"] * 2
+    )
+    assert capsys.readouterr().err.endswith("simulated: 2.\n")
