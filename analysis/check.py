@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from baserate.analysis.observers import fixed_noise
-from baserate.analysis.probes import probe_order, read_probe
+from baserate.analysis.probes import choice_order, probe_order, read_probe
 from baserate.analysis.report.numbers import counted, listed, probability
 from baserate.analysis.strategies import STRATEGIES, matches, predictions
 from baserate.analysis.structure import Structure
@@ -42,7 +42,7 @@ def check(study: str | Path, language: str | None = None) -> Check:
     path = study_path(study)
     loaded = load_study(path, language)
     check_screens(loaded, path)
-    lines = [f"{loaded.name}{': ' * bool(loaded.title)}{loaded.title}"]
+    lines = [f"{loaded.name}: {loaded.title}" if loaded.title else loaded.name]
     lines.append(f"Design version {loaded.version}, in the language {loaded.language}.")
     lines += [_try_language(path, code) for code in languages(path) if code != loaded.language]
     conditions, problems, probes = [], [], []
@@ -182,18 +182,18 @@ def _explain_diagnosis(name: str, task: Diagnosis, probes: pd.DataFrame) -> Iter
     table = marked.pivot(index="probe", columns="choice", values="bayes").loc[
         marked["probe"].unique()
     ]
-    table = table[sorted(table, key=lambda choice: (choice == "other", choice.endswith("o")))]
+    table = table[sorted(table, key=choice_order)]
     yield from _indented(table.round(3).rename_axis(columns=None).reset_index())
 
 
 def _refuse_untestable_claims(
     path: Path, study: Study, problems: pd.DataFrame, probes: pd.DataFrame
 ) -> None:
+    trained = [EVERY_ITEM] if len(probes.columns) else []
     items = {
         "rare_share": list(dict.fromkeys(probes.get("probe", []))),
-        **dict.fromkeys(
-            ["training_accuracy", "blocks_to_criterion"], [EVERY_ITEM] * (len(probes.columns) > 0)
-        ),
+        "training_accuracy": trained,
+        "blocks_to_criterion": trained,
     }
     posed = [EVERY_ITEM, *problems["problem"].unique()] if len(problems) else []
     for number, claim in enumerate(study.claims, 1):

@@ -138,19 +138,3 @@ def codebook(tables: Mapping[str, Mapping[str, Column]]) -> pd.DataFrame:
     ]
     headings = ["table", "column", "type", "unit", "description", "levels", "derived"]
     return pd.DataFrame(rows, columns=headings)
-
-
-def as_markdown() -> str:
-    """The manual's tables of columns."""
-    lines = []
-    for table, columns in TABLES.items():
-        lines += ["", f"### {table}", "", "| Column | Type | Meaning |", "|---|---|---|"]
-        for name, column in columns.items():
-            if table == "participants" or name not in _WHO:
-                levels = ", ".join(f"`{level}`" for level in column.levels)
-                marks = ["derived"] * column.derived + ["private"] * column.private
-                kind = ", ".join(filter(None, [column.kind, column.unit, *marks]))
-                lines.append(
-                    f"| `{name}` | {kind} | {column.description}{f' {levels}.' * bool(levels)} |"
-                )
-    return "\n".join(lines[1:]) + "\n"

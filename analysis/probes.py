@@ -46,6 +46,11 @@ def probe_order(name: str) -> tuple[int, int, str]:
     return usual, name.count("+"), name
 
 
+def choice_order(choice: str) -> tuple[bool, bool, str]:
+    """A sort key: C, R, Co, Ro, other."""
+    return choice == UNINVOLVED, choice.endswith("o"), choice
+
+
 def _pooled(structure: Structure, case: str) -> tuple[str, tuple[str, ...]]:
     """The pair of the case's first symptom, in the order I, PC, PR, is its own."""
     symptoms = [role_and_pair(symptom) for symptom in symptoms_of(case)]
@@ -55,15 +60,14 @@ def _pooled(structure: Structure, case: str) -> tuple[str, tuple[str, ...]]:
         role + "o" * involved.index(pair)
         for role, pair in sorted(symptoms, key=lambda symptom: involved.index(symptom[1]))
     )
-    choices = tuple(
-        role
-        if pair == own
-        else f"{role}o"
-        if pair in involved or len(involved) == 1
-        else UNINVOLVED
-        for role, pair in map(role_and_pair, structure.diseases)
-    )
-    return name, choices
+
+    def choice(disease: str) -> str:
+        role, pair = role_and_pair(disease)
+        if pair == own:
+            return role
+        return f"{role}o" if pair in involved or len(involved) == 1 else UNINVOLVED
+
+    return name, tuple(map(choice, structure.diseases))
 
 
 def _contest(structure: Structure, case: str, choices: tuple[str, ...]) -> tuple[int, int] | None:

@@ -51,11 +51,12 @@ class Status:
                     f"{p.participant} ({p.minutes:.1f} min)"
                     for p in people.tail(MAX_NAMED).itertuples()
                 ]
-                earlier = f"{len(people) - len(named)} earlier, then " * (len(people) > len(named))
+                unnamed = len(people) - len(named)
+                earlier = f"{unnamed} earlier, then " if unnamed else ""
                 yield f"  {where}{state}: {earlier}{', '.join(named)}"
             for person in own[own["resumed"] | (own["excluded"] + own["notes"] != "")].itertuples():
                 said = [
-                    "resumed" * person.resumed,
+                    "resumed" if person.resumed else "",
                     person.excluded and f"excluded: {person.excluded}",
                     person.notes and f"note: {person.notes}",
                 ]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from baserate.analysis.inference import mean_interval
 from baserate.analysis.observers import LEARNING_OBSERVERS, fixed_noise, maximising
-from baserate.analysis.probes import UNINVOLVED, Probe, probe_order, read_probe
+from baserate.analysis.probes import Probe, choice_order, probe_order, read_probe
 from baserate.analysis.structure import Structure
 
 
@@ -106,7 +106,7 @@ def _choices(
     roles = np.array([probe.choices for probe in probes])
     answered = counts["observed"].sum(axis=(1, 2))
     rows = []
-    for role in sorted(set(roles.flat), key=lambda r: (r == UNINVOLVED, r.endswith("o"), r)):
+    for role in sorted(set(roles.flat), key=choice_order):
         proportions = {
             chooser: _ratio((values * (roles == role)).sum(axis=(1, 2)), answered)
             for chooser, values in counts.items()

@@ -25,7 +25,6 @@ import numpy as np
 import pandas as pd
 
 import baserate
-from baserate.analysis.fitting.participants import fit_participants
 from baserate.analysis.fitting.table import fit_table
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.registry import find_model
@@ -33,6 +32,9 @@ from baserate.analysis.models.world import Encoding, Runs
 from baserate.analysis.probes import read_probe
 from baserate.analysis.structure import find_structure
 from baserate.stimuli.loading import load_study
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from one_model import fit_participants
 
 EXIT = "exit-catlearn"
 GOAL_RMSE = 0.0225

@@ -89,8 +89,7 @@ class Folder:
         if used := self.used_ids().get(id_key(participant)):
             raise IdTaken(
                 f"{self.journal_path(used)}: the ID {used} is already used. Give another or, "
-                "if that "
-                "session is unfinished, add --resume to go on with it."
+                "if that session is unfinished, add --resume to go on with it."
             )
 
     def places_taken(self, study: Study, station: str) -> Counter[Assignment]:

@@ -40,8 +40,9 @@ def exclude(
     session: str | None = None,
 ) -> Path:
     """Leave a session out of analyses, or with `undo` count it again. Returns its journal."""
-    action: notes.Action = "include" if undo else "exclude"
-    return _add(action, reason or "undone" * undo, Path(data), participant, study, session)
+    if undo:
+        return _add("include", reason or "undone", Path(data), participant, study, session)
+    return _add("exclude", reason, Path(data), participant, study, session)
 
 
 def withdraw(

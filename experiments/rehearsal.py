@@ -52,7 +52,7 @@ def rehearse(design: Design) -> list[Screen]:
         participant_question(design, "P001"),
         *(screens[look] for look in order),
         farewell(design, "complete"),
-        *[farewell(design, "declined")] * bool(design.consent),
+        *([farewell(design, "declined")] if design.consent else []),
         page(design, "resumed", design.say("resumed")),
         stop_question(design),
     ]

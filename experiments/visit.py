@@ -92,7 +92,7 @@ class Visit:
         taken = seat(participant) if participant else None
         window = self._open(design)
         session, writer = taken or self._ask_id(
-            window, design, lambda: journal.path.stem, seat, _resuming(self.folder)
+            window, design, lambda: journal.path.stem, seat, resume_notice(self.folder)
         )
         if session.journal.header.version != journal.header.version:
             check_screens(session.journal.study, self.study_file)
@@ -141,7 +141,7 @@ class Visit:
         journal, design = session.journal, session.design
         advice = f"Every response is saved in {journal.path}."
         if not simulator:
-            options = f"{'--pilot ' * (self.folder.mode == 'pilot')}--resume"
+            options = f"{'--pilot ' if self.folder.mode == 'pilot' else ''}--resume"
             advice += f" To go on, run again with {options} --participant {journal.path.stem}."
         # The window opened before the condition was known, which may have its own font and words.
         window.restyle(stop_question(design), font_path(design, self.study_file))
@@ -171,7 +171,7 @@ class Visit:
         return journal
 
 
-def _resuming(folder: Folder) -> str:
+def resume_notice(folder: Folder) -> str:
     """For the experimenter, so in English like every message, and no part of the design."""
     latest = [
         f"{journal.path.stem}, after {journal.elapsed_s / 60:.0f} min"

@@ -152,7 +152,9 @@ def _sidecar(columns: Mapping[str, Column]) -> dict[str, Any]:
 
 def _describe(out: Path, datasets: Sequence[Dataset], *, identifiable: bool) -> None:
     mode, studies = datasets[0].mode, [dataset.study for dataset in datasets if dataset.study]
-    name = ", ".join(dataset.name for dataset in datasets) + f" ({mode} data)" * (mode != "real")
+    name = ", ".join(dataset.name for dataset in datasets)
+    if mode != "real":
+        name += f" ({mode} data)"
     description = {
         "Name": name,
         "BIDSVersion": BIDS_VERSION,

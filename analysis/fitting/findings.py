@@ -8,7 +8,7 @@ from baserate.analysis.fitting.identification import PINNED
 from baserate.analysis.fitting.pipeline import OWN_TABLE, Fitted
 from baserate.analysis.fitting.ranking import TIE
 from baserate.analysis.fitting.search import THOROUGH_STARTS
-from baserate.analysis.report.numbers import count, counted, listed, percent, proportion
+from baserate.analysis.report.numbers import count, counted, listed, percent, proportion, rmse
 
 _CONFLICT = ("PC+PR", "R")
 _SAME_RMSE = 0.001
@@ -27,10 +27,6 @@ def findings(fitted: Fitted) -> list[str]:
         sentences += _whole_tables(tables["table_fits"])
     sentences += _loose_parameters(fitted)
     return [*sentences, *_unconverged(fitted), *fitted.caveats, *fitted.group.warnings]
-
-
-def rmse(value: float) -> str:
-    return f"{value:.4f}".removeprefix("0")
 
 
 def _sample(fitted: Fitted) -> Iterator[str]:
@@ -53,9 +49,8 @@ def _sample(fitted: Fitted) -> Iterator[str]:
     missed = int((trials["response"] == "").sum())
     yield (
         f"{counted(len(models), 'model')} {'was' if len(models) == 1 else 'were'} fitted to the "
-        f"{kinds} choices of {'each of ' * (n > 1)}{counted(n, 'participant')}.{left_out}"
-        + f" {counted(missed, 'trial')} with no response did not count."
-        * bool(missed)
+        f"{kinds} choices of {'each of ' if n > 1 else ''}{counted(n, 'participant')}.{left_out}"
+        + (f" {counted(missed, 'trial')} with no response did not count." if missed else "")
     )
 
 
@@ -75,10 +70,10 @@ def _comparison(comparison: pd.DataFrame, fits: pd.DataFrame) -> Iterator[str]:
         winners = comparison[comparison["best_bic"] > 0].sort_values("best_bic", ascending=False)
         wins = [f"{row.model} for {count(row.best_bic)}" for row in winners.itertuples()]
         tied = n - int(winners["best_bic"].sum())
-        yield (
-            f"Person by person, BIC picks {listed(wins) if wins else 'no single model'}."
-            + f" For {counted(tied, 'person', 'people')}, two or more models are tied." * bool(tied)
-        )
+        sentence = f"Person by person, BIC picks {listed(wins) if wins else 'no single model'}."
+        if tied:
+            sentence += f" For {counted(tied, 'person', 'people')}, two or more models are tied."
+        yield sentence
     if comparison["free_parameters"].iloc[0] < comparison["free_parameters"].max():
         yield (
             "On one person's choices, AIC and BIC can miss a true model that has many parameters. "
@@ -133,15 +128,22 @@ def _prediction(fitted: Fitted) -> str:
     best = summary.iloc[0]
     level = summary["median_chance"].map(proportion) == proportion(best["median_chance"])
     in_sum = summary["model"][summary["log_likelihood"].idxmax()]
+    if best["median_chance"] <= guess:
+        return (
+            "Fitted to training alone, no model predicts transfer better than guessing, which "
+            f"gives each choice a probability of {proportion(guess)}. The nearest is "
+            f"{best['model']}, with {proportion(best['median_chance'])} for the median person."
+        )
     verb = "predicts" if level.sum() == 1 else "predict"
     how = f"{verb} transfer best, giving" if len(summary) > 1 else "gives"
-    return (
+    sentence = (
         f"Fitted to training alone, {listed(summary['model'][level])} {how} the median person's "
         f"transfer choices a probability of {proportion(best['median_chance'])} each, where "
         f"guessing gives {proportion(guess)}."
-        + f" Summed over people, {in_sum} does best."
-        * (in_sum not in {*summary["model"][level]})
     )
+    if in_sum not in {*summary["model"][level]}:
+        sentence += f" Summed over people, {in_sum} does best."
+    return sentence
 
 
 def _whole_tables(fits: pd.DataFrame) -> Iterator[str]:
@@ -150,13 +152,13 @@ def _whole_tables(fits: pd.DataFrame) -> Iterator[str]:
         rows = rows.sort_values("rmse", kind="stable")
         lowest = rows["rmse"].iloc[0]
         close = rows["rmse"] < lowest + _SAME_RMSE
-        rest = [f"{row.model} ({rmse(row.rmse)})" for row in rows[~close].head(1).itertuples()]
-        yield (
-            f"{what} is fitted {'most closely ' * (len(rows) > 1)}by {listed(rows['model'][close])}"
-            f" (RMSE {rmse(lowest)}){''.join(f', and next by {text}' for text in rest)}."
-            + " RMSE does not charge for parameters."
-            * (len(rows) > 1)
-        )
+        best = f"{listed(rows['model'][close])} (RMSE {rmse(lowest)})"
+        for row in rows[~close].head(1).itertuples():
+            best += f", and next by {row.model} ({rmse(row.rmse)})"
+        if len(rows) == 1:
+            yield f"{what} is fitted by {best}."
+        else:
+            yield f"{what} is fitted most closely by {best}. RMSE does not charge for parameters."
 
 
 def _loose_parameters(fitted: Fitted) -> Iterator[str]:

@@ -17,7 +17,7 @@ from baserate.analysis.fitting.workers import count_workers, portable, spread
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.registry import ModelSource, find_model
 from baserate.analysis.models.world import Encoding
-from baserate.analysis.structure import Structure, find_structure
+from baserate.analysis.structure import Structure
 from baserate.stimuli.errors import BaserateError
 
 CHUNK = 32  # people whose fits advance together: enough that Python's own time is lost in it
@@ -43,26 +43,6 @@ def encode(trials: pd.DataFrame, structure: Structure) -> Encoding:
     return Encoding(structure, sorted(trials["symptoms"].unique()))
 
 
-def fit_participants(
-    model: ModelSource,
-    trials: pd.DataFrame,
-    structure: Structure | None = None,
-    *,
-    on: Scored = "transfer",
-    held: Mapping[str, float] | None = None,
-    starts: int | None = None,
-    jobs: int | None = None,
-) -> ParticipantFits:
-    """`trials` are one condition's, tidy and in the order shown.
-
-    The model learns from all of a person's training, and is judged on the choices that `on` names.
-    Someone who made none of those has no row. `starts` is the model's own unless it is given.
-    """
-    structure = structure or find_structure(trials, None, "The trials")
-    wanted = [Wanted(find_model(model), on, held or {})]
-    return fit_together(wanted, trials, structure, starts, jobs)[0]
-
-
 def fit_together(
     wanted: Sequence[Wanted],
     trials: pd.DataFrame,
@@ -70,7 +50,11 @@ def fit_together(
     starts: int | None,
     jobs: int | None,
 ) -> list[ParticipantFits]:
-    """Several fits to the same people, which share the workers and one progress bar."""
+    """Several fits to one condition's trials, which are tidy and in the order shown.
+
+    A model learns from all of a person's training, and is judged on the choices that `on` names.
+    Someone who made none of those has no row. `starts` is each model's own unless it is given.
+    """
     encoding, workers = encode(trials, structure), count_workers(jobs)
     choices = {on: _choosers(trials, encoding, on) for on in {each.on for each in wanted}}
     counts = [each.model.starts if starts is None else starts for each in wanted]

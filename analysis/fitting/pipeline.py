@@ -64,7 +64,7 @@ def _chose(group: Group, on: Scored) -> pd.Series:
 
 def _usable(group: Group, request: Request) -> pd.DataFrame:
     people, trials = group.people, group.trials
-    silent = "made no choice" + " at transfer" * (request.on == "transfer")
+    silent = "made no choice" + (" at transfer" if request.on == "transfer" else "")
     lacks = {silent: ~people["participant"].isin(_chose(group, request.on))}
     if any(model.learns for model in request.models):
         trained = trials["participant"][trials["phase"] == "training"]
@@ -140,7 +140,8 @@ def _predictions(
 
 
 def _whole_tables(group: Group, request: Request, *, own: bool) -> Tables:
-    targets = [(OWN_TABLE, None)] * own + [(paper.source, paper.table) for paper in group.papers]
+    targets: list[tuple[str, pd.DataFrame | None]] = [(OWN_TABLE, None)] if own else []
+    targets += [(paper.source, paper.table) for paper in group.papers]
     pairs = [(name, table, model) for name, table in targets for model in request.models]
     tasks = [
         (portable(model), table, group, request.settings_of(model, group.structure), request.starts)

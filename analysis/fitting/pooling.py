@@ -8,7 +8,7 @@ from scipy import sparse
 
 from baserate.analysis.fitting.choices import Choices
 from baserate.analysis.models.world import Encoding
-from baserate.analysis.probes import UNINVOLVED, probe_order, read_probe
+from baserate.analysis.probes import choice_order, probe_order, read_probe
 
 
 class Pooling:
@@ -51,4 +51,4 @@ class Pooling:
 
 def _cell_order(cell: tuple[str, str]) -> tuple[Any, ...]:
     probe, choice = cell
-    return probe_order(probe), choice == UNINVOLVED, choice.endswith("o"), choice
+    return probe_order(probe), choice_order(choice)

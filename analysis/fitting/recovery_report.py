@@ -8,9 +8,8 @@ from baserate.analysis.fitting.groups import title_of
 from baserate.analysis.fitting.ranking import TIE
 from baserate.analysis.fitting.recovery import Recovery
 from baserate.analysis.fitting.recovery_findings import findings
-from baserate.analysis.fitting.report import figure3
 from baserate.analysis.report import canvas
-from baserate.analysis.report.numbers import count, decimal
+from baserate.analysis.report.numbers import count, decimal, three_figures
 from baserate.analysis.report.page import write_page
 from baserate.analysis.report.parts import Chapter, Chart, Part, Section, listing
 
@@ -21,10 +20,8 @@ PRIMER = (
 
 
 def write_report(out: Path, recoveries: Sequence[Recovery]) -> None:
-    with canvas.house_style():
-        chapters = [_chapter(recovery) for recovery in recoveries]
-        title = "What can a fit tell you in this design?"
-        write_page(out, title, chapters, mode="simulated", primer=PRIMER)
+    title = "What can a fit tell you in this design?"
+    write_page(out, title, map(_chapter, recoveries), mode="simulated", primer=PRIMER)
 
 
 def _chapter(recovery: Recovery) -> Chapter:
@@ -65,9 +62,9 @@ def _parameters(recovery: Recovery) -> Iterator[Part]:
             "Model": "model",
             "Parameter": "parameter",
             "People": ("n", count),
-            "Median truth": ("median_true", figure3),
-            "Median estimate": ("median_estimate", figure3),
-            "Median error": ("median_error", figure3),
+            "Median truth": ("median_true", three_figures),
+            "Median estimate": ("median_estimate", three_figures),
+            "Median error": ("median_error", three_figures),
             "Rank correlation": ("rank_correlation", decimal),
             "Pinned down": ("pinned_down", count),
         },

@@ -7,14 +7,14 @@ from typing import Any
 import pandas as pd
 
 from baserate.analysis.fitting import figures
-from baserate.analysis.fitting.findings import findings, rmse
+from baserate.analysis.fitting.findings import findings
 from baserate.analysis.fitting.groups import title_of
 from baserate.analysis.fitting.pipeline import Fitted
 from baserate.analysis.fitting.ranking import TIE
 from baserate.analysis.fitting.search import STARTS
 from baserate.analysis.fitting.space import Space
 from baserate.analysis.report import canvas
-from baserate.analysis.report.numbers import count, counted, proportion
+from baserate.analysis.report.numbers import count, counted, proportion, rmse, tenths, three_figures
 from baserate.analysis.report.page import write_page
 from baserate.analysis.report.parts import Cell, Chapter, Chart, Part, Section, listing
 from baserate.experiments.journal import Mode
@@ -36,19 +36,8 @@ _CODES = (
 
 
 def write_report(out: Path, fitted: Sequence[Fitted], mode: Mode, remarks: Sequence[str]) -> None:
-    with canvas.house_style():
-        chapters = [_chapter(each) for each in fitted]
-        title = "Which model explains the choices?"
-        write_page(out, title, chapters, mode=mode, remarks=remarks, primer=PRIMER)
-
-
-def figure3(value: float) -> str:
-    """To three significant figures."""
-    return f"{float(f'{value:.3g}') if abs(value) >= 5e-5 else 0:g}".replace("-", "−")
-
-
-def _tenths(value: float) -> str:
-    return f"{round(value, 1) + 0.0:,.1f}".replace("-", "−")
+    title = "Which model explains the choices?"
+    write_page(out, title, map(_chapter, fitted), mode=mode, remarks=remarks, primer=PRIMER)
 
 
 def _chapter(fitted: Fitted) -> Chapter:
@@ -69,8 +58,10 @@ def _chapter(fitted: Fitted) -> Chapter:
 
 
 def _bars(fitted: Fitted, name: str, cells: pd.DataFrame, models: pd.Series, caption: str) -> Chart:
-    notes = f" {_CODES}" * fitted.group.structure.paired + canvas.cut_note(cells["probe"].nunique())
-    return Chart(name, figures.patterns(cells, list(models)), caption + notes)
+    if fitted.group.structure.paired:
+        caption += f" {_CODES}"
+    caption += canvas.cut_note(cells["probe"].nunique())
+    return Chart(name, figures.patterns(cells, list(models)), caption)
 
 
 def _patterns(fitted: Fitted) -> Iterator[Part]:
@@ -95,9 +86,9 @@ def _comparison(fitted: Fitted) -> Iterator[Part]:
         {
             "Model": "model",
             "Free parameters": ("free_parameters", count),
-            "Log likelihood": ("log_likelihood", _tenths),
-            "AIC": ("aic", _tenths),
-            "BIC": ("bic", _tenths),
+            "Log likelihood": ("log_likelihood", tenths),
+            "AIC": ("aic", tenths),
+            "BIC": ("bic", tenths),
             "Best (tied) by AIC": lambda row: f"{row['best_aic']} ({row['tied_aic']})",
             "Best (tied) by BIC": lambda row: f"{row['best_bic']} ({row['tied_bic']})",
             "Beats guessing": ("beats_guessing", count),
@@ -120,7 +111,7 @@ def _predictions(fitted: Fitted) -> Iterator[Part]:
             "Model": "model",
             "People": ("n", count),
             "Probability of a choice": ("median_chance", proportion),
-            "Log likelihood": ("log_likelihood", _tenths),
+            "Log likelihood": ("log_likelihood", tenths),
             "Best (tied)": lambda row: f"{row['best']} ({row['tied']})",
             "Beats guessing": ("beats_guessing", count),
         },
@@ -137,9 +128,9 @@ def _parameters(fitted: Fitted) -> Iterator[Part]:
         {
             "Model": "model",
             "Parameter": "parameter",
-            "Median": ("median", figure3),
+            "Median": ("median", three_figures),
             "Middle half": lambda row: (
-                f"{figure3(row['lower_quartile'])} to {figure3(row['upper_quartile'])}"
+                f"{three_figures(row['lower_quartile'])} to {three_figures(row['upper_quartile'])}"
             ),
             "Pinned down": ("pinned_down", count),
             "At a bound": ("at_a_bound", count),
@@ -173,7 +164,9 @@ def _whole_tables(fitted: Fitted) -> Iterator[Part]:
 def _estimates(fitted: Fitted, table: str, model: str) -> str:
     rows = fitted.tables.get("table_parameters", pd.DataFrame(columns=["table", "model"]))
     return "; ".join(
-        f"{row.parameter} {figure3(row.estimate)} ({row.status})".removesuffix(" (pinned down)")
+        f"{row.parameter} {three_figures(row.estimate)} ({row.status})".removesuffix(
+            " (pinned down)"
+        )
         for row in rows[(rows["table"] == table) & (rows["model"] == model)].itertuples()
     )
 

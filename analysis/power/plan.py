@@ -30,7 +30,7 @@ class SamplePlan:
         needed = self.claims["recruit"]
         goal = f"{percent(self.target)} power"
         groups = len(self.study.conditions)
-        each = f" ({count(needed.max() / groups)} to a condition)" * (groups > 1)
+        each = f" ({count(needed.max() / groups)} to a condition)" if groups > 1 else ""
         headline = f"Recruit {count(needed.max())} participants{each} to give every claim {goal}."
         if needed.isna().any():
             short = f"{needed.isna().sum()} of {counted(len(needed), 'test')}"
@@ -76,12 +76,12 @@ def plan_sample(
 
 def label(test: Any) -> str:
     where = test.condition != NO_CONDITION and not test.versus
-    return f"Claim {test.number}{f' in {test.condition}' * where}"
+    return f"Claim {test.number}{f' in {test.condition}' if where else ''}"
 
 
 def _sentence(test: Any) -> str:
     opening = f"{label(test)}, “{test.claim.rstrip('.')}”"
-    lost = f", with {percent(test.lost)} of recruits not counting" * bool(test.lost)
+    lost = f", with {percent(test.lost)} of recruits not counting" if test.lost else ""
     if pd.isna(test.recruit) and test.opposite:
         return f"{opening}: no size will do, as the effect goes the other way in {test.basis}."
     if pd.isna(test.recruit):
@@ -92,7 +92,7 @@ def _sentence(test: Any) -> str:
     most = (
         f"over {count(test.most_tried)}" if pd.isna(test.recruit_high) else count(test.recruit_high)
     )
-    span = f" (plausibly {count(test.recruit_low)} to {most})" * (
-        test.recruit_low != test.recruit_high
-    )
-    return f"{opening}: {count(test.recruit)}{span}, from {test.basis}{lost}."
+    number = count(test.recruit)
+    if test.recruit_low != test.recruit_high:
+        number += f" (plausibly {count(test.recruit_low)} to {most})"
+    return f"{opening}: {number}, from {test.basis}{lost}."

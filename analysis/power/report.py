@@ -7,51 +7,50 @@ from matplotlib.ticker import LogLocator, NullLocator, ScalarFormatter
 
 from baserate.analysis.power.plan import SamplePlan, label
 from baserate.analysis.report import canvas
-from baserate.analysis.report.numbers import count, percent, span
+from baserate.analysis.report.numbers import count, percent
 from baserate.analysis.report.page import write_page
-from baserate.analysis.report.parts import Chapter, Chart, Section, listing
+from baserate.analysis.report.parts import Chapter, Chart, Section, interval_column, listing
 
 PRIMER = (
-    "Power is the chance that a study finds an effect that is really there. Every number "
-    "here rests "
-    "on the effect named beside it: if the true effect is smaller, so is the power."
+    "Power is the chance that a study finds an effect that is really there. Every number here "
+    "rests on the effect named beside it: if the true effect is smaller, so is the power."
 )
 
 
 def write_report(out: Path, plan: SamplePlan) -> None:
+    title = "How many participants?"
+    write_page(out, title, map(_chapter, [plan]), mode="simulated", primer=PRIMER)
+
+
+def _chapter(plan: SamplePlan) -> Chapter:
+    study = plan.study
     method = (
         f"At each size, {plan.repeats:,} studies were simulated, and each was put to the test that "
-        f"the analysis would use (two-sided, at {plan.study.analysis.alpha:g}). Sizes count "
-        "everyone "
+        f"the analysis would use (two-sided, at {study.analysis.alpha:g}). Sizes count everyone "
         "who is recruited, including those who will be left out."
     )
-    with canvas.house_style():
-        chart = Chart(
-            "power",
-            _curves(plan),
-            "The chance of a significant result in the claimed direction. The band is a 95% "
-            "interval "
-            "for the error of the simulation, and of knowing the effect from a pilot or a "
-            "pool. The "
-            f"dotted line is the target.{canvas.cut_note(len(plan.claims))}",
-        )
-        table = listing(
-            "Power at each size",
-            plan.curves,
-            {
-                "Claim": ("number", count),
-                "Recruited": ("participants", count),
-                "Significant": ("power", percent),
-                "Simulation error": ("simulation_error", percent),
-                "In the claimed direction": ("as_claimed", percent),
-                "95% interval": lambda row: span(row["low"], row["high"], percent),
-            },
-            file="curves",
-        )
-        study = plan.study
-        sections = [Section("Power curves", [method, chart, table])]
-        chapter = Chapter(study.name, study.title or study.name, "", plan.findings, sections)
-        write_page(out, "How many participants?", [chapter], mode="simulated", primer=PRIMER)
+    chart = Chart(
+        "power",
+        _curves(plan),
+        "The chance of a significant result in the claimed direction. The band is a 95% interval "
+        "for the error of the simulation, and of knowing the effect from a pilot or a pool. The "
+        f"dotted line is the target.{canvas.cut_note(len(plan.claims))}",
+    )
+    table = listing(
+        "Power at each size",
+        plan.curves,
+        {
+            "Claim": ("number", count),
+            "Recruited": ("participants", count),
+            "Significant": ("power", percent),
+            "Simulation error": ("simulation_error", percent),
+            "In the claimed direction": ("as_claimed", percent),
+            **interval_column(0.05, percent, "low", "high"),
+        },
+        file="curves",
+    )
+    sections = [Section("Power curves", [method, chart, table])]
+    return Chapter(study.name, study.title or study.name, "", plan.findings, sections)
 
 
 def _curves(plan: SamplePlan) -> Figure:

@@ -34,7 +34,7 @@ def lacking(roles: Roles, *, rates_known: bool) -> list[str]:
     problems = roles.mapping.problems
     if _by_problem(roles):
         return []
-    needed = ["problem"] * (len(problems) > 1)
+    needed = ["problem"] if len(problems) > 1 else []
     if not (problems or (rates_known and not any(map(roles.given, RATES)))):
         needed += RATES
     return [role for role in [*needed, "answer"] if not roles.given(role)]

@@ -32,7 +32,7 @@ def correct(
 ) -> list[Dataset]:
     """Add `correction` to the answers. Of two corrections that fit, the narrower one holds."""
     # A table's data set is named after its file or its --study, which may since have changed.
-    corrections = _read(source, _NARROWING + ["study"] * (len(datasets) > 1))
+    corrections = _read(source, _NARROWING + (["study"] if len(datasets) > 1 else []))
     matched: set[str] = set()
     done = [_apply(dataset, corrections, matched, unit_given) for dataset in datasets]
     for correction in corrections:

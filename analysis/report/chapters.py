@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.report import canvas
 from baserate.analysis.report.diagnosis_section import training, transfer
 from baserate.analysis.report.findings import findings
 from baserate.analysis.report.page import write_page
@@ -46,15 +45,8 @@ PRIMER = (
 
 
 def write_report(out: Path, analyses: Sequence[Analysis], remarks: Sequence[str]) -> None:
-    with canvas.house_style():
-        write_page(
-            out,
-            "Did people use the base rate?",
-            [_chapter(analysis) for analysis in analyses],
-            mode=analyses[0].dataset.mode,
-            remarks=remarks,
-            primer=PRIMER,
-        )
+    title, mode = "Did people use the base rate?", analyses[0].dataset.mode
+    write_page(out, title, map(_chapter, analyses), mode=mode, remarks=remarks, primer=PRIMER)
 
 
 def _chapter(analysis: Analysis) -> Chapter:

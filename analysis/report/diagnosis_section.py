@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from baserate.analysis.observers import NOISE
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report import canvas, diagnosis_figures
-from baserate.analysis.report.numbers import count, level, p_value, percent, span
-from baserate.analysis.report.parts import Cell, Chart, Part, listing
+from baserate.analysis.report.numbers import count, level, p_value, percent
+from baserate.analysis.report.parts import Cell, Chart, Part, interval_column, listing
 from baserate.analysis.report.phrases import CODES, OTHER_PAIR, PROBE_WORDS, within
 
 
@@ -14,7 +14,7 @@ def training(analysis: Analysis) -> Iterator[Part]:
     for condition, structure in analysis.structures.items():
         rates = zip(structure.diseases, structure.base_rates, strict=True)
         origin = "the study's" if structure.task else "counted in the training trials"
-        origin += ", over all of training" * (structure.last_base_rates is not None)
+        origin += ", over all of training" if structure.last_base_rates is not None else ""
         yield (
             f"{within(condition)}The base rates are {origin}: "
             f"{', '.join(f'{disease} {percent(rate)}' for disease, rate in rates)}."
@@ -61,7 +61,7 @@ def _uncertain_cases(analysis: Analysis) -> Iterator[Part]:
             "Choice": "disease",
             "People": ("n", count),
             "Observed": ("observed", percent),
-            level(alpha): lambda row: span(row["ci_low"], row["ci_high"], percent),
+            **interval_column(alpha, percent),
             "Bayes": ("bayes", percent),
         },
         "Only those who met a case in their last block count for it.",
@@ -74,7 +74,6 @@ def transfer(analysis: Analysis) -> Iterator[Part]:
     if choices.empty:
         return
     alpha = analysis.plan.alpha
-    ci: dict[str, Cell] = {level(alpha): lambda row: span(row["ci_low"], row["ci_high"], percent)}
     cut = canvas.cut_note(choices["condition"].nunique())
     if choices["probe"].nunique() > diagnosis_figures.MAX_PROBES:
         cut += f" The first {diagnosis_figures.MAX_PROBES} cases are shown."
@@ -92,7 +91,7 @@ def transfer(analysis: Analysis) -> Iterator[Part]:
             "A larger grey dot is more people. On the cases in bold only the base rate can decide, "
             f"so below the dotted line people follow it, and above it they go against it.{cut}",
         )
-        yield from _direction(analysis, ci)
+        yield from _direction(analysis)
     yield Chart(
         "transfer",
         diagnosis_figures.choices(choices),
@@ -106,7 +105,7 @@ def transfer(analysis: Analysis) -> Iterator[Part]:
             "Choice": "choice",
             "People": ("n", count),
             "Observed": ("observed", percent),
-            **ci,
+            **interval_column(analysis.plan.alpha, percent),
             "Bayes, matching": ("bayes", percent),
             "Bayes, maximising": ("bayes_maximising", percent),
             "Timeouts": ("timeouts", count),
@@ -117,7 +116,7 @@ def transfer(analysis: Analysis) -> Iterator[Part]:
     )
 
 
-def _direction(analysis: Analysis, ci: dict[str, Cell]) -> Iterator[Part]:
+def _direction(analysis: Analysis) -> Iterator[Part]:
     probes = analysis.table("probes")
     contests = probes[probes["rare"] != ""]
     yield listing(
@@ -129,7 +128,7 @@ def _direction(analysis: Analysis, ci: dict[str, Cell]) -> Iterator[Part]:
             "People": ("n", count),
             "Neither": ("n_neither", count),
             "Rare share": ("rare_share", percent),
-            **ci,
+            **interval_column(analysis.plan.alpha, percent),
             "Bayes": ("bayes", percent),
             "p": ("p_adjusted", p_value),
             "Base rate": "base_rate_use",

@@ -8,7 +8,7 @@ from baserate.analysis.report.diagnosis_findings import diagnosis_findings
 from baserate.analysis.report.numbers import count, counted
 from baserate.analysis.report.phrases import capital, some
 from baserate.analysis.report.problem_findings import problem_findings
-from baserate.analysis.report.statistics import measure_of, quantity, value_format
+from baserate.analysis.report.statistics import measure_of, quantity, shown
 from baserate.analysis.verdicts import CANNOT
 from baserate.stimuli.study import NO_CONDITION
 
@@ -46,16 +46,17 @@ def _claims(analysis: Analysis) -> Iterator[str]:
     for test in analysis.table("tests").to_dict("records"):
         if test["planned"]:
             own = places.setdefault((test["verdict"], test["claim"], _caveat(test)), [])
-            own += [test["condition"]] * (test["condition"] != NO_CONDITION and not test["versus"])
+            if test["condition"] != NO_CONDITION and not test["versus"]:
+                own.append(test["condition"])
     for (verdict, claim, caveat), conditions in places.items():
         where = f" ({some(conditions, 'conditions')})" if conditions else ""
-        yield f"{capital(verdict)}: {claim.rstrip('.')}{where}.{caveat}"
+        yield f"{capital(verdict)}: “{claim.rstrip('.')}”{where}.{caveat}"
 
 
 def _caveat(test: Any) -> str:
     """What the verdict alone would hide."""
     if test["uniform"] and test["result"] in (CANNOT, "undecided"):
-        value, null = (value_format(test)(test[key]) for key in ("estimate", "null"))
+        value, null = shown(test, "estimate"), shown(test, "null")
         return (
             f" People did not vary: the {quantity(test)} was {value}, where the claim puts it "
             f"{test['direction']} {null}."
@@ -64,7 +65,7 @@ def _caveat(test: Any) -> str:
         return f" Reason: {test['why_not']}."
     if test["result"] == test["direction"] and test["within_margin"]:
         return " But the effect is small enough to count as none."
-    return ""
+    return " The data neither show this nor rule it out." if test["result"] == "undecided" else ""
 
 
 def _contrasts(analysis: Analysis) -> Iterator[str]:

@@ -6,11 +6,9 @@ import pandas as pd
 
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import count, counted, listed, spelled
-from baserate.analysis.report.phrases import CODES, OTHER_PAIR
-from baserate.analysis.report.problem_section import scoring_rule
+from baserate.analysis.report.phrases import CODES, OTHER_PAIR, differences, scoring_rule
 from baserate.analysis.report.procedure import procedure
 from baserate.analysis.report.references import cited
-from baserate.analysis.report.replication_section import differences
 from baserate.analysis.report.statistics import italic
 
 _EXCLUSIONS = {

@@ -59,6 +59,18 @@ def bayes_factor(factor: float) -> str:
     return "< 0.001" if factor < 0.001 else f"{float(f'{factor:.3g}'):g}"
 
 
+def tenths(value: float) -> str:
+    return f"{round(value, 1) + 0.0:,.1f}".replace("-", "−")
+
+
+def three_figures(value: float) -> str:
+    return f"{float(f'{value:.3g}') if abs(value) >= 5e-5 else 0:g}".replace("-", "−")
+
+
+def rmse(value: float) -> str:
+    return f"{value:.4f}".removeprefix("0")
+
+
 def span(low: float, high: float, show: Format) -> str:
     return MISSING if pd.isna(low) else f"{show(low)} to {show(high)}"
 
@@ -80,7 +92,7 @@ def counted(n: float, noun: str, plural: str = "") -> str:
 def spelled(n: int, noun: str = "") -> str:
     """APA style, with words for numbers under ten."""
     number = _WORDS[n] if n < len(_WORDS) else count(n)
-    return f"{number} {noun}{'s' * (n != 1)}" if noun else number
+    return f"{number} {noun}{'s' if n != 1 else ''}" if noun else number
 
 
 def listed(items: Iterable[str]) -> str:

@@ -18,7 +18,7 @@ from baserate.analysis.report.numbers import (
     probability,
     spelled,
 )
-from baserate.analysis.report.phrases import probe_name
+from baserate.analysis.report.phrases import capital, probe_name
 from baserate.analysis.report.problem_findings import prior_shift
 from baserate.analysis.report.statistics import (
     apa,
@@ -52,7 +52,7 @@ def outcomes(analysis: Analysis) -> list[str]:
     if not analysis.table("participants")["included"].any():
         return [f"Nobody remained after exclusions, so the results {CANNOT}."]
     mode = analysis.dataset.mode
-    opening = [f"These are {mode} data."] * (mode != "real")
+    opening = [f"These are {mode} data."] if mode != "real" else []
     tests = analysis.table("tests").to_dict("records")
     claims = groupby((test for test in tests if test["planned"]), itemgetter("claim"))
     described = _answers, prior_shift, _accounts, _learning
@@ -67,7 +67,7 @@ def _where(condition: str, sentence: str) -> str:
     if condition == NO_CONDITION and sentence[0].isdigit():
         return f"In all, {sentence}"
     if condition == NO_CONDITION:
-        return sentence[0].upper() + sentence[1:]
+        return capital(sentence)
     return f"In the {condition} condition, {sentence}"
 
 
@@ -84,7 +84,7 @@ def _answers(analysis: Analysis) -> Iterator[str]:
             bounds = (
                 f", {level(analysis.plan.alpha)} [{percent(row.ci_low)}, {percent(row.ci_high)}]"
             )
-            share = percent(row.share_correct) + bounds * (not pd.isna(row.ci_low))
+            share = percent(row.share_correct) + (bounds if not pd.isna(row.ci_low) else "")
             parts.append(
                 f"{count(row.n_correct)} of {counted(scored, 'answer')} matched the Bayesian "
                 f"posterior ({share})"
@@ -125,7 +125,7 @@ def _learning(analysis: Analysis) -> Iterator[str]:
             )
             yield _where(condition, f"{met}{median}.")
         elif len(accuracy):
-            spread = f" ({italic('SD')} = {percent(accuracy.std())})" * (len(accuracy) > 1)
+            spread = f" ({italic('SD')} = {percent(accuracy.std())})" if len(accuracy) > 1 else ""
             yield _where(
                 condition, f"mean accuracy in training was {percent(accuracy.mean())}{spread}."
             )
@@ -167,8 +167,8 @@ def _group(analysis: Analysis, test: Any, condition: str) -> str:
     if len(scores) < 2:
         return f"{condition} condition"
     show = value_format(test)
-    spread = f", {italic('SD')} = {show(scores.std())}" * ("Newcombe" not in test["test"])
-    mean = f"{italic('M')} = " * bool(spread) + show(scores.mean())
+    spread = f", {italic('SD')} = {show(scores.std())}" if "Newcombe" not in test["test"] else ""
+    mean = (f"{italic('M')} = " if spread else "") + show(scores.mean())
     return f"{condition} condition ({mean}{spread})"
 
 

@@ -3,7 +3,7 @@
 import base64
 import platform
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -20,19 +20,21 @@ from baserate.experiments.progress import progress
 _LIBRARIES = ("baserate", "numpy", "pandas", "scipy", "matplotlib")
 
 
+@canvas.house_style()
 def write_page(
     out: Path,
     title: str,
-    chapters: Sequence[Chapter],
+    chapters: Iterator[Chapter],
     *,
     mode: Mode,
     remarks: Sequence[str] = (),
     primer: str = "",
 ) -> None:
-    """Call this within `canvas.house_style`, in which the charts were made."""
+    """Give `chapters` as an iterator, so that their charts are made here, in the house style."""
+    made = list(chapters)
     charts = [
-        (part, _prefix(chapter.name, number) * (len(chapters) > 1) + part.name)
-        for number, chapter in enumerate(chapters, 1)
+        (part, (_prefix(chapter.name, number) if len(made) > 1 else "") + part.name)
+        for number, chapter in enumerate(made, 1)
         for section in chapter.sections
         for part in section.parts
         if isinstance(part, Chart)
@@ -56,7 +58,7 @@ def write_page(
     templates.filters["italics"] = _italics
     page = templates.get_template("page.html").render(
         title=title,
-        chapters=chapters,
+        chapters=made,
         warning=MODE_WARNINGS.get(mode, ""),
         remarks=remarks,
         primer=primer,

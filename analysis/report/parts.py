@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from baserate.analysis.report.numbers import Format
+from baserate.analysis.report.numbers import Format, level, span
 from baserate.stimuli.study import NO_CONDITION
 
 MAX_ROWS = 400  # a longer table is cut, so that the page stays small; its CSV is whole
@@ -58,6 +58,12 @@ class Chapter:
     question: str
     findings: list[str]
     sections: list[Section]
+
+
+def interval_column(
+    alpha: float, show: Format, low: str = "ci_low", high: str = "ci_high"
+) -> dict[str, Cell]:
+    return {level(alpha): lambda row: span(row[low], row[high], show)}
 
 
 def listing(

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from baserate.analysis.measures import Scores
 from baserate.analysis.report import canvas
 from baserate.analysis.report.numbers import proportion
+from baserate.analysis.report.phrases import capital
 from baserate.analysis.report.statistics import measure_of
 from baserate.stimuli.plan import EVERY_ITEM
 from baserate.stimuli.study import NO_CONDITION
@@ -51,7 +52,7 @@ def weights(people: pd.DataFrame, groups: pd.DataFrame) -> Figure:
 def correlations(tests: Sequence[Any], scores: Scores) -> Figure:
     """A scatter plot for each of these rows of the tests table."""
     titles = [
-        f"{test['condition']}: " * (test["condition"] != NO_CONDITION)
+        (f"{test['condition']}: " if test["condition"] != NO_CONDITION else "")
         + f"ρ = {proportion(test['estimate'])}"
         for test in tests
     ]
@@ -71,9 +72,6 @@ def correlations(tests: Sequence[Any], scores: Scores) -> Figure:
             panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         if y[0] == "rare_share":
             panel.set_ylim(-0.06, 1.06)
-        labels = (
-            canvas.short(label[0].upper() + label[1:], 36)
-            for label in (measure_of(*x), measure_of(*y))
-        )
-        panel.set(**dict(zip(("xlabel", "ylabel"), labels, strict=True)))
+        panel.set_xlabel(canvas.short(capital(measure_of(*x)), 36))
+        panel.set_ylabel(canvas.short(capital(measure_of(*y)), 36))
     return figure

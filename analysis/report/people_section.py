@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from baserate.analysis.accounts import MIN_ANSWERS, TIE_BIC
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report import canvas, people_figures
-from baserate.analysis.report.numbers import count, decimal, level, span
-from baserate.analysis.report.parts import Cell, Chart, Part, listing
+from baserate.analysis.report.numbers import count, decimal, level
+from baserate.analysis.report.parts import Cell, Chart, Part, interval_column, listing
 
 
 def individuals(analysis: Analysis) -> Iterator[Part]:
@@ -19,9 +19,7 @@ def individuals(analysis: Analysis) -> Iterator[Part]:
         note = "Numbers of people. With few trials a person, chance alone spreads them out."
         if probes["rt"].notna().any():
             columns["Time (s)"] = ("rt", decimal)
-            columns[level(analysis.plan.alpha)] = lambda row: span(
-                row["rt_low"], row["rt_high"], decimal
-            )
+            columns |= interval_column(analysis.plan.alpha, decimal, "rt_low", "rt_high")
             note += " The time is the mean of each person's median reaction time."
         no_contest = probes["rare"] == ""
         probes = probes.assign(**probes.filter(like="lean_").mask(no_contest, axis=0))

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from baserate.analysis.report.numbers import Format, listed
-from baserate.stimuli.study import NO_CONDITION
+from baserate.analysis.strategies import DEFAULT_POINTS, ODDS_FACTOR
+from baserate.stimuli.study import NO_CONDITION, Study
 
 MAX_SPELLED_OUT = 3  # conditions or problems that a sentence names
 CODES = (
@@ -53,7 +54,7 @@ def by_condition(rows: pd.DataFrame, column: str, show: Format) -> str:
     if len(rows) > MAX_SPELLED_OUT:
         return f"{show(values.min())} to {show(values.max())} in {len(rows)} conditions"
     return listed(
-        show(value) + f" in the {condition} condition" * (condition != NO_CONDITION)
+        show(value) + (f" in the {condition} condition" if condition != NO_CONDITION else "")
         for condition, value in zip(rows["condition"], values, strict=True)
     )
 
@@ -63,3 +64,23 @@ def lost_to_holm(tests: pd.DataFrame, alpha: float) -> str:
     if ((tests["p"] < alpha) & (tests["p_adjusted"] >= alpha)).any():
         return " The difference is not significant once the number of tests is allowed for."
     return ""
+
+
+def scoring_rule(tolerance: float | None) -> str:
+    if tolerance is None:
+        return (
+            f"within {DEFAULT_POINTS:g} percentage point of the Bayesian posterior and within a "
+            f"factor of {ODDS_FACTOR:g} of it in odds"
+        )
+    points = "point" if tolerance == 1 else "points"
+    return f"within {tolerance:g} percentage {points} of the Bayesian posterior"
+
+
+def differences(study: Study) -> list[str]:
+    """How the study differs from the one that it cites."""
+    found = list(study.differences)
+    if study.citation and not study.original_wording:
+        found.insert(0, "The wording is not the original's.")
+    if study.translation:
+        found.append(f"The study is a translation ({study.language}), {study.translation}.")
+    return found

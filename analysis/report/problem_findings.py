@@ -146,7 +146,7 @@ def _weights(analysis: Analysis) -> Iterator[str]:
             weight += " (the same for everyone, so its interval cannot be estimated)"
         elif len(own) == 1:
             weight += f" ({interval(first.ci_low, first.ci_high, decimal, plan.alpha)})"
-        caveat = lost_to_holm(own, plan.alpha) * verdict.startswith(_UNDECIDED)
+        caveat = lost_to_holm(own, plan.alpha) if verdict.startswith(_UNDECIDED) else ""
         yield f"{verdict}: its weight was {weight}, where Bayes has 1.{caveat}"
 
 

@@ -13,24 +13,13 @@ from baserate.analysis.report.numbers import (
     listed,
     percent,
     probability,
-    span,
 )
-from baserate.analysis.report.parts import Cell, Chart, Listing, Part, listing
-from baserate.analysis.strategies import DEFAULT_POINTS, ODDS_FACTOR
+from baserate.analysis.report.parts import Cell, Chart, Listing, Part, interval_column, listing
+from baserate.analysis.report.phrases import scoring_rule
 from baserate.analysis.weights import CLIP
 from baserate.experiments.posing import problem_screen
 
 MAX_HISTOGRAMS = 6  # beyond this, one plot of the answers against their keys says more
-
-
-def scoring_rule(tolerance: float | None) -> str:
-    if tolerance is None:
-        return (
-            f"within {DEFAULT_POINTS:g} percentage point of the Bayesian posterior and within a "
-            f"factor of {ODDS_FACTOR:g} of it in odds"
-        )
-    points = "point" if tolerance == 1 else "points"
-    return f"within {tolerance:g} percentage {points} of the Bayesian posterior"
 
 
 def word_problems(analysis: Analysis) -> Iterator[Part]:
@@ -45,15 +34,14 @@ def word_problems(analysis: Analysis) -> Iterator[Part]:
 
     keyed = problems[problems["bayes"].notna() & (problems["n"] > 0)]
     if len(problems) <= MAX_HISTOGRAMS or keyed["problem"].nunique() < 3:
-        lines = (
-            " The solid line is the Bayesian answer, and dotted lines are what known errors would "
-            "give."
-        ) * (len(keyed) > 0)
-        yield Chart(
-            "answers",
-            problem_figures.distribution(answers, problems),
-            f"How the answers are spread.{lines}{canvas.cut_note(len(problems))}",
-        )
+        caption = "How the answers are spread."
+        if len(keyed):
+            caption += (
+                " The solid line is the Bayesian answer, and dotted lines are what known errors "
+                "would give."
+            )
+        caption += canvas.cut_note(len(problems))
+        yield Chart("answers", problem_figures.distribution(answers, problems), caption)
     if keyed["problem"].nunique() >= 3:
         yield Chart(
             "answers-against-bayes",
@@ -97,7 +85,7 @@ def _accuracy(analysis: Analysis) -> Iterator[Listing]:
         "Answers": ("n", count),
         "Correct": ("n_correct", count),
         "Share": ("share_correct", percent),
-        level(analysis.plan.alpha): lambda row: span(row["ci_low"], row["ci_high"], percent),
+        **interval_column(analysis.plan.alpha, percent),
         "Base rate left out": ("share_neglect", percent),
     }
     for heading, column in {
@@ -187,7 +175,7 @@ def _weights(analysis: Analysis) -> Iterator[Part]:
         {
             "Term": "term",
             "Weight": ("estimate", decimal),
-            level(analysis.plan.alpha): lambda row: span(row["ci_low"], row["ci_high"], decimal),
+            **interval_column(analysis.plan.alpha, decimal),
             "Bayes": ("term", lambda term: "0" if term == "intercept" else "1"),
             "People": ("participants", count),
             "Answers": ("n", count),

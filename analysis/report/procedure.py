@@ -58,7 +58,8 @@ def _pacing(task: Task, responses: str) -> Iterator[str]:
 
 def _questionnaire(task: Questionnaire) -> Iterator[str]:
     problems = list(task.posed.values())
-    order = f" in a {'random' if task.order == 'shuffled' else 'fixed'} order" * (len(problems) > 1)
+    kind = "random" if task.order == "shuffled" else "fixed"
+    order = f" in a {kind} order" if len(problems) > 1 else ""
     yield f"Participants answered {spelled(len(problems), 'word problem')}{order}."
     yield f"The {_rates(problems)}{_counts(problems)}."
     if not all(problem.hit_rate_stated for problem in problems):
@@ -72,8 +73,8 @@ def _questionnaire(task: Questionnaire) -> Iterator[str]:
     unit = "percentage" if task.unit == "percent" else task.unit
     answers = dict.fromkeys(_ANSWERS[p.answer or task.answer].format(unit=unit) for p in problems)
     yield f"Answers were {' or '.join(answers)}."
-    after = ["rated their confidence from 1 to 7"] * task.confidence
-    after += ["said whether they had seen the problem before"] * task.seen_before
+    after = ["rated their confidence from 1 to 7"] if task.confidence else []
+    after += ["said whether they had seen the problem before"] if task.seen_before else []
     if after:
         yield f"After each answer, participants {listed(after)}."
 
@@ -151,7 +152,7 @@ def _codes(task: Diagnosis) -> Iterator[str]:
 def _transfer(task: Diagnosis) -> Iterator[str]:
     transfer, shown = task.transfer, []
     if transfer.probes:
-        in_pairs = " for each pair" * ((task.pairs or 1) > 1)
+        in_pairs = " for each pair" if (task.pairs or 1) > 1 else ""
         shown.append(f"{listed(transfer.probes)} ({_times(transfer.repeats)} each{in_pairs})")
     if transfer.trained_repeats:
         shown.append(f"the trained cases ({_times(transfer.trained_repeats)} each)")
@@ -197,4 +198,4 @@ def _content(phase: Phase, pairs: int | None) -> str:
     cases = [
         f"{spelled(c.per_block, 'case')} of {c.symptoms} (disease {c.disease})" for c in phase.cases
     ]
-    return f"A block held {listed(cases)}{' for each pair' * ((pairs or 1) > 1)}."
+    return f"A block held {listed(cases)}{' for each pair' if (pairs or 1) > 1 else ''}."

@@ -8,7 +8,7 @@ import pandas as pd
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.parts import Part, listing
-from baserate.analysis.report.replication_section import differences
+from baserate.analysis.report.phrases import differences
 
 
 def input_hash(dataset: Dataset) -> str:

@@ -1,6 +1,7 @@
 """The report's section on the study's claims and on published results."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,17 @@ from matplotlib.figure import Figure
 from baserate.analysis.measures import SCALES
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report import canvas
-from baserate.analysis.report.numbers import MISSING, count, level, listed, percent, span
-from baserate.analysis.report.parts import Chart, Part, Prose, listing
-from baserate.analysis.report.phrases import CODES, OTHER_PAIR
-from baserate.analysis.report.statistics import compared, quantity, value_format
+from baserate.analysis.report.numbers import MISSING, count, level, listed, percent
+from baserate.analysis.report.parts import Chart, Part, Prose, interval_column, listing
+from baserate.analysis.report.phrases import CODES, OTHER_PAIR, differences
+from baserate.analysis.report.statistics import (
+    compared,
+    quantity,
+    shown,
+    shown_interval,
+)
 from baserate.stimuli.plan import EVERY_ITEM
-from baserate.stimuli.study import NO_CONDITION, Study
+from baserate.stimuli.study import NO_CONDITION
 
 MAX_DRAWN = 48
 _PROCEDURE_MATTERS = "The size of these effects varies with the procedure and the wording."
@@ -25,16 +31,6 @@ _MEASURES = {
     "choice": "chose {of}",
     "last_block": "chose {of} in the last block",
 }
-
-
-def differences(study: Study) -> list[str]:
-    """How the study differs from the one that it cites."""
-    found = list(study.differences)
-    if study.citation and not study.original_wording:
-        found.insert(0, "The wording is not the original's.")
-    if study.translation:
-        found.append(f"The study is a translation ({study.language}), {study.translation}.")
-    return found
 
 
 def _agrees(value: Any) -> str:
@@ -61,12 +57,10 @@ def replication(analysis: Analysis) -> Iterator[Part]:
                 "Claim": "claim",
                 "Verdict": "verdict",
                 "Measure": "what",
-                "Estimate": lambda test: value_format(test)(test["estimate"]),
-                level(alpha): lambda test: span(
-                    test["ci_low"], test["ci_high"], value_format(test)
-                ),
-                "Null": lambda test: value_format(test)(test["null"]),
-                "Published": lambda test: value_format(test)(test["published"]),
+                "Estimate": partial(shown, column="estimate"),
+                level(alpha): shown_interval,
+                "Null": partial(shown, column="null"),
+                "Published": partial(shown, column="published"),
                 "Size agrees": ("size_agrees", _agrees),
             },
             "A claim is replicated if its interval excludes the null in the claimed direction. It "
@@ -74,13 +68,16 @@ def replication(analysis: Analysis) -> Iterator[Part]:
             f"equivalence margin ({listed(f'{m:g}' for m in claims['margin'].unique())}) of the "
             "null. Otherwise it is inconclusive. The size agrees if the interval holds the "
             "published figure."
-            + " A prediction that no paper made is supported or not, by the same rule."
-            * bool(claims["prediction"].any()),
+            + (
+                " A prediction that no paper made is supported or not, by the same rule."
+                if claims["prediction"].any()
+                else ""
+            ),
             file="tests",
         )
     if len(published := analysis.table("published")):
         published = published.assign(what=list(map(_describe, published.to_dict("records"))))
-        cut = f" The first {MAX_DRAWN} are shown." * (len(published) > MAX_DRAWN)
+        cut = f" The first {MAX_DRAWN} are shown." if len(published) > MAX_DRAWN else ""
         yield Chart(
             "published",
             _beside(published.head(MAX_DRAWN)),
@@ -95,7 +92,7 @@ def replication(analysis: Analysis) -> Iterator[Part]:
                 "Their N": ("published_n", count),
                 "Published": ("published", percent),
                 "Here": ("observed", percent),
-                level(alpha): lambda row: span(row["ci_low"], row["ci_high"], percent),
+                **interval_column(alpha, percent),
                 "Size agrees": ("agrees", _agrees),
             },
             "The published figures have sampling error too, so some disagree by chance alone.",

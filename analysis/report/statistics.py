@@ -38,6 +38,14 @@ def value_format(test: Any) -> numbers.Format:
     return numbers.proportion if test["correlate"] or SCALES[test["measure"]].bounds else decimal
 
 
+def shown(test: Any, column: str) -> str:
+    return value_format(test)(test[column])
+
+
+def shown_interval(test: Any) -> str:
+    return numbers.span(test["ci_low"], test["ci_high"], value_format(test))
+
+
 def why_not(test: Any) -> str:
     return f"{CANNOT} ({test['why_not'] or 'no data'})"
 

@@ -1,16 +1,18 @@
 """The report's section that lists every test."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.report.numbers import bayes_factor, count, level, p_value, span
+from baserate.analysis.report.numbers import bayes_factor, count, level, p_value
 from baserate.analysis.report.parts import Cell, Part, listing
 from baserate.analysis.report.statistics import (
     compared,
     effect,
     quantity,
+    shown,
+    shown_interval,
     statistic,
-    value_format,
     why_not,
 )
 from baserate.analysis.verdicts import CANNOT
@@ -45,9 +47,9 @@ def tests(analysis: Analysis) -> Iterator[Part]:
     columns: dict[str, Cell] = {
         "Measure": "quantity",
         "n": ("n", count),
-        "Estimate": lambda test: value_format(test)(test["estimate"]),
-        level(plan.alpha): lambda test: span(test["ci_low"], test["ci_high"], value_format(test)),
-        "Against": lambda test: value_format(test)(test["null"]),
+        "Estimate": partial(shown, column="estimate"),
+        level(plan.alpha): shown_interval,
+        "Against": partial(shown, column="null"),
         "Test": statistic,
         "p": ("p_adjusted", p_value),
         "Effect size": effect,

@@ -74,6 +74,5 @@ def withdraw(
     )
     print(
         f"The session of {participant} in {files[0].parent} is deleted. Reports, exports, "
-        "backups and other "
-        "computers still hold them: make those again, or withdraw there too."
+        "backups and other computers still hold them: make those again, or withdraw there too."
     )

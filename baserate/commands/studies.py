@@ -46,8 +46,5 @@ def preview(
 ) -> None:
     """Save a picture of every kind of screen."""
     files = baserate.preview(study, out, condition=condition, language=language)
-    print(
-        f"{sum(file.suffix == '.png' for file in files)} pictures, with a PDF for each "
-        "condition, are in "
-        f"{os.path.commonpath(files)}"
-    )
+    pictures, folder = sum(file.suffix == ".png" for file in files), os.path.commonpath(files)
+    print(f"{pictures} pictures, with a PDF for each condition, are in {folder}")

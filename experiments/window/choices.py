@@ -16,6 +16,7 @@ from baserate.experiments.window.sheet import (
     Style,
     baseline_px,
     line_height_px,
+    middle_baseline_px,
     overlay,
     stack,
 )
@@ -174,8 +175,9 @@ def _outline(sheet: Sheet, look: Look, width: int, height: int) -> tuple[Box, Bo
 
 def _digit(sheet: Sheet, digit: int, style: Style, x: float, y: float) -> Run:
     font, text = sheet.font(style), str(digit)
-    left, baseline = x - font.width(text) / 2, y + font.size_px * 0.365
-    return Run(round(left), round(baseline), text, font, style.colour)
+    return Run(
+        round(x - font.width(text) / 2), middle_baseline_px(font, y), text, font, style.colour
+    )
 
 
 def _mark(sheet: Sheet, look: Look, x: int, y: int, reach: float) -> list[Stroke]:

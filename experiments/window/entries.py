@@ -7,7 +7,15 @@ from baserate.experiments.screens import Entry
 from baserate.experiments.window import shapes
 from baserate.experiments.window.answers import BOXES, Draft
 from baserate.experiments.window.shapes import Box, Placed, Run, Shape, Tile
-from baserate.experiments.window.sheet import COLUMN, Part, Sheet, Style, overlay, stack
+from baserate.experiments.window.sheet import (
+    COLUMN,
+    Part,
+    Sheet,
+    Style,
+    middle_baseline_px,
+    overlay,
+    stack,
+)
 
 QUESTION = Style(size=22, bold=True)
 TYPED = Style(size=28)
@@ -66,7 +74,7 @@ def _box(sheet: Sheet, draft: Draft, width: int, height: int, active: bool = Tru
     ]
     if draft.selected:
         drawn.append(Box(inset - edge, top, extent + 2 * edge, height - 2 * top, shapes.SELECTION))
-    drawn.append(Run(inset, round(height / 2 + font.size_px * 0.365), shown, font, TYPED.colour))
+    drawn.append(Run(inset, middle_baseline_px(font, height / 2), shown, font, TYPED.colour))
     # The caret does not blink: every redraw would hold up the reading of keys for a frame.
     if active:
         drawn.append(Box(inset + extent + edge, top, edge, height - 2 * top, shapes.ACCENT))

@@ -16,7 +16,6 @@ from baserate.experiments.window.sheet import (
     stack,
 )
 
-MOST_ICONS = 1000
 LEGEND = Style(size=19, align="left")
 BLOCKS_ACROSS = 5
 # The form tells the hypothesis and the fill tells the evidence, so colour only repeats the form.

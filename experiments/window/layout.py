@@ -13,7 +13,7 @@ from baserate.experiments.screens import Choice, Entry, IconArray, Node, Screen,
 from baserate.experiments.window.answers import Draft, first_draft
 from baserate.experiments.window.choices import choice_parts
 from baserate.experiments.window.entries import entry_parts
-from baserate.experiments.window.icons import LOOKS, MOST_ICONS, icon_array
+from baserate.experiments.window.icons import LOOKS, icon_array
 from baserate.experiments.window.shapes import ACCENT, MUTED, Frame, Size
 from baserate.experiments.window.sheet import (
     BODY,
@@ -29,13 +29,14 @@ from baserate.experiments.window.sliders import slider_parts
 from baserate.experiments.window.trees import tree
 from baserate.experiments.window.typeface import tidy, typeface
 from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.problems import MAX_DRAWN
+from baserate.stimuli.schema import MAX_OPTIONS
 
 HEADING = Style(size=32, colour=ACCENT, bold=True)
 LEAD_IN = Style(size=24, colour=MUTED)  # a heading must not compete with cues or a figure
 FOOTER = Style(size=18, colour=MUTED)
 MARGIN = 28
 FOOTER_HEIGHT = 54
-MOST_OPTIONS = 9
 MOST_CHARACTERS = 10_000  # far more than fit; refused without trying
 _NEVER_SHOWN = {"name", "correct", "chosen", "value"}
 
@@ -66,10 +67,10 @@ def lay_out(
 
 def check_screen(screen: Screen, font: Path | None = None) -> None:
     """Refuse a screen that cannot be shown rightly and readably at 1024x768."""
-    if isinstance(screen, Choice) and not 1 <= len(screen.options) <= MOST_OPTIONS:
+    if isinstance(screen, Choice) and not 1 <= len(screen.options) <= MAX_OPTIONS:
         raise BaserateError(
             f"The question {_start(screen.question or screen.name)} has {len(screen.options)} "
-            f"options, but the digit keys allow at most {MOST_OPTIONS}, and it needs some."
+            f"options, but the digit keys allow at most {MAX_OPTIONS}, and it needs some."
         )
     if isinstance(screen.figure, IconArray):
         _check_icons(screen.figure)
@@ -87,8 +88,8 @@ def check_screen(screen: Screen, font: Path | None = None) -> None:
 
 def _check_icons(array: IconArray) -> None:
     total = sum(group.count for group in array.groups)
-    if not 1 <= total <= MOST_ICONS:
-        raise BaserateError(f"An icon array shows 1 to {MOST_ICONS} cases, and this has {total}.")
+    if not 1 <= total <= MAX_DRAWN:
+        raise BaserateError(f"An icon array shows 1 to {MAX_DRAWN} cases, and this has {total}.")
     if any(group.hypothesis >= len(LOOKS) for group in array.groups):
         raise BaserateError(f"An icon array tells at most {len(LOOKS)} hypotheses apart.")
 

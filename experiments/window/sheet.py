@@ -177,6 +177,11 @@ def baseline_px(font: Font) -> int:
     return round(font.size_px * 1.09)
 
 
+def middle_baseline_px(font: Font, y_px: float) -> int:
+    """The baseline on which capitals and digits have their middle at this height."""
+    return round(y_px + font.size_px * 0.365)
+
+
 def overlay(parts: Iterable[Part]) -> Part:
     """Parts that share their top edge, as one."""
     parts = list(parts)

@@ -14,6 +14,7 @@ from baserate.experiments.window.sheet import (
     Style,
     baseline_px,
     line_height_px,
+    middle_baseline_px,
 )
 
 COUNT = Style(size=28, colour=shapes.ACCENT, bold=True)
@@ -95,7 +96,7 @@ def _sideways(sheet: Sheet, root: Node) -> Part:
                 drawn.append(_branch(sheet, (right, y), (right + reach, child_y)))
             drawn.append(_box(sheet, left, y - height // 2, right - left, height))
             x = round(indent - pad - font.width(str(node.count)))
-            baseline = round(y + font.size_px * 0.365)
+            baseline = middle_baseline_px(font, y)
             drawn.append(Run(x, baseline, str(node.count), font, COUNT.colour))
             first = y - label.height_px // 2 + baseline_px(label.font)
             drawn += [Run(indent, first + t, s, label.font, LABEL.colour) for t, s in label.rows]

@@ -13,7 +13,7 @@ from lab import DIAGNOSIS, PROBLEM, Scripted, sit, study_file
 
 import baserate
 from baserate import BaserateError
-from baserate.analysis.codebook import as_markdown
+from baserate.analysis.codebook import TABLES
 from baserate.experiments.rehearsal import flawless
 
 ASKED = """
@@ -209,3 +209,20 @@ def test_the_tolerance_scores_an_export_and_stays_with_it(tmp_path, study):
     tables = baserate.export(table, study=study, tolerance=10, out=tmp_path)
     assert list(tables["answers"]["correct"]) == [True, True, False]
     assert list(baserate.analyze(tmp_path).answers["correct"]) == [True, True, False]
+
+
+def as_markdown():
+    """The manual's tables of columns. Those that say who a row is are given once."""
+    who = ("participant", "study", "mode", "condition", "included")
+    lines = []
+    for table, columns in TABLES.items():
+        lines += ["", f"### {table}", "", "| Column | Type | Meaning |", "|---|---|---|"]
+        for name, column in columns.items():
+            if table == "participants" or name not in who:
+                levels = ", ".join(f"`{level}`" for level in column.levels)
+                marks = ["derived"] * column.derived + ["private"] * column.private
+                kind = ", ".join(filter(None, [column.kind, column.unit, *marks]))
+                lines.append(
+                    f"| `{name}` | {kind} | {column.description}{f' {levels}.' * bool(levels)} |"
+                )
+    return "\n".join(lines[1:]) + "\n"

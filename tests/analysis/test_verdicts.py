@@ -42,7 +42,7 @@ def test_each_verdict(rare_of_ten, verdict, size_agrees):
     claim = results.tests.iloc[0]
     assert (claim["item"], claim.verdict) == ("PC+PR", verdict)
     assert (None if pd.isna(claim.size_agrees) else claim.size_agrees) == size_agrees
-    assert f"{verdict.capitalize()}: Given one symptom of the common" in said(results)
+    assert f"{verdict.capitalize()}: “Given one symptom of the common" in said(results)
 
 
 def test_a_significant_effect_within_the_margin_is_called_small():

@@ -148,3 +148,10 @@ def test_a_close_loser_with_local_optima_calls_for_a_longer_search(person):
     trials, models = person("a", {"PC1": "CCCR"}), ["delta", "bayes"]
     assert "could put delta first" in str(baserate.fit(trials, model=models))
     assert "could put" not in str(baserate.fit(trials, model=models, starts=200))
+
+
+def test_a_model_that_foretells_transfer_worse_than_guessing_is_not_called_best(person):
+    perverse = {"PC1": "RRRR", "PR1": "CCCC", "I1": "RRRR"}
+    results = baserate.fit(person("a", perverse), model=["delta", "dirichlet"], starts=2)
+    [sentences] = results.findings.values()
+    assert any("no model predicts transfer better than guessing" in s for s in sentences)

@@ -4,12 +4,12 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from one_model import fit_participants
 from pandas.testing import assert_frame_equal
 from scipy.optimize import differential_evolution, least_squares
 
 import baserate
 from baserate.analysis.fitting import descent, participants, search
-from baserate.analysis.fitting.participants import fit_participants
 from baserate.analysis.models.registry import bundled_models
 from baserate.analysis.models.world import Encoding
 from baserate.analysis.structure import find_structure
