@@ -15,23 +15,25 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from baserate.stimuli.loading import load_study
 
-STUDIES = ["casscells", "stengard-grid", "medin-edelson"]
+STUDIES = ["casscells", "stengard-grid", "medin-edelson", "battery"]
 USUAL = 100
 PANDAS = "import pandas"
 STACK = "import pandas, scipy.stats, matplotlib.pyplot"
 BRIEF_S = 4  # anything quicker is timed several times
+TURNS = 5
 
 READ_CSV = """
 import pandas, pathlib
 pandas.concat(map(pandas.read_csv, sorted(pathlib.Path({data!r}).rglob("*.csv"))))
 """
+READER = "from baserate.analysis.readers.reading import read_datasets"
 LOAD = "read_datasets({data!r})"
 
 
@@ -47,6 +49,12 @@ class Job(NamedTuple):
     repeatable: bool = True
 
 
+class Target(NamedTuple):
+    name: str
+    measured: float
+    most: float
+
+
 def spawn(arguments: list[str], folder: Path) -> tuple[Cost, str]:
     with tempfile.TemporaryFile("w+") as output:
         started = time.perf_counter()
@@ -59,9 +67,8 @@ def spawn(arguments: list[str], folder: Path) -> tuple[Cost, str]:
         output.seek(0)
         if child.returncode:
             sys.exit(f"{arguments} failed:\n{output.read()}")
-        return Cost(
-            seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-        ), output.read()
+        megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        return Cost(seconds, megabytes), output.read()
 
 
 def typical(arguments: list[str], folder: Path, repeats: int = 3) -> Cost:
@@ -73,19 +80,42 @@ def typical(arguments: list[str], folder: Path, repeats: int = 3) -> Cost:
 
 def inside(setup: str, code: str, folder: Path) -> float:
     """The time of some Python, without that of starting up."""
-    script = (
-        f"{setup}\nimport time\nstarted = time.perf_counter()\n{code}\nprint(time.perf_counter() "
-        "- started)"
-    )
+    script = f"{setup}\nfrom time import perf_counter as now\nt = now()\n{code}\nprint(now() - t)"
     return float(spawn(["-c", script], folder)[1].split()[-1])
 
 
 def measure(job: Job, folder: Path) -> tuple[Cost, float]:
     cost = typical(["-m", "baserate", *job.command.split()], folder, 3 if job.repeatable else 1)
-    function = job.call.partition("(")[0]
-    return cost, inside(
-        f"from baserate import {function}", job.call, folder
-    ) if job.call else float("nan")
+    if not job.call:
+        return cost, math.nan
+    return cost, inside(f"from baserate import {job.call.partition('(')[0]}", job.call, folder)
+
+
+def in_turns(
+    name: str, ours: Callable[[], float], theirs: Callable[[], float], most: float
+) -> Target:
+    """The ratio of two median times. Taking turns lets a busy moment slow both alike."""
+    times = [(ours(), theirs()) for _ in range(TURNS)]
+    our_s, their_s = map(statistics.median, zip(*times, strict=True))
+    return Target(f"{name} ({our_s:.2f} s over {their_s:.2f} s)", our_s / their_s, most)
+
+
+def beside_import(name: str, command: str, imports: str, most: float, folder: Path) -> Target:
+    return in_turns(
+        f"{name} over `{imports}`",
+        lambda: spawn(["-m", "baserate", *command.split()], folder)[0].seconds,
+        lambda: spawn(["-c", imports], folder)[0].seconds,
+        most,
+    )
+
+
+def beside_read_csv(study: str, data: str, folder: Path) -> Target:
+    return in_turns(
+        f"{study}: loading 1,000 sessions over `read_csv`",
+        lambda: inside(READER, LOAD.format(data=data), folder),
+        lambda: inside(PANDAS, READ_CSV.format(data=data), folder),
+        0.5,
+    )
 
 
 def sizeless(study: str) -> Iterator[Job]:
@@ -101,7 +131,7 @@ def sized(study: str, n: int, data: str) -> Iterator[Job]:
     yield Job(
         "simulate",
         f"simulate {study} --participants {n} --seed 1 --data {data}",
-        f"simulate('{study}', {n}, seed=1, data='spare')" * (n <= 10 * USUAL),
+        f"simulate('{study}', {n}, seed=1, data='spare')" if n <= 10 * USUAL else "",
         False,
     )
     yield Job("analyze", f"analyze {data} --out report", f"analyze('{data}', out='report')")
@@ -165,9 +195,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         spawn(["-m", "baserate", "demo"], folder)  # fills the caches of bytecode, fonts and kernels
-        pandas = typical(["-c", PANDAS], folder, 5)
         heading("Command", "Command line (Python), peak memory")
-        row(f"`{PANDAS}`", shown(pandas, float("nan")))
+        row(f"`{PANDAS}`", shown(typical(["-c", PANDAS], folder), math.nan))
         for job in (
             Job("--help", "--help", ""),
             Job("studies", "studies", "studies()"),
@@ -178,12 +207,9 @@ def main() -> None:
             ),
             Job("demo", "demo", "demo()"),
         ):
-            cost, call_s = measure(job, folder)
-            row(f"`{job.name}`", shown(cost, call_s))
+            row(f"`{job.name}`", shown(*measure(job, folder)))
             if job.name != "demo":
-                targets.append(
-                    (f"`{job.name}` over importing pandas", cost.seconds / pandas.seconds, 1)
-                )
+                targets.append(beside_import(f"`{job.name}`", job.command, PANDAS, 1, folder))
         for study in options.studies:
             targets += time_study(study, folder, brief=options.brief)
     heading("Target", "Measured", "At most", "Met")
@@ -192,7 +218,7 @@ def main() -> None:
     print(f"\nLoad average at the end: {os.getloadavg()[0]:.1f}")
 
 
-def time_study(study: str, folder: Path, *, brief: bool) -> list[tuple[str, float, float]]:
+def time_study(study: str, folder: Path, *, brief: bool) -> list[Target]:
     sizes = [USUAL, 10 * USUAL, 100 * USUAL][: 2 if brief else 3]
     costs: dict[str, list[tuple[Cost, float]]] = {
         job.name: [measure(job, folder)] for job in sizeless(study) if not brief
@@ -202,21 +228,13 @@ def time_study(study: str, folder: Path, *, brief: bool) -> list[tuple[str, floa
         data = f"{study}-{n}"
         for job in islice(sized(study, n, data), 2 if brief else None):
             costs.setdefault(job.name, []).append(measure(job, folder))
-            if job.name == "analyze":
-                report_mb = max(report_mb, (folder / "report" / "report.html").stat().st_size / 1e6)
-            if (job.name, n) == ("analyze", USUAL):
-                ratio = costs[job.name][0][0].seconds / typical(["-c", STACK], folder).seconds
-                targets.append((f"{study}: `analyze` over importing its libraries", ratio, 3.0))
-        if n == 10 * USUAL:
-            setup = "from baserate.analysis.readers.reading import read_datasets"
-            ours, theirs = (
-                statistics.median(inside(start, code.format(data=data), folder) for _ in range(3))
-                for start, code in ((setup, LOAD), (PANDAS, READ_CSV))
-            )
-            name = (
-                f"{study}: loading 1,000 sessions ({ours:.2f} s) over `read_csv` ({theirs:.2f} s)"
-            )
-            targets.append((name, ours / theirs, 0.5))
+            if job.name != "analyze":
+                continue
+            report_mb = max(report_mb, (folder / "report" / "report.html").stat().st_size / 1e6)
+            if n == USUAL:
+                targets.append(beside_import(f"{study}: `analyze`", job.command, STACK, 3, folder))
+            elif n == 10 * USUAL:
+                targets.append(beside_read_csv(study, data, folder))
         for name in (data, "spare", "bids"):
             shutil.rmtree(folder / name, ignore_errors=True)
 
@@ -229,8 +247,11 @@ def time_study(study: str, folder: Path, *, brief: bool) -> list[tuple[str, floa
                 (max(large.seconds / small.seconds, large.megabytes / small.megabytes), name)
             )
     worst, name = max(growth)
-    targets.append((f"{study}: the most growth for 10 times the people (`{name}`)", worst, 11))
-    return [*targets, (f"{study}: the largest report, in MB", report_mb, 5)]
+    return [
+        *targets,
+        Target(f"{study}: the most growth for 10 times the people (`{name}`)", worst, 11),
+        Target(f"{study}: the largest report, in MB", report_mb, 5),
+    ]
 
 
 if __name__ == "__main__":
