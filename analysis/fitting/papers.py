@@ -1,12 +1,12 @@
 """A paper's transfer table, from a file of its own or from a study's published figures."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from baserate.analysis.probes import read_probe
+from baserate.analysis.readers.cells import is_missing, shown
 from baserate.analysis.readers.grid import plain
 from baserate.analysis.readers.inputs import TABLE_SUFFIXES, Source
 from baserate.analysis.readers.mapping import Mapping
@@ -16,6 +16,7 @@ from baserate.analysis.structure import Structure
 from baserate.stimuli.codes import spell
 from baserate.stimuli.errors import BaserateError, suggest
 from baserate.stimuli.study import Study
+from baserate.stimuli.typed import read_answer
 
 _ROUNDING = 0.03  # by which a row of printed proportions may pass 1
 _MOST_ROWS, _MOST_BYTES = 5_000, 500_000  # anything larger is data, and is not opened twice
@@ -48,7 +49,7 @@ def published_papers(study: Study, condition: str) -> list[Paper]:
 
 
 def paper_page(source: Source) -> Page | None:
-    """The table, if it is headed `probe` or `condition, probe` and is no list of trials."""
+    """The table, if it has a column `probe` beside choices, and is no list of trials."""
     table = source if isinstance(source, pd.DataFrame) else Path(source).expanduser()
     if isinstance(table, Path):
         is_table = table.suffix.lower() in TABLE_SUFFIXES and table.is_file()
@@ -65,7 +66,9 @@ def paper_page(source: Source) -> Page | None:
 
 def _is_paper(page: Page) -> bool:
     names = [name for name in map(plain, page.header) if name not in ("", "condition")]
-    return names[:1] == ["probe"] and not {"participant", "phase", "response"} & {*names}
+    if "probe" not in names or {"participant", "phase", "response"} & {*names}:
+        return False
+    return names[0] == "probe" or {*names} <= {"probe", "c", "r", "co", "ro"}
 
 
 def read_papers(page: Page, name: str) -> list[Paper]:
@@ -80,10 +83,12 @@ def read_papers(page: Page, name: str) -> list[Paper]:
     page.check_widths()
     rows: dict[str | None, list[dict[str, object]]] = {}
     for index in page.rows.index:
-        cells = zip(headings, map(str.strip, grid.cells[index]), strict=True)
-        row, where = {key: text for key, text in cells if text}, page.place(index)
+        texts = zip(headings, map(str.strip, grid.cells[index]), strict=True)
+        row, where = {key: text for key, text in texts if not is_missing(text)}, page.place(index)
         condition, probe = row.pop("condition", None), row.pop("probe", "")
-        shares = {choice: _share(text, where) for choice, text in row.items()}
+        shares = {
+            choice: _share(text, f"{where}, column '{choice}'") for choice, text in row.items()
+        }
         if (total := sum(shares.values())) > 1 + _ROUNDING:
             raise BaserateError(f"{where}: the choices add up to {total:.3g}, which is over 1.")
         rows.setdefault(condition, []).append({"probe": probe, **shares})
@@ -98,12 +103,8 @@ def _choice(heading: str) -> str:
 
 
 def _share(text: str, where: str) -> float:
-    try:
-        share = float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
-    except ValueError:
-        share = math.nan
-    if not 0 <= share <= 1:
-        raise BaserateError(f"{where}: '{text}' is no proportion. Write it as 0.746 or 74.6%.")
+    if (share := read_answer(text, "proportion").value) is None:
+        raise BaserateError(f"{where}: {shown(text)} is no proportion. Write it as 0.746 or 74.6%.")
     return share
 
 

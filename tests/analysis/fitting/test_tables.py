@@ -50,7 +50,7 @@ def test_the_groups_table_is_the_one_that_analyze_gives(tmp_path):
 
 def test_a_table_from_a_german_spreadsheet_is_read(tmp_path):
     path = tmp_path / "table.csv"
-    path.write_text("Probe;c;r\npr + pc;90%;10%\nI;0,9;\n", "utf-8-sig")
+    path.write_text("c;Probe;r\n90%;pr + pc;10%\n0,9;I;n/a\n", "utf-8-sig")
     results = baserate.fit(path, study="dome-wills-2025", model="bayes")
     assert list(results.table_cells.observed) == [0.9, 0.1, 0.9]
     assert results.table_parameters.estimate.item() == pytest.approx(2, abs=0.01)
@@ -59,7 +59,7 @@ def test_a_table_from_a_german_spreadsheet_is_read(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("probe,C,R\nI,74.6,17.4", "line 2: '74.6' is no proportion"),
+        ("probe,C,R\nI,74.6,17.4", "line 2, column 'C': '74.6' is no proportion"),
         ("probe,C,R\nI,.8,.4", "add up to 1.2"),
         ("probe,C,R\nI+PCo,.6,.4", "'I[+]PCo' is not in this design"),
         ("probe,C,Co\nI,.6,.4", "'Co' is no choice on I"),
