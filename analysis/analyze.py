@@ -6,7 +6,7 @@ from pathlib import Path
 from baserate.analysis.pipeline import Analysis, analyse
 from baserate.analysis.readers.inputs import Source, Sources
 from baserate.analysis.readers.ledger import account_for_rows
-from baserate.analysis.readers.mapping import MappingSource
+from baserate.analysis.readers.mapping_layers import MappingSource
 from baserate.analysis.readers.reading import read_datasets
 from baserate.analysis.report.findings import findings
 from baserate.analysis.results import Results

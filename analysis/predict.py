@@ -12,7 +12,7 @@ from baserate.analysis.models.registry import ModelSource, find_model
 from baserate.analysis.models.world import Encoding
 from baserate.analysis.output import write_csv
 from baserate.analysis.readers.inputs import Source, Sources
-from baserate.analysis.readers.mapping import MappingSource
+from baserate.analysis.readers.mapping_layers import MappingSource
 from baserate.analysis.readers.reading import read_datasets
 from baserate.analysis.structure import find_structure
 from baserate.experiments.progress import working

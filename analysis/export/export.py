@@ -13,7 +13,7 @@ from baserate.analysis.export.workbook import write_workbook
 from baserate.analysis.output import write_tables
 from baserate.analysis.pipeline import analyse
 from baserate.analysis.readers.inputs import Source, Sources
-from baserate.analysis.readers.mapping import MappingSource
+from baserate.analysis.readers.mapping_layers import MappingSource
 from baserate.analysis.readers.own_exports import WORKBOOK, write_index
 from baserate.analysis.readers.reading import read_datasets
 from baserate.experiments.progress import working

@@ -12,7 +12,7 @@ from baserate.analysis.fitting.papers import Paper, paper_page, read_papers
 from baserate.analysis.fitting.pipeline import Fitted, fit_group
 from baserate.analysis.fitting.results import Outcome, model_results
 from baserate.analysis.readers.inputs import Source, Sources, each_source
-from baserate.analysis.readers.mapping import MappingSource
+from baserate.analysis.readers.mapping_layers import MappingSource
 from baserate.analysis.readers.reading import read_datasets
 from baserate.analysis.results import Results
 from baserate.experiments.journal import Mode

@@ -11,6 +11,7 @@ from baserate.analysis.readers import advice, answer_layouts, cells, ids, select
 from baserate.analysis.readers.mapping import ROLES, Mapping
 from baserate.analysis.readers.page import NoSuchColumn, Page, Rows
 from baserate.analysis.readers.programs import OTHER_SCREEN
+from baserate.analysis.readers.remarks import Remarks, doubts_about, notes_on
 from baserate.analysis.readers.roles import Roles
 from baserate.analysis.readers.sources import Origin, from_file_name
 from baserate.analysis.readers.summary_rows import without_summaries
@@ -24,6 +25,7 @@ _SESSION = ["participant", *RATES, "answer", "phase", "symptoms", "response", "s
 # Our own tables of results say who counted. Elsewhere these names may mean anything.
 _RESULTS = ["status", "included", "study", "mode"]
 _OUR_OWN = [*_RESULTS, "version", "task", "attempt", "screen", "correction"]
+_BLANK = "no answer, and no sign that a problem was shown"
 HEADINGS = [*(role for role in ROLES if role != "out_of"), *_OUR_OWN]
 
 
@@ -34,8 +36,8 @@ class Namer:
     mapping: Mapping
     rates_known: bool  # a study can supply them
     alone: bool  # there is only one page
-    _notes: dict[str, list[str]] = field(default_factory=dict)
-    _warnings: dict[str, list[str]] = field(default_factory=dict)
+    _notes: Remarks = field(default_factory=Remarks)
+    _warnings: Remarks = field(default_factory=Remarks)
     _met: set[tuple[str, str]] = field(default_factory=set)
     _names: dict[str, str] = field(default_factory=dict)
 
@@ -69,7 +71,10 @@ class Namer:
         if unit == "ms" and kind != "session":
             read = cells.in_milliseconds if page.by_screen else cells.in_typed_milliseconds
             found["rt"] = used.each(found["rt"], read, roles.name("rt"))
-        self._remark(origin, used, kind)
+        for note in notes_on(used, is_session=kind == "session"):
+            self._notes.add(origin, note)
+        for doubt in doubts_about(used, is_ours=kind == "session" or _is_our_own(page)):
+            self._warnings.add(origin, doubt)
         headings = {name: name for name in HEADINGS if page.has(name)}
         headings |= {role: roles.name(role) for role, spec in self.mapping.columns.items() if spec}
         return found | {
@@ -80,12 +85,12 @@ class Namer:
         }
 
     def notes(self) -> list[str]:
-        return [f"{cells.listed(files, 3)}: {note}" for note, files in self._notes.items()]
+        return self._notes.sentences()
 
     def warnings(self) -> list[str]:
         said = [*self.mapping.keep.items(), *self.mapping.drop.items()]
         return [
-            *(f"{cells.listed(files, 3)}: {text}" for text, files in self._warnings.items()),
+            *self._warnings.sentences(),
             *(
                 f"No row has {cells.shown(value)} in the column '{name}': check its spelling."
                 for name, values in said
@@ -168,8 +173,7 @@ class Namer:
         wide = "answer" in found and answer_layouts.is_wide(roles)
         way = ids.way_without_column(roles, found, wide, self.alone)
         said = self._notes if self.mapping.ids else self._warnings
-        text = f"with no column of IDs, each {way} was taken as one participant."
-        said.setdefault(text, []).append(_short(origin))
+        said.add(origin, f"with no column of IDs, each {way} was taken as one participant.")
         source = origin.page.grid.name
         if (other := self._names.setdefault(origin.name, source)) != source:
             raise BaserateError(
@@ -179,42 +183,6 @@ class Namer:
         if way == "file":
             return used.all_of(origin.name)
         return ids.from_rows(used, "" if self.alone else f"{origin.name} ")
-
-    def _remark(self, origin: Origin, used: Rows, kind: Kind) -> None:
-        page, grid = origin.page, origin.page.grid
-        notes, warnings = [], []
-        if page.program:
-            notes.append(f"read as written by {page.program}.")
-        unused = [name for i, name in enumerate(page.header) if name and i not in page.read]
-        if unused and kind != "session":
-            notes.append(f"these columns were not read: {cells.listed(unused)}.")
-        short = np.unique(used.index[grid.widths[used.index] <= max(page.read, default=-1)])
-        if len(short):
-            lines = cells.listed(map(str, grid.lines[short]))
-            notes.append(f"the last cells are missing, and were read as empty, on line {lines}.")
-        if page.lacking:
-            names = cells.listed(sorted(page.lacking))
-            warnings.append(f"these columns are absent, and were read as empty: {names}.")
-        if not len(used):
-            warnings.append("no row is a response.")
-        elif kind != "session" and not _is_our_own(page) and page.count("mode") == 1:
-            unreal = used.among("mode", [mode for mode in get_args(Mode) if mode != "real"])
-            if unreal.any():
-                warnings.append(
-                    "the column 'mode' calls some rows pilot or simulated, but all were taken as "
-                    "real. To leave them out, add --keep mode=real."
-                )
-        for texts, said in ((notes, self._notes), (warnings, self._warnings)):
-            for text in texts:
-                said.setdefault(text, []).append(_short(origin))
-
-
-_BLANK = "no answer, and no sign that a problem was shown"
-
-
-def _short(origin: Origin) -> str:
-    name = origin.page.grid.name
-    return name.replace(str(origin.path), origin.path.name, 1) if origin.path else name
 
 
 def _is_our_own(page: Page) -> bool:

@@ -1,28 +1,21 @@
 """What another lab's columns and codes mean. A mapping is only ever compared with cells."""
 
-import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import (
     BeforeValidator,
     Field,
     PlainValidator,
-    ValidationError,
     model_validator,
 )
 
 from baserate.analysis.dataset import RATES
 from baserate.stimuli.errors import BaserateError
-from baserate.stimuli.loading import merged, read_toml
-from baserate.stimuli.mistakes import explain
 from baserate.stimuli.schema import Misfit, Probability, Table, inside, refuse_unknown
 from baserate.stimuli.typed import Unit, read_probability
 
-Layer: TypeAlias = str | os.PathLike[str] | dict[str, Any]
-MappingSource: TypeAlias = Layer | Sequence[Layer]
 # One or several columns; or, by what each stands for, columns that count where they are filled.
 Spec: TypeAlias = tuple[str, ...] | dict[str, str]
 
@@ -45,12 +38,12 @@ def _cell(value: Any) -> str:
     return str(value)
 
 
-def _each(value: Any) -> Sequence[Any]:
+def one_or_more(value: Any) -> Sequence[Any]:
     return value if isinstance(value, list | tuple) else [value]
 
 
 def _cells(value: Any) -> tuple[str, ...]:
-    return tuple(map(_cell, _each(value)))
+    return tuple(map(_cell, one_or_more(value)))
 
 
 def _names(value: Any) -> tuple[str, ...]:
@@ -207,48 +200,3 @@ def _check_rate(text: str) -> None:
         read_probability(text)
     except BaserateError as error:
         raise Misfit(str(error)) from None
-
-
-def _layers(source: MappingSource | None) -> list[Layer]:
-    return [source] if isinstance(source, str | os.PathLike | dict) else list(source or ())
-
-
-def mapping_files(source: MappingSource | None) -> list[Path]:
-    return [Path(layer).expanduser() for layer in _layers(source) if not isinstance(layer, dict)]
-
-
-def load_mapping(source: MappingSource | None) -> Mapping:
-    """Read a TOML file or a dict of the same shape. Of several, the later ones override."""
-    settings: dict[str, Any] = {}
-    for layer in _layers(source):
-        if isinstance(layer, dict):
-            settings = _layered(settings, layer)
-        else:
-            path = Path(layer).expanduser()
-            text, own = read_toml(path)
-            _validated(own, path, text)
-            settings = _layered(settings, own)
-    if not settings:  # as for journals, which should not wait for the validator to be built
-        return Mapping.model_construct()
-    mapping = _validated(settings, Path("The mapping"), "")
-    for unused in {*mapping.name_fields} - {*NAME_PARTS, *map(str.lower, mapping.headings)}:
-        raise BaserateError(
-            f"The mapping's file_name has {{{unused}}}, which nothing uses. Write {{participant}}, "
-            "{condition}, {phase} or *, or use it like a column, as in `when`, keep or drop."
-        )
-    return mapping
-
-
-def _validated(settings: dict[str, Any], path: Path, text: str) -> Mapping:
-    try:
-        return Mapping.model_validate(settings)
-    except ValidationError as error:
-        raise explain(path, text, error, [()]) from None
-
-
-def _layered(base: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
-    settings = merged(base, overrides)
-    if "missing" in base and "missing" in overrides:
-        # A code that the file gives must not come back as an answer.
-        settings["missing"] = [*_each(base["missing"]), *_each(overrides["missing"])]
-    return settings

@@ -11,7 +11,7 @@ from baserate.analysis.dataset import Dataset
 from baserate.analysis.readers.corrections import correct
 from baserate.analysis.readers.gather import gather
 from baserate.analysis.readers.inputs import Source, Sources, sort_inputs
-from baserate.analysis.readers.mapping import MappingSource, load_mapping, mapping_files
+from baserate.analysis.readers.mapping_layers import MappingSource, load_mapping, mapping_files
 from baserate.experiments.progress import working
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.loading import StudySource, load_study

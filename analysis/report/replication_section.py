@@ -4,16 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from baserate.analysis.measures import SCALES
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.report import canvas
 from baserate.analysis.report.numbers import MISSING, count, level, listed, percent
 from baserate.analysis.report.parts import Chart, Part, Prose, interval_column, listing
 from baserate.analysis.report.phrases import CODES, OTHER_PAIR, differences
+from baserate.analysis.report.replication_figures import beside_published
 from baserate.analysis.report.statistics import (
     compared,
     quantity,
@@ -21,7 +19,6 @@ from baserate.analysis.report.statistics import (
     shown_interval,
 )
 from baserate.stimuli.plan import EVERY_ITEM
-from baserate.stimuli.study import NO_CONDITION
 
 MAX_DRAWN = 48
 _PROCEDURE_MATTERS = "The size of these effects varies with the procedure and the wording."
@@ -80,7 +77,7 @@ def replication(analysis: Analysis) -> Iterator[Part]:
         cut = f" The first {MAX_DRAWN} are shown." if len(published) > MAX_DRAWN else ""
         yield Chart(
             "published",
-            _beside(published.head(MAX_DRAWN)),
+            beside_published(published.head(MAX_DRAWN)),
             f"These results, with {level(alpha)}s, beside the published ones.{cut}",
         )
         yield listing(
@@ -106,29 +103,3 @@ def _describe(row: Any) -> str:
     own = _MEASURES.get(row["measure"])
     what = own.format(of=row["of"]) if own else SCALES[row["measure"]].label
     return what if row["item"] == EVERY_ITEM else f"{row['item']}: {what}"
-
-
-def _beside(published: pd.DataFrame) -> Figure:
-    where = (published["condition"] + ", ").where(published["condition"] != NO_CONDITION, "")
-    published = published.assign(label=where + published["what"])
-    published = published.sort_values(
-        "item", key=lambda items: pd.factorize(items)[0], kind="stable"
-    )
-    ours = published.drop_duplicates("label")
-    line = dict(zip(ours["label"], range(len(ours)), strict=True))
-    figure, [panel] = canvas.panels([NO_CONDITION], 0.7 + 0.17 * len(ours))
-    y = np.arange(len(ours))
-    panel.hlines(y, ours["ci_low"], ours["ci_high"], color=canvas.BLUE, lw=1.8)
-    marks = panel.plot(ours["observed"], y, "o", color=canvas.BLUE, label="These data")
-    for index, (source, rows) in enumerate(published.groupby("source", sort=False)):
-        style = canvas.series_style(index + 1, linestyle="", mfc="none", ms=6)
-        marks += panel.plot(
-            rows["published"], rows["label"].map(line), label=canvas.short(source, 40), **style
-        )
-    panel.set_yticks(y, [canvas.short(label, 60) for label in line], fontsize=7.5)
-    panel.set(xlim=(-0.02, 1.02), ylim=(len(ours) - 0.4, -0.6))
-    panel.grid(axis="y", color="#ececec")
-    panel.set_axisbelow(True)
-    canvas.as_percent(panel.xaxis)
-    canvas.legend_above(figure, marks, columns=3)
-    return figure
