@@ -71,7 +71,7 @@ def simulate(
                 journal = _sit(Journal(folder.journal_path(header.participant), header, []), person)
                 rows.append((header.participant, header.condition, journal.status, journal.path))
         except KeyboardInterrupt:
-            print(f"Stopped. Whole sessions kept in {folder.path}: {len(rows)}.", file=sys.stderr)
+            print(f"Whole sessions kept in {folder.path}: {len(rows)}.", file=sys.stderr)
             raise
     columns = ["participant", "condition", "status", "journal"]
     return pd.DataFrame(rows, columns=columns).astype(str).assign(mode="simulated")
@@ -114,7 +114,7 @@ def _sit(journal: Journal, person: SimulatedParticipant) -> Journal:
         with closing(JournalWriter.create(journal.path, journal.header, sync=False)) as writer:
             session.conduct(person, writer)
         write_sheet(session.journal)
-    except KeyboardInterrupt:
+    except BaseException:  # half a simulated session is of no use
         for path in (sheet_path(journal.path, finished=True), journal.path):
             path.unlink(missing_ok=True)
         raise

@@ -1,19 +1,15 @@
 """Finds a model by its name, or in a user's own Python file."""
 
 import pkgutil
-import re
 import sys
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from importlib import import_module, util
 from pathlib import Path
-from typing import Any
 
 from baserate.analysis.models import library
-from baserate.analysis.models.model import Kernel, Model
+from baserate.analysis.models.contract import CheckedKernel, faults_placed
+from baserate.analysis.models.model import Model
 from baserate.stimuli.errors import BaserateError, suggest
 
 ModelSource = str | Path | Model
@@ -27,7 +23,7 @@ def bundled_models() -> dict[str, Model]:
 
 def find_model(model: ModelSource) -> Model:
     if isinstance(model, Model):
-        return model
+        return _checked(model, f"The model {model.name}")
     if str(model).endswith(".py"):
         return _from_file(Path(model))
     if str(model) not in bundled_models() and Path(f"{model}.py").is_file():
@@ -45,28 +41,15 @@ def _from_file(path: Path) -> Model:
         raise BaserateError(f"{path}: there is no such model file.")
     # numba looks a kernel's module up by name when it reads its cache.
     module = sys.modules[spec.name] = util.module_from_spec(spec)
-    with _faults_of(path):
+    with faults_placed(str(path)):
         spec.loader.exec_module(module)
     models = getattr(module, "MODELS", [])
     if len(models) != 1 or not isinstance(models[0], Model):
         raise BaserateError(f"{path}: a model file ends with MODELS = [Model(...)], of one model.")
-    return replace(models[0], kernel=partial(_run, path, models[0].kernel))
+    return _checked(models[0], str(path))
 
 
-def _run(path: Path, kernel: Kernel, *arguments: Any) -> None:
-    with _faults_of(path):  # a kernel is compiled only now
-        kernel(*arguments)
-
-
-@contextmanager
-def _faults_of(path: Path) -> Iterator[None]:
-    """Name the line of the user's file, in place of a traceback through numba."""
-    try:
-        yield
-    except Exception as error:
-        trace = "".join(traceback.format_exception(error))
-        lines = re.findall(rf'{re.escape(path.name)}", line (\d+)', trace)
-        said = [line for line in str(error).splitlines() if not line.startswith("Failed in ")]
-        cause = next(filter(str.strip, said), "").strip().rstrip(".:")
-        place = f"{path}, line {lines[-1]}" if lines else path
-        raise BaserateError(f"{place}: {type(error).__name__}: {cause}.") from error
+def _checked(model: Model, source: str) -> Model:
+    if isinstance(model.kernel, CheckedKernel) or model in bundled_models().values():
+        return model
+    return replace(model, kernel=CheckedKernel(model, source))

@@ -99,7 +99,7 @@ def test_a_users_own_model_is_one_file(tmp_path, trials):
     ("body", "cause"),
     [
         ("p[:] = (", "mine.py, line 5: SyntaxError"),
-        ("p[:] = misspelt", "mine.py: .* 'misspelt' is not defined"),  # numba gives no line
+        ("p[:] = misspelt", "mine.py, line 5: .* 'misspelt' is not defined"),
         ("p[:] = world.symptoms", "mine.py, line 5: .*'symptoms'"),
     ],
 )
