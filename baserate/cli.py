@@ -21,6 +21,8 @@ from baserate.commands import (
 )
 from baserate.stimuli.errors import BaserateError, EndedEarly
 
+INTERRUPTED = 130  # what Typer exits with on Ctrl-C
+
 app = typer.Typer(
     name="baserate",
     help="Run base-rate neglect experiments, and compare the responses with Bayes.",
@@ -62,5 +64,9 @@ def main() -> None:
         app(prog_name="baserate")
     except BaserateError as error:
         sys.exit(str(error) if isinstance(error, EndedEarly) else f"Error: {error}")
+    except SystemExit as end:
+        if end.code == INTERRUPTED:
+            print("Stopped.", file=sys.stderr)
+        raise
     finally:
         gc.freeze()  # or Python searches it all once more on its way out

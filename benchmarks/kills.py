@@ -109,7 +109,7 @@ def in_the_window(kills: int, rng: Random, desk: Desk) -> Tally:
             resumed = path.exists()
             program = desk.start([*command, name, *(["--resume"] if resumed else ["--seed", seed])])
             if resumed:
-                see(page(design, "resumed", design.say("resumed")))
+                see(page(design, "resumed", design.say("resumed"), name))
                 desk.press("space")
             if kept < len(person.screens):
                 see(person.screens[kept])  # or it times out: the session went on somewhere else

@@ -106,7 +106,7 @@ def resumable(folder: Folder, participant: str | None, station: str) -> Journal:
         except NeverStarted as error:
             raise BaserateError(f"{error} Delete that file, and run without --resume.") from None
         except BadId as error:
-            raise BadId(f"{error}{_elsewhere(folder)}") from None
+            raise BadId(f"{error}{_elsewhere(folder, participant)}") from None
     waiting = unfinished(folder)
     if ours := [j for j in waiting if id_key(j.header.station) == id_key(station)]:
         return ours[-1]
@@ -120,8 +120,12 @@ def resumable(folder: Folder, participant: str | None, station: str) -> Journal:
     )
 
 
-def _elsewhere(folder: Folder) -> str:
+def _elsewhere(folder: Folder, participant: str = "") -> str:
     """A study's file may have been renamed inside or out, or an option forgotten."""
+
+    def meant(journal: Journal) -> bool:
+        return not participant or id_key(journal.path.stem) == id_key(participant)
+
     modes: dict[Mode, str] = {"real": "", "pilot": " --pilot"}
     data = "" if folder.data == Path("data") else f' --data "{folder.data}"'
     commands = [
@@ -129,7 +133,7 @@ def _elsewhere(folder: Folder) -> str:
         for path in sorted(folder.data.glob("[!.]*"))
         for mode, option in modes.items()
         if (other := Folder(folder.data, path.name, mode)) != folder
-        for journal in unfinished(other)[-1:]
+        for journal in list(filter(meant, unfinished(other)))[-1:]
     ]
     return f" Unfinished elsewhere in {folder.data}: {'; '.join(commands)}" if commands else ""
 

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from itertools import count
 from random import Random
 
 from baserate.experiments.diagnosis import diagnosis
-from baserate.experiments.journal import Outcome
+from baserate.experiments.journal import Journal, Outcome
 from baserate.experiments.questionnaire import questionnaire
 from baserate.experiments.screens import Choice, Entry, Page, Procedure, Response, Screen
 from baserate.experiments.steps import labelled, page, worded
@@ -15,6 +16,8 @@ from baserate.stimuli.diseases import Diagnosis
 from baserate.stimuli.order import shuffled
 from baserate.stimuli.questions import Consent, Demographic
 from baserate.stimuli.study import Design
+
+MOST_LISTED = 4
 
 
 class Script:
@@ -82,6 +85,17 @@ def participant_question(design: Design, offered: str, hint: str = "") -> Entry:
         hint=hint,
         footer=design.say("participant_footer"),
     )
+
+
+def resume_question(
+    design: Design, waiting: Sequence[Journal], offered: str, hint: str = ""
+) -> Entry:
+    """For the experimenter, so in English like every message, and no part of the design."""
+    lines = ["Resuming. The latest unfinished sessions:"]
+    for journal in waiting[::-1][:MOST_LISTED]:
+        began = datetime.fromisoformat(journal.header.started).astimezone()
+        lines.append(f"{journal.path.stem}, begun {began:%Y-%m-%d at %H:%M}")
+    return replace(participant_question(design, offered, hint), text="\n".join(lines))
 
 
 def _consent(design: Design, consent: Consent) -> Procedure[bool]:

@@ -125,11 +125,12 @@ def _find(
 ) -> list[Stored[None]]:
     """One session, with any copies of it that were resumed separately. A real one comes first."""
     key = id_key(checked_id(participant))
+    name = study and study_name(study)
+    candidates = [stored for stored in archive.sessions if not name or stored.study.name == name]
     found = [
         stored
-        for stored in archive.sessions
+        for stored in candidates
         if id_key(stored.header.participant) == key
-        and (study is None or stored.study.name == study_name(study))
         and stored.header.session.startswith(session or "")
     ]
     found = [stored for stored in found if stored.header.mode == "real"] or found
@@ -139,7 +140,10 @@ def _find(
         for path, fault in archive.damaged.items():
             if id_key(path.stem) == key:
                 raise BaserateError(fault)
-        ids = sorted({stored.header.participant for stored in archive.sessions})
+        if name and not candidates:
+            remedy = suggest(name, sorted({stored.study.name for stored in archive.sessions}))
+            raise BaserateError(f"{data}: no session is of the study {name}. {remedy}")
+        ids = sorted({stored.header.participant for stored in candidates})
         remedy = suggest(participant, ids) if len(ids) <= 20 else "`baserate status` lists them."
         raise BaserateError(f"{data}: no session fits the ID {participant}. {remedy}")
     distinct = {stored.header.session: stored for stored in found}
@@ -153,6 +157,6 @@ def _find(
         )
         raise BaserateError(
             f"{data}: {len(distinct)} sessions have the ID {participant}, and may be different "
-            f"people. Choose with --study, or with one of: {options}."
+            f"people. Choose with one of: {options}."
         )
     return found

@@ -42,18 +42,18 @@ def rehearse(design: Design) -> list[Screen]:
     screens: dict[Hashable, Screen] = {}
     order: list[Hashable] = []
     for manner in (flawless, blundering, dawdling):
-        previous = None
+        reached = 0  # a screen that recurs, such as a gap, must not take the order back
         for screen in play(design, manner):
             if (look := _look(screen)) not in screens:
                 screens[look] = screen
-                order.insert(order.index(previous) + 1 if previous else 0, look)
-            previous = look
+                order.insert(reached, look)
+            reached = max(reached, order.index(look) + 1)
     return [
         participant_question(design, "P001"),
         *(screens[look] for look in order),
         farewell(design, "complete"),
         *([farewell(design, "declined")] if design.consent else []),
-        page(design, "resumed", design.say("resumed")),
+        page(design, "resumed", design.say("resumed"), "P001"),
         stop_question(design),
     ]
 
@@ -65,7 +65,7 @@ def _look(screen: Screen) -> Hashable:
             screen.chosen == screen.correct,
         )
         # A diagnosis draws its names, but the cases of a word problem have words of their own.
-        words = "phase" in screen.row or (screen.cues, screen.question, screen.options)
+        words = screen.row.get("phase") or (screen.cues, screen.question, screen.options)
         return screen.name, len(screen.cues), len(screen.options), verdict, words
     return tuple(value for name, value in vars(screen).items() if name != "row")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from baserate.experiments.assignment import checked_condition
@@ -14,8 +14,13 @@ from baserate.experiments.ids import BadId, IdTaken, at_station, checked_id
 from baserate.experiments.journal import Journal
 from baserate.experiments.journal_writer import JournalWriter
 from baserate.experiments.preflight import check_screens, font_path
-from baserate.experiments.procedure import farewell, participant_question, stop_question
-from baserate.experiments.screens import Stopped
+from baserate.experiments.procedure import (
+    farewell,
+    participant_question,
+    resume_question,
+    stop_question,
+)
+from baserate.experiments.screens import Entry, Stopped
 from baserate.experiments.session import Session
 from baserate.experiments.sheet import sheet_path, write_sheet
 from baserate.experiments.steps import page
@@ -24,7 +29,6 @@ from baserate.stimuli.errors import BaserateError, EndedEarly
 from baserate.stimuli.study import Design, Study
 
 Seat = tuple[Session, JournalWriter]
-MOST_LISTED = 4
 
 
 @contextmanager
@@ -69,10 +73,14 @@ class Visit:
                 )
             )  # fmt: skip
 
+        def question(typed: str, refusal: BadId | None) -> Entry:
+            cause = "participant_used" if isinstance(refusal, IdTaken) else "participant_bad"
+            hint = design.say(cause, id=typed) if refusal else ""
+            return participant_question(design, self.folder.next_id(self.station), hint)
+
         if participant or simulator:
             return self._sit(window, *seat(participant), simulator=simulator)
-        asked = self._ask_id(window, design, lambda: self.folder.next_id(self.station), seat)
-        return self._sit(window, *asked)
+        return self._sit(window, *self._ask_id(window, question, seat))
 
     def resume(self, participant: str | None) -> Journal:
         journal = resumable(self.folder, participant, self.station)
@@ -89,11 +97,17 @@ class Visit:
         def seat(name: str) -> Seat:
             return self.stack.enter_context(readmit(find_journal(self.folder, name)))
 
+        def question(typed: str, refusal: BadId | None) -> Entry:
+            waiting = unfinished(self.folder)
+            if refusal:  # with no offer, or one more Enter would resume someone else
+                return resume_question(
+                    design, waiting, "", f"{typed} is not waiting to be resumed."
+                )
+            return resume_question(design, waiting, journal.path.stem)
+
         taken = seat(participant) if participant else None
         window = self._open(design)
-        session, writer = taken or self._ask_id(
-            window, design, lambda: journal.path.stem, seat, resume_notice(self.folder)
-        )
+        session, writer = taken or self._ask_id(window, question, seat)
         if session.journal.header.version != journal.header.version:
             check_screens(session.journal.study, self.study_file)
         return self._sit(window, session, writer, resumed=True)
@@ -114,20 +128,17 @@ class Visit:
     def _ask_id(
         self,
         window: Window,
-        design: Design,
-        offer: Callable[[], str],
+        question: Callable[[str, BadId | None], Entry],
         seat: Callable[[str], Seat],
-        notice: str = "",
     ) -> Seat:
-        hint = ""
+        """`question` is given what was typed last, and why that was refused."""
+        typed, refusal = "", None
         while True:
-            question = replace(participant_question(design, offer(), hint), text=notice)
-            typed = window.respond(question).value or ""
+            typed = (window.respond(question(typed, refusal)).value or "").strip()
             try:
                 return seat(at_station(checked_id(typed), self.station))
-            except BadId as refusal:
-                cause = "participant_used" if isinstance(refusal, IdTaken) else "participant_bad"
-                hint = design.say(cause, id=typed.strip())
+            except BadId as error:
+                refusal = error
 
     def _sit(
         self,
@@ -154,7 +165,9 @@ class Visit:
         try:
             with crash_logged(journal.path.with_suffix(".log"), advice):
                 if resumed:
-                    window.respond(page(design, "resumed", design.say("resumed")))
+                    window.respond(
+                        page(design, "resumed", design.say("resumed"), journal.path.stem)
+                    )
                     session.note_resume(writer, window.describe())
                 outcome = session.conduct(person, writer, person.describe)
         except BaseException as error:
@@ -169,12 +182,3 @@ class Visit:
             with suppress(Stopped):
                 person.respond(farewell(design, outcome))
         return journal
-
-
-def resume_notice(folder: Folder) -> str:
-    """For the experimenter, so in English like every message, and no part of the design."""
-    latest = [
-        f"{journal.path.stem}, after {journal.elapsed_s / 60:.0f} min"
-        for journal in unfinished(folder)[::-1][:MOST_LISTED]
-    ]
-    return "\n".join(["Resuming. The latest unfinished sessions:", *latest])

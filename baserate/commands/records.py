@@ -19,10 +19,11 @@ Session = Annotated[
 
 
 def status(
-    data: Annotated[Path, Argument(metavar="[DATA]", help="The data folder.")] = Path("data"),
+    folder: Annotated[Path | None, Argument(metavar="[DATA]", help="The same as --data.")] = None,
+    data: Data = Path("data"),
 ) -> None:
     """Show who is complete, running, abandoned or a non-learner."""
-    print(baserate.status(data))
+    print(baserate.status(folder or data))
 
 
 def note(

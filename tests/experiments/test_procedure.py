@@ -97,7 +97,7 @@ def test_no_english_screen_is_left_in_a_translated_study(name, language):
     def texts(study):
         screens = rehearse(study.design("all"))
         parts = ("heading", "text", "footer", "question", "hint")
-        return {getattr(screen, part, "") for screen in screens for part in parts} - {""}
+        return {getattr(screen, part, "") for screen in screens for part in parts} - {"", "P001"}
 
     translated = load_study(name, language)
     assert translated.translation == "model-translated"

@@ -181,3 +181,9 @@ def test_an_interrupted_simulation_keeps_whole_sessions_and_says_so(tmp_path, mo
         sorted(path.stem for path in tmp_path.rglob("sim-*")) == ["sim-001"] * 2 + ["sim-002"] * 2
     )
     assert capsys.readouterr().err.endswith("simulated: 2.\n")
+
+
+def test_a_misspelt_study_is_not_blamed_on_the_id(tmp_path):
+    sit(tmp_path, "casscells", "P1")
+    with pytest.raises(BaserateError, match=r"study cascells\. Did you mean 'casscells'"):
+        baserate.note("P1", "x", data=tmp_path, study="cascells")

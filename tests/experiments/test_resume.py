@@ -139,9 +139,9 @@ def test_the_window_offers_an_unfinished_id_and_asks_again_after_a_wrong_one(tmp
     leave("casscells", "Ann", 3, data=tmp_path)
     person = StandIn(ids=["nobody", "done", "../x", "ann"])
     journal = visit("casscells", None, person, data=tmp_path, resume=True)
-    assert [(s.offered, bool(s.hint)) for s in person.asked] == [("Ann", False)] + [
-        ("Ann", True)
-    ] * 3
+    assert [screen.offered for screen in person.asked] == ["Ann", "", "", ""]
+    assert person.asked[2].hint == "done is not waiting to be resumed."
+    assert "Ann, begun 20" in person.asked[0].text and "done" not in person.asked[0].text
     assert (journal.header.participant, journal.status) == ("Ann", "complete")
 
 
@@ -190,3 +190,12 @@ def test_a_kill_within_the_first_line_has_a_remedy(tmp_path):
     (tmp_path / "casscells" / "P1.jsonl").write_bytes(b'{"format":1,"sess')
     with pytest.raises(BaserateError, match=r"holds no answers\. Delete that file"):
         visit("casscells", "P1", data=tmp_path, resume=True)
+
+
+def test_a_hint_from_another_study_names_only_the_person_asked_for(tmp_path):
+    for name in ("P4", "P5", "P6"):
+        leave("casscells", name, 1, data=tmp_path)
+    with pytest.raises(BaserateError, match=r"run casscells .* --participant P5$"):
+        visit("cab", "p5", data=tmp_path, resume=True)
+    with pytest.raises(BaserateError, match=r"Unfinished: none\.$"):
+        visit("cab", "P9", data=tmp_path, resume=True)

@@ -2,16 +2,15 @@
 
 import signal
 import sys
-from dataclasses import replace
 
 from desk import Desk
 from lab import lines
 
+from baserate.experiments.enrolment import unfinished
 from baserate.experiments.folder import Folder
-from baserate.experiments.procedure import farewell, participant_question
+from baserate.experiments.procedure import farewell, resume_question
 from baserate.experiments.rehearsal import flawless, play
 from baserate.experiments.steps import page
-from baserate.experiments.visit import resume_notice
 from baserate.experiments.window.picture import picture
 from baserate.stimuli.loading import load_study
 
@@ -35,11 +34,10 @@ def test_each_way_of_ending_keeps_what_was_given_and_the_session_goes_on():
                 desk.press(*keys)
 
         def resume():
-            notice = resume_notice(Folder(desk.home / "data", "casscells"))
-            assert notice == "Resuming. The latest unfinished sessions:\nP1, after 0 min"
+            waiting = unfinished(Folder(desk.home / "data", "casscells"))
             program = desk.start([*RUN, "--resume"])
-            see(replace(participant_question(design, "P1"), text=notice), "Return")
-            see(page(design, "resumed", design.say("resumed")), "space")
+            see(resume_question(design, waiting, "P1"), "Return")
+            see(page(design, "resumed", design.say("resumed"), "P1"), "space")
             return program
 
         for done, (keys, ending) in enumerate(steps):
