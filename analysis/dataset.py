@@ -41,6 +41,8 @@ TRIAL_COLUMNS = [
 # left out for a `reason` ("" if not).
 ROW_COLUMNS = ["source", "participant", "reason", "n", "line"]
 
+REVISED_PLAN = "The claims or the analysis plan are not those that the sessions were run with."
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -55,6 +57,7 @@ class Dataset:
     sources: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()  # what the reader did or assumed, as sentences for the report
     warnings: tuple[str, ...] = ()  # doubts that belong beside the findings
+    withdrawn: int = 0  # people whose data were deleted from its folders
     statuses_known: bool = False  # otherwise the trials must show who finished and who learned
     rows: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=ROW_COLUMNS))
     aids: tuple[Path, ...] = ()  # the mapping and the corrections that it was read with

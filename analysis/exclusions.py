@@ -51,6 +51,16 @@ def with_status(
     )
 
 
+def unappliable(people: pd.DataFrame, answers: pd.DataFrame, plan: Plan) -> list[Exclusion]:
+    """The plan's rules that a table gives no means to apply."""
+    shown: dict[Exclusion, bool] = {
+        "failed-check": "failed_check" in people,
+        "seen-before": "seen_before" in answers,
+        "resumed": "resumed" in people,
+    }
+    return [rule for rule in plan.exclude if not shown.get(rule, True)]
+
+
 def apply_exclusions(
     people: pd.DataFrame,
     answers: pd.DataFrame,

@@ -9,7 +9,7 @@ from baserate.analysis import learning, measures, problems
 from baserate.analysis.accounts import best_accounts
 from baserate.analysis.comparison import beside_published
 from baserate.analysis.dataset import RATES, Dataset
-from baserate.analysis.exclusions import apply_exclusions, with_status
+from baserate.analysis.exclusions import apply_exclusions, unappliable, with_status
 from baserate.analysis.hypotheses import hypotheses
 from baserate.analysis.scoring import score_answers
 from baserate.analysis.structure import Structure, find_structure
@@ -17,7 +17,7 @@ from baserate.analysis.transfer import analyse_transfer
 from baserate.analysis.verdicts import run_tests
 from baserate.analysis.weights import fit_weights
 from baserate.experiments.progress import working
-from baserate.stimuli.plan import Measure, Plan
+from baserate.stimuli.plan import Exclusion, Measure, Plan
 
 Tables = dict[str, pd.DataFrame]
 # What each result of the test against one half means, where only the base rate can decide.
@@ -43,6 +43,12 @@ class Analysis:
     @property
     def plan(self) -> Plan:
         return self.dataset.plan
+
+    @property
+    def unapplied(self) -> list[Exclusion]:
+        if self.keep_all:
+            return []
+        return unappliable(self.dataset.participants, self.dataset.answers, self.plan)
 
     def table(self, name: str) -> pd.DataFrame:
         return self.tables.get(name, pd.DataFrame())

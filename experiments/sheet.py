@@ -9,7 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from baserate.experiments.disk import write_whole
-from baserate.experiments.journal import Event, Journal
+from baserate.experiments.journal import SUFFIX, Event, Journal, read_journal
 from baserate.stimuli.errors import BaserateError
 
 COLUMNS = [
@@ -55,15 +55,31 @@ def write_sheet(journal: Journal) -> Path:
     return path
 
 
-def _write(journal: Journal, path: Path) -> None:
+def journal_of(sheet: Path) -> Path | None:
+    """The journal beside a session's CSV, unless the CSV has been edited since."""
+    path = sheet.with_name(sheet.name.partition(".")[0] + SUFFIX)
+    if sheet.suffix != ".csv" or not path.is_file():
+        return None
+    with suppress(BaserateError, OSError):
+        journal = read_journal(path)
+        outdated = sheet == sheet_path(path, finished=False)  # the session may have gone on
+        if outdated or sheet.read_bytes() == _content(journal):
+            return path
+    return None
+
+
+def _content(journal: Journal) -> bytes:
     columns = _columns(journal)
     text = io.StringIO()
     rows = csv.writer(text)
     rows.writerow(COLUMNS)
     rows.writerows(zip(*(_inert(columns[name]) for name in COLUMNS), strict=True))
-    content = text.getvalue().encode("utf-8-sig")  # Excel reads UTF-8 only after a byte-order mark
+    return text.getvalue().encode("utf-8-sig")  # Excel reads UTF-8 only after a byte-order mark
+
+
+def _write(journal: Journal, path: Path) -> None:
     try:
-        write_whole(path, content, sync=journal.header.mode != "simulated")
+        write_whole(path, _content(journal), sync=journal.header.mode != "simulated")
     except OSError as error:
         raise BaserateError(
             f"{path}: {error.strerror}. The journal holds every response. Once this is put right, "

@@ -24,7 +24,8 @@ Columns = dict[str, np.ndarray]
 _SESSION = ["participant", *RATES, "answer", "phase", "symptoms", "response", "screen"]
 # Our own tables of results say who counted. Elsewhere these names may mean anything.
 _RESULTS = ["status", "included", "study", "mode"]
-_OUR_OWN = [*_RESULTS, "version", "task", "attempt", "screen", "correction"]
+_OF_ANSWERS = ["correction", "confidence", "seen_before"]
+_OUR_OWN = [*_RESULTS, "version", "task", "attempt", "screen", "item", *_OF_ANSWERS]
 _BLANK = "no answer, and no sign that a problem was shown"
 HEADINGS = [*(role for role in ROLES if role != "out_of"), *_OUR_OWN]
 
@@ -142,7 +143,7 @@ class Namer:
             found = answer_layouts.answer_cells(rows, roles, unfinished)
         used = Rows(rows.page, found["row"])
         if _is_our_own(rows.page):
-            found |= {n: used.column(n) for n in [*_RESULTS, "correction"] if rows.page.has(n)}
+            found |= {n: used.column(n) for n in [*_RESULTS, *_OF_ANSWERS] if rows.page.has(n)}
         return found | {"screen": used.all_of(kind.removesuffix("s"))}
 
     def _responses(self, origin: Origin, rows: Rows, roles: Roles, kind: Kind) -> Columns:

@@ -15,6 +15,7 @@ from baserate.analysis.readers.own_exports import read_export
 from baserate.analysis.readers.responses import Responses
 from baserate.analysis.readers.tables import read_tables
 from baserate.experiments.archive import read_archive
+from baserate.experiments.folder import count_withdrawn
 from baserate.experiments.journal import Mode
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.study import Study
@@ -25,7 +26,9 @@ def gather(
     inputs: Inputs, *, study: Study | None, unit: Unit | None, mapping: Mapping, pool_versions: bool
 ) -> tuple[list[Dataset], list[str]]:
     """The data sets, and remarks on the input as a whole."""
-    if mapping.says_anything and (inputs.journals or inputs.exports):
+    if not mapping.says_anything:
+        inputs.prefer_journals()
+    elif inputs.journals or inputs.exports:
         # Otherwise a --keep or a --drop would seem to have held for them too.
         raise BaserateError(
             "A mapping, and options such as --keep and --column, are for other labs' tables, not "
@@ -63,7 +66,10 @@ def gather(
         for other in others
     ]
     sessions = [stored for stored in sessions if stored.header.mode == mode]
-    datasets = journal_datasets(sessions, pool_versions=pool_versions)
+    datasets = [
+        replace(dataset, withdrawn=count_withdrawn(*{path.parent for path in dataset.sources}))
+        for dataset in journal_datasets(sessions, pool_versions=pool_versions)
+    ]
     datasets += [table for table in tables if table.mode == mode]
     return _named_apart(datasets), remarks
 

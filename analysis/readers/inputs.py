@@ -16,6 +16,8 @@ from baserate.analysis.readers.own_exports import WORKBOOK, is_bids_export, is_e
 from baserate.analysis.readers.sources import OTHER_FORMATS
 from baserate.experiments import journal, notes
 from baserate.experiments.archive import files_under, without_journal
+from baserate.experiments.sheet import journal_of
+from baserate.experiments.staging import MANIFEST
 from baserate.stimuli.errors import BaserateError
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -32,6 +34,21 @@ class Inputs:
     tables: list[Path | pd.DataFrame] = field(default_factory=list)
     exports: dict[Path, Path] = field(default_factory=dict)  # by their resolved folders
     remarks: list[str] = field(default_factory=list)
+
+    def add_journal(self, path: Path) -> None:
+        self.journals.append(path)
+        self.note_files += filter(Path.exists, [path.with_suffix(notes.SUFFIX)])
+
+    def prefer_journals(self) -> None:
+        """If every table is a session's CSV as it was written, read its journal, which has more."""
+        journals = []
+        for table in self.tables:
+            if not (isinstance(table, Path) and (path := journal_of(table))):
+                return
+            journals.append(path)
+        self.tables = []
+        for path in dict.fromkeys(journals):
+            self.add_journal(path)
 
 
 def each_source(sources: Sources) -> list[Source]:
@@ -52,8 +69,7 @@ def sort_inputs(sources: Sources, aids: Collection[Path] = ()) -> Inputs:
             elif path.is_dir():
                 _add_folder(path, inputs)
             elif path.suffix.lower() == journal.SUFFIX:
-                inputs.journals.append(path)
-                inputs.note_files += filter(Path.exists, [path.with_suffix(notes.SUFFIX)])
+                inputs.add_journal(path)
             elif path.suffix not in _BESIDE_JOURNALS:
                 named.append(path)
     for path in filter(_of_an_export, named):
@@ -88,6 +104,11 @@ def _add_folder(folder: Path, inputs: Inputs) -> None:
         raise BaserateError(
             f"{folder} is a BIDS export, which is for sharing and is not read back. Analyse the "
             "data that it was made from, or an export with --format csv or xlsx."
+        )
+    if folder.name == "tables" and (folder.parent / f"{MANIFEST}analyze").exists():
+        raise BaserateError(
+            f"{folder} holds a report's results. To analyse its responses again, name its "
+            "answers.csv, its trials.csv or both."
         )
     files = defaultdict(list)
     for path in files_under(folder):

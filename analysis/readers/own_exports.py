@@ -34,6 +34,7 @@ class _Described(msgspec.Struct):
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     study: msgspec.Raw
+    withdrawn: int = 0
     # The plan of a data set that has no study.
     tolerance: float | None = None
     exclude: tuple[Exclusion, ...] = USUAL_EXCLUSIONS
@@ -56,6 +57,7 @@ def write_index(folder: Path, datasets: Sequence[Dataset], *, workbook: bool) ->
             dataset.notes,
             dataset.warnings,
             msgspec.Raw(dataset.study.model_dump_json() if dataset.study else "null"),
+            dataset.withdrawn,
             dataset.own_plan.tolerance,
             dataset.own_plan.exclude,
         )
@@ -117,6 +119,7 @@ def read_export(path: Path) -> list[Dataset]:
             sources=(*files, folder / INDEX),
             notes=described.notes,
             warnings=described.warnings,
+            withdrawn=described.withdrawn,
             statuses_known=True,
             own_plan=Plan.model_construct(tolerance=described.tolerance, exclude=described.exclude),
         )

@@ -1,6 +1,6 @@
-"""Who counts, when a session's CSV or one of our tables of results is read as a table.
+"""What a session's CSV, or one of our tables of results, needs to count the same people again.
 
-Neither holds its study's plan, and the default one could leave out other people than the study did.
+Neither holds its study's plan, and a session's CSV does not hold the experimenter's exclusions.
 """
 
 from dataclasses import replace
@@ -10,6 +10,7 @@ import pandas as pd
 
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.readers import cells
+from baserate.analysis.readers.responses import FOLLOW_UPS
 from baserate.experiments import journal, notes
 from baserate.experiments.archive import Stored, read_archive
 from baserate.stimuli.library import bundled_studies
@@ -20,14 +21,18 @@ from baserate.stimuli.study import Study
 Beside = dict[str, Stored[None]]  # by participant
 
 
+def _files_beside(rows: pd.DataFrame, suffix: str) -> list[Path]:
+    """Only a session's CSV has a version."""
+    sheets = map(Path, rows["source"].unique()) if rows["version"].iloc[0] else ()
+    paths = (path.with_name(path.name.partition(".")[0] + suffix) for path in sheets)
+    return list(filter(Path.exists, paths))
+
+
 def journals_beside(rows: pd.DataFrame) -> Beside:
     """`rows` are of one study and version."""
-    version = rows["version"].iloc[0]
-    sheets = map(Path, rows["source"].unique()) if version else ()
-    paths = [path.with_name(path.name.partition(".")[0] + journal.SUFFIX) for path in sheets]
-    noted = filter(Path.exists, (path.with_suffix(notes.SUFFIX) for path in paths))
-    archive = read_archive(filter(Path.exists, paths), noted, lambda _: None)
-    return {stored.name: stored for stored in archive.sessions if stored.header.version == version}
+    journals, noted = _files_beside(rows, journal.SUFFIX), _files_beside(rows, notes.SUFFIX)
+    sessions = read_archive(journals, noted, lambda _: None).sessions
+    return {s.name: s for s in sessions if s.header.version == rows["version"].iloc[0]}
 
 
 def own_study(rows: pd.DataFrame, beside: Beside) -> Study | None:
@@ -41,27 +46,53 @@ def own_study(rows: pd.DataFrame, beside: Beside) -> Study | None:
     return next((study for study in studies if study.version == version), None)
 
 
+def with_follow_ups(answers: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """In a session's CSV, confidence and "seen before" are rows of their own."""
+    for screen, column in FOLLOW_UPS.items():
+        if len(own := rows[rows["screen"] == screen]):
+            keys = zip(own["participant"], own["item"], strict=True)
+            given = dict(zip(keys, own["response"], strict=True))
+            asked = zip(answers["participant"], answers["problem"], strict=True)
+            answers = answers.assign(**{column: [given.get(key, "") for key in asked]})
+    return answers.assign(
+        confidence=cells.convert(answers, "confidence", cells.whole_number, float),
+        seen_before=cells.convert(answers, "seen_before", cells.folded),
+    )
+
+
 def as_decided(dataset: Dataset, rows: pd.DataFrame, beside: Beside) -> Dataset:
-    """Keep to the experimenter's exclusions, and to a table's column `included`."""
-    people = dataset.participants
-    marks = cells.convert(rows, "included", cells.folded)
+    """Keep to a table's column `included`, and to what lies beside a session's CSV."""
+    dataset = _as_included(dataset, rows)
+    if not rows["version"].iloc[0]:
+        return dataset
+    people, names = dataset.participants, dataset.participants["participant"].tolist()
+    noted = {path.stem: notes.read_notes(path) for path in _files_beside(rows, notes.SUFFIX)}
+    noted |= {name: stored.notes for name, stored in beside.items()}
+    people = people.assign(excluded=[notes.exclusion(noted.get(name, [])) for name in names])
+    warnings = dataset.warnings
+    if missing := [name for name in names if name not in beside]:
+        doubt = (
+            f"No journal lies beside the CSV of {cells.listed(missing, 3)}. An exclusion by the "
+            "experimenter is known only from a .notes file beside it."
+        )
+        if not dataset.study:
+            doubt += " The default analysis plan was used: name the study's file with --study."
+        warnings += (doubt,)
+    return replace(dataset, participants=people, warnings=warnings)
+
+
+def _as_included(dataset: Dataset, rows: pd.DataFrame) -> Dataset:
+    people, marks = dataset.participants, cells.convert(rows, "included", cells.folded)
     counted, left_out = (
         people["participant"].isin(rows["participant"][marks == mark]) for mark in ("true", "false")
     )
     exclude = tuple(kind for kind in USUAL_EXCLUSIONS if kind not in {*people["status"][counted]})
+    # A study's own plan decides on non-learners and incomplete sessions.
+    explained = people["status"].isin(
+        [*(USUAL_EXCLUSIONS if dataset.study else exclude), "declined"]
+    )
+    excluded = people["excluded"].mask(
+        left_out & ~explained, "left out when this table was written"
+    )
     plan = Plan.model_construct(exclude=exclude)
-    unexplained = left_out & ~people["status"].isin([*exclude, "declined"])
-    if dataset.study:  # whose plan decides on non-learners and incomplete sessions
-        unexplained = left_out & (people["status"] == "complete")
-    reasons = {name: notes.exclusion(stored.notes) for name, stored in beside.items()}
-    excluded = people["participant"].map(lambda name: reasons.get(name, ""))
-    excluded = excluded.mask(unexplained, "left out when this table was written")
-
-    warnings = dataset.warnings
-    if rows["version"].iloc[0] and not dataset.study:
-        warnings += (
-            "The journals of these sessions were not found, and a CSV holds no analysis plan, so "
-            "the default exclusions were used. Name the study's file with --study.",
-        )
-    people = people.assign(excluded=excluded)
-    return replace(dataset, participants=people, own_plan=plan, warnings=warnings)
+    return replace(dataset, participants=people.assign(excluded=excluded), own_plan=plan)

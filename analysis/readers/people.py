@@ -108,6 +108,14 @@ def _fill_conditions(rows: pd.DataFrame, notes: list[str]) -> pd.Series:
     several = rows["participant"].isin(_with_several(named, ["participant"], "condition"))
     cells.refuse(rows, empty & several, "condition", "it is missing, and this ID has several.")
     only = named.drop_duplicates("participant").set_index("participant")["condition"]
+    # One empty cell among filled ones would otherwise make a condition of its own.
+    among_filled = rows["source"].isin(rows["source"][~empty].unique())
+    cells.refuse(
+        rows,
+        empty & among_filled & ~rows["participant"].isin(only.index),
+        "condition",
+        "it is missing. Fill it in, or leave such rows out with --drop COLUMN= (an empty value).",
+    )
     notes.append(
         f"Rows with no condition took that of their participant, or else '{NO_CONDITION}': "
         f"{empty.sum()}."

@@ -7,7 +7,7 @@ from typing import get_args
 
 import pandas as pd
 
-from baserate.analysis.dataset import Dataset
+from baserate.analysis.dataset import REVISED_PLAN, Dataset
 from baserate.analysis.readers.corrections import correct
 from baserate.analysis.readers.gather import gather
 from baserate.analysis.readers.inputs import Source, Sources, sort_inputs
@@ -71,4 +71,7 @@ def _planned(dataset: Dataset, given: Study | None) -> Dataset:
         return dataset
     about = About.model_fields.keys() - {"language", "translation"}
     planned = dataset.study.model_copy(update={key: getattr(given, key) for key in about})
-    return replace(dataset, study=planned)
+    warnings = dataset.warnings
+    if (given.analysis, given.claims) != (dataset.study.analysis, dataset.study.claims):
+        warnings = tuple(dict.fromkeys([*warnings, REVISED_PLAN]))
+    return replace(dataset, study=planned, warnings=warnings)

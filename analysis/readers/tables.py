@@ -20,7 +20,12 @@ from baserate.analysis.readers.columns import HEADINGS, Columns, Namer
 from baserate.analysis.readers.counterbalancing import refuse_mixed_training
 from baserate.analysis.readers.ledger import ledger
 from baserate.analysis.readers.mapping import Mapping
-from baserate.analysis.readers.own_tables import as_decided, journals_beside, own_study
+from baserate.analysis.readers.own_tables import (
+    as_decided,
+    journals_beside,
+    own_study,
+    with_follow_ups,
+)
 from baserate.analysis.readers.people import identify, participants
 from baserate.analysis.readers.sources import Origin, open_pages
 from baserate.analysis.readers.tidy_answers import (
@@ -35,7 +40,7 @@ from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.study import Study
 from baserate.stimuli.typed import Unit
 
-_NUMBERS = dict.fromkeys([*RATES, "block", "rt"], float)
+_NUMBERS = dict.fromkeys([*RATES, "block", "rt", "confidence"], float)
 # Median times in seconds beyond which milliseconds are far likelier.
 _SLOWEST = {"answers": 1000, "trials": 100}
 
@@ -171,6 +176,7 @@ def _dataset(
     blank = answers["answer"].map(cells.is_missing).astype(bool) & (answers["attempt"] == "")
     taken.loc[answers.index[blank], "reason"] = "no answer, and the person has another row for it"
     if len(answers):
+        answers = with_follow_ups(answers, rows)
         answers = rates_from_study(answers, study, notes) if study else answers
         answers = tidy_answers(answers, unit or (study.unit if study else None), notes)
         answers = name_after_study(answers, study, warnings) if study else answers
@@ -184,13 +190,14 @@ def _dataset(
                 f"The {kind}' times were read as seconds, but look like milliseconds. If they "
                 "are, add --time-unit ms."
             )
-    corrected = ["correction"] if (answers["correction"] != "").any() else []
+    extras = [name for name in ("correction", "seen_before") if (answers[name] != "").any()]
+    extras += ["confidence"] if answers["confidence"].notna().any() else []
     dataset = Dataset(
         name=name,
         study=study,
         mode=rows["mode"].iloc[0],
         participants=participants(rows, notes),
-        answers=_only(answers, [*ANSWER_COLUMNS, *corrected]),
+        answers=_only(answers, [*ANSWER_COLUMNS, *extras]),
         trials=_only(trials, TRIAL_COLUMNS),
         input_order=trials.index.argsort(),
         notes=tuple(notes),

@@ -121,7 +121,10 @@ def _direction(analysis: Analysis) -> Iterator[Part]:
     contests = probes[probes["rare"] != ""]
     yield listing(
         "Does each case lean to the common or to the rare disease?",
-        contests.assign(meaning=contests["probe"].map(PROBE_WORDS)),
+        contests.assign(
+            meaning=contests["probe"].map(PROBE_WORDS),
+            base_rate_use=contests["base_rate_use"].replace("cannot tell", "inconclusive"),
+        ),
         {
             "Case": "probe",
             "Meaning": "meaning",

@@ -5,7 +5,7 @@ from typing import Any
 
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.diagnosis_findings import diagnosis_findings
-from baserate.analysis.report.numbers import count, counted
+from baserate.analysis.report.numbers import count, counted, listed
 from baserate.analysis.report.phrases import capital, some
 from baserate.analysis.report.problem_findings import problem_findings
 from baserate.analysis.report.statistics import measure_of, quantity, shown
@@ -18,6 +18,9 @@ def findings(analysis: Analysis) -> list[str]:
     if analysis.table("participants")["included"].any():
         parts = _claims, problem_findings, diagnosis_findings, _contrasts
         sentences += [sentence for part in parts for sentence in part(analysis)]
+    if analysis.unapplied:
+        rules = listed(analysis.unapplied)
+        sentences.append(f"These data cannot show whom the plan leaves out for {rules}.")
     return [*sentences, *analysis.dataset.warnings]
 
 
@@ -37,15 +40,22 @@ def _sample(analysis: Analysis) -> str:
         sentence += f" This includes {counted(unfinished, 'incomplete session')}."
     if flagged := int((people["included"] & (people["flags"] != "")).sum()):
         sentence += f" Counted but flagged: {flagged}."
+    if withdrawn := analysis.dataset.withdrawn:
+        sentence += f" Besides them, {count(withdrawn)} withdrew their data."
     return sentence if kept else f"{sentence} Nobody is left, so results cannot be estimated."
 
 
 def _claims(analysis: Analysis) -> Iterator[str]:
     """A claim that fared alike in several conditions is given once."""
+    claims = analysis.dataset.study.claims if analysis.dataset.study else ()
+    within_one = {c.says for c in claims if c.condition and not (c.versus or c.correlate)}
     places: dict[tuple[str, str, str], list[str]] = {}
     for test in analysis.table("tests").to_dict("records"):
         if test["planned"]:
-            own = places.setdefault((test["verdict"], test["claim"], _caveat(test)), [])
+            caveat = _caveat(test)
+            if test["claim"] in within_one:  # which is easily worded as a comparison
+                caveat += f" Tested against {shown(test, 'null')}, not against another condition."
+            own = places.setdefault((test["verdict"], test["claim"], caveat), [])
             if test["condition"] != NO_CONDITION and not test["versus"]:
                 own.append(test["condition"])
     for (verdict, claim, caveat), conditions in places.items():

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from baserate.analysis.dataset import REVISED_PLAN
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import count, counted, listed, spelled
 from baserate.analysis.report.phrases import CODES, OTHER_PAIR, differences, scoring_rule
@@ -32,6 +33,8 @@ def _participants(analysis: Analysis) -> Iterator[str]:
     kept = people[people["included"]]
     noun = "participant" if mode == "real" else f"{mode} participant"
     yield f"The sample comprised {counted(len(people), noun)}."
+    if withdrawn := analysis.dataset.withdrawn:
+        yield f"Besides them, {spelled(withdrawn)} withdrew their data."
     yield from _exclusion_rule(analysis)
     if len(kept) < len(people):
         reasons = people["reason"][~people["included"]].str.split(";").str[0].value_counts()
@@ -55,7 +58,8 @@ def _participants(analysis: Analysis) -> Iterator[str]:
 
 def _exclusion_rule(analysis: Analysis) -> Iterator[str]:
     plan, judged = analysis.plan, "learned" in analysis.table("learners")
-    rules = [_EXCLUSIONS[name] for name in plan.exclude if judged or name != "non-learner"]
+    applied = [name for name in plan.exclude if name not in analysis.unapplied]
+    rules = [_EXCLUSIONS[name] for name in applied if judged or name != "non-learner"]
     if plan.trained_accuracy:
         rules.append(
             f"were under {plan.trained_accuracy:.0%} correct on a trained case at transfer"
@@ -66,6 +70,8 @@ def _exclusion_rule(analysis: Analysis) -> Iterator[str]:
 
 def _demographic(replies: pd.Series) -> str:
     replies = replies[replies != ""]
+    if replies.empty:
+        return "nobody answered"
     if len(replies) > 1 and replies.str.fullmatch(r"-?[0-9]+").all():
         values = replies.astype(float)
         spread = (
@@ -73,7 +79,9 @@ def _demographic(replies: pd.Series) -> str:
         )
         return f"{italic('M')} = {values.mean():.1f}, {spread}"
     if 0 < replies.nunique() <= 9 and replies.nunique() < len(replies):
-        return ", ".join(f"{reply} {n}" for reply, n in replies.value_counts().items())
+        return ", ".join(
+            f"{reply} ({italic('n')} = {n})" for reply, n in replies.value_counts().items()
+        )
     return ""  # free text, which could identify someone
 
 
@@ -117,6 +125,8 @@ def _differences(analysis: Analysis) -> Iterator[str]:
 
 def _analysis(analysis: Analysis) -> Iterator[str]:
     plan, tests = analysis.plan, analysis.table("tests")
+    if REVISED_PLAN in analysis.dataset.warnings:
+        yield f"[{REVISED_PLAN} Say what changed, and when.]"
     if len(analysis.table("tolerance")):
         yield f"An answer counted as correct if it lay {scoring_rule(plan.tolerance)}."
         accuracy = analysis.table("accuracy")

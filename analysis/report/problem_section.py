@@ -18,6 +18,7 @@ from baserate.analysis.report.parts import Cell, Chart, Listing, Part, interval_
 from baserate.analysis.report.phrases import scoring_rule
 from baserate.analysis.weights import CLIP
 from baserate.experiments.posing import problem_screen
+from baserate.experiments.screens import Figure, IconArray, Node
 
 MAX_HISTOGRAMS = 6  # beyond this, one plot of the answers against their keys says more
 
@@ -197,10 +198,23 @@ def _wording(analysis: Analysis) -> Iterator[Listing]:
         for task in design.questionnaires.values()
         for name in task.problems
     ]
-    rows = [(*key, f"{shown.text} {shown.question}".strip()) for *key, shown in screens]
+    rows = [
+        (*key, " ".join(filter(None, [shown.text, _in_words(shown.figure), shown.question])))
+        for *key, shown in screens
+    ]
     if rows:
         table = pd.DataFrame(rows, columns=["condition", "problem", "text"])
         yield listing("The wording of each problem", table, {"Problem": "problem", "Text": "text"})
+
+
+def _in_words(figure: Figure | None) -> str:
+    def branches(node: Node) -> str:
+        below = f" ({', '.join(map(branches, node.children))})" if node.children else ""
+        return f"{node.count} {node.label}{below}"
+
+    if isinstance(figure, IconArray):
+        return f"[Icon array: {'; '.join(group.label for group in figure.groups)}]"
+    return f"[Tree: {branches(figure)}]" if figure else ""
 
 
 def _each_answer(analysis: Analysis) -> Iterator[Listing]:

@@ -14,7 +14,7 @@ from baserate.stimuli.study import Design, Study
 _FORMATS = {
     "probabilities": "stated as probabilities",
     "frequencies": "stated as natural frequencies",
-    "icons": "shown as an icon array",
+    "icons": "shown as an icon array, with the counts in its legend",
     "tree": "shown as a frequency tree",
     "experience": "met case by case with feedback, from a shuffled deck with exact frequencies",
 }

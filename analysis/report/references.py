@@ -35,10 +35,11 @@ def cited(reference: str) -> str:
 
 
 def references(text: str, study: Study | None) -> list[str]:
-    """In alphabetical order: the methods that the text cites, and the study's own sources."""
+    """In alphabetical order: the study's source, and the other works that the text cites."""
     works = {reference for mention, reference in METHODS.items() if mention in text}
     if study:
-        works |= {study.citation, *study.references} - {""}
+        works |= {study.citation} - {""}
+        works |= {work for work in study.references if work.partition(",")[0] in text}
     return [_typeset(work) for work in sorted(works, key=str.casefold)]
 
 

@@ -44,6 +44,7 @@ def tests(analysis: Analysis) -> Iterator[Part]:
         condition=list(map(compared, rows)),
         result=[why_not(test) if test["result"] == CANNOT else test["result"] for test in rows],
     )
+    table = table.replace({"result": {"undecided": "inconclusive"}})
     columns: dict[str, Cell] = {
         "Measure": "quantity",
         "n": ("n", count),

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from lab import PROBLEM
+from lab import study_file as write
 from made_up import answers, block, person, said
 
 import baserate
@@ -87,3 +89,37 @@ def test_simulated_sessions_are_marked_and_never_pooled_with_real_ones(tmp_path)
     mixed = baserate.analyze(tmp_path)
     assert (mixed.mode, list(mixed.problems.n)) == ("real", [1])
     assert "never pooled with real ones: 2" in str(mixed)
+
+
+def test_a_rule_that_a_table_cannot_show_is_not_reported_as_applied(tmp_path):
+    study = write(tmp_path, PROBLEM + '[analysis]\nexclude = ["incomplete", "failed-check"]')
+    results = baserate.analyze(answers(["41%", "80%"], rates=(0.15, 0.8, 0.2)), study=study)
+    assert "cannot show whom the plan leaves out for failed-check" in said(results)
+    assert "instruction check" not in results.paragraphs["mine"]
+
+
+def test_a_plan_that_came_after_the_sessions_is_reported_as_such(tmp_path):
+    study = write(tmp_path, PROBLEM)
+    baserate.simulate(study, 3, seed=1, data=tmp_path / "data")
+    assert "were run with" not in said(baserate.analyze(tmp_path / "data", study=study))
+    write(tmp_path, PROBLEM + "[analysis]\nalpha = 0.1")
+    results = baserate.analyze(tmp_path / "data", study=study)
+    assert "were run with" in said(results) and "were run with" in results.paragraphs["mine"]
+
+
+def test_withdrawals_are_reported_also_from_an_export(tmp_path):
+    baserate.simulate("casscells", 3, seed=1, data=tmp_path / "data")
+    baserate.withdraw("sim-002", confirm=True, data=tmp_path / "data")
+    baserate.export(tmp_path / "data", out=tmp_path / "export")
+    for source in ("data", "export"):
+        results = baserate.analyze(tmp_path / source)
+        assert "Besides them, 1 withdrew" in said(results)
+        assert "Besides them, one withdrew" in results.paragraphs["casscells"]
+
+
+def test_an_empty_condition_among_filled_ones_is_refused_or_dropped():
+    table = answers(["2%", "95%", "5%"]).assign(condition=["words", "", "picture"])
+    with pytest.raises(baserate.BaserateError, match="row 2, column 'condition': it is missing"):
+        baserate.analyze(table)
+    results = baserate.analyze(table, mapping={"drop": {"condition": ""}})
+    assert list(results.participants.condition) == ["words", "picture"]

@@ -1,5 +1,6 @@
 """Simulated sessions, read back from their journals and from the CSV files beside them."""
 
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -16,15 +17,13 @@ def sessions(request, tmp_path_factory):
     return request.param, [Path(path) for path in journals], baserate.analyze(data)
 
 
-def test_a_journal_and_its_csv_give_the_same_tables(sessions):
-    study, journals, expected = sessions
-    found = baserate.analyze([path.with_suffix(".csv") for path in journals], study=study)
-    assert set(expected) - set(found) <= {"seen_before"}
-    for name in found.keys() - {"rows"}:  # which counts the lines of tables
-        table = found[name]
-        # Only a journal is read for the ratings.
-        same = table.columns.difference(["source", "median_confidence"])
-        assert_frame_equal(table[same], expected[name][same], obj=name)
+def test_a_journal_and_its_csv_give_the_same_tables(sessions, tmp_path):
+    _, journals, expected = sessions
+    found = baserate.analyze([shutil.copy(path.with_suffix(".csv"), tmp_path) for path in journals])
+    assert set(found) == {*expected, "rows"}  # which counts the lines of tables
+    for name in expected:
+        same = found[name].columns.difference(["source"])
+        assert_frame_equal(found[name][same], expected[name][same], obj=name)
 
 
 def test_counts_agree_with_the_csv_files_read_plainly(sessions):

@@ -1,5 +1,8 @@
 """Our own files of several kinds, named together."""
 
+import shutil
+
+import pandas as pd
 import pytest
 from made_up import answers
 
@@ -18,8 +21,9 @@ def sizes(results):
     return results.participants.groupby("study").size().to_dict()
 
 
-def test_session_files_make_a_data_set_for_each_study(data):
-    files = sorted(data.rglob("*.csv"))
+def test_session_files_make_a_data_set_for_each_study(data, tmp_path):
+    shutil.copytree(data, tmp_path / "sent", ignore=shutil.ignore_patterns("*.jsonl"))
+    files = sorted(tmp_path.rglob("*.csv"))
     results = baserate.analyze(files)
     assert sizes(results) == {"casscells": 2, "dome-wills-2025": 1}
     lines = sum(len(file.read_bytes().splitlines()) for file in files)
@@ -39,7 +43,8 @@ def test_and_for_each_version(data, tmp_path):
 
 def test_simulated_files_and_exports_are_never_pooled_with_a_real_table(data, tmp_path):
     baserate.export(data, out=tmp_path)
-    for simulated in ([tmp_path], sorted(data.rglob("*.csv"))):
+    sheets = [pd.read_csv(path) for path in data.rglob("*.csv")]
+    for simulated in ([tmp_path], sheets):
         results = baserate.analyze([answers(["2%"]), *simulated])
         assert (results.mode, len(results.participants)) == ("real", 1)
         assert "never pooled with real ones: 3" in str(results)

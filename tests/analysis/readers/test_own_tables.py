@@ -32,7 +32,10 @@ def alone(sheets, folder):
 
 @pytest.fixture
 def sheets(tmp_path):
-    return two_sessions(tmp_path / "data", study_file(tmp_path, KEEPS_NON_LEARNERS))
+    """One has been saved again, so they are read as tables although their journals are there."""
+    sheets = two_sessions(tmp_path / "data", study_file(tmp_path, KEEPS_NON_LEARNERS))
+    sheets[0].write_bytes(sheets[0].read_bytes().replace(b"\r\n", b"\n"))
+    return sheets
 
 
 def counted(results):
@@ -40,7 +43,8 @@ def counted(results):
 
 
 def test_a_sessions_csv_follows_the_plan_in_the_journal_beside_it(sheets):
-    assert counted(baserate.analyze(sheets)) == ["good", "poor"]
+    results = baserate.analyze(sheets)
+    assert counted(results) == ["good", "poor"] and "rows" in results
 
 
 @pytest.mark.parametrize("named", [False, True])
@@ -58,7 +62,7 @@ def test_csv_files_of_a_bundled_study_need_no_journals(tmp_path):
 
 def test_csv_files_of_an_unknown_study_say_that_its_plan_is_missing(sheets, tmp_path):
     results = baserate.analyze(alone(sheets, tmp_path / "sent"))
-    assert counted(results) == ["good"] and "Name the study's file with --study" in said(results)
+    assert counted(results) == ["good"] and "name the study's file with --study" in said(results)
 
 
 def test_a_table_of_results_counts_those_who_counted_also_once_exported(sheets, tmp_path):
@@ -66,3 +70,36 @@ def test_a_table_of_results_counts_those_who_counted_also_once_exported(sheets, 
     assert counted(baserate.analyze(trials)) == ["good", "poor"]
     baserate.export(trials, out=tmp_path / "export")
     assert counted(baserate.analyze(tmp_path / "export")) == ["good", "poor"]
+
+
+def test_notes_that_travel_with_the_csv_files_still_exclude(sheets, tmp_path):
+    baserate.exclude("good", "used a phone", data=tmp_path / "data")
+    alone([*sheets, sheets[0].with_suffix(".notes")], tmp_path / "sent")
+    results = baserate.analyze(tmp_path / "sent", study=tmp_path / "mine.toml")
+    assert counted(results) == ["poor"] and "No journal lies beside" in said(results)
+
+
+def test_unedited_csv_files_stand_for_their_journals_as_in_merged_folders(tmp_path):
+    for computer in "ab":
+        sit(tmp_path / computer, "casscells", "P001")
+    shutil.copytree(tmp_path / "a", tmp_path / "backup")
+    by_sheets = baserate.analyze(list(tmp_path.rglob("*.csv")))
+    assert len(counted(by_sheets)) == 2 and counted(by_sheets) == counted(
+        baserate.analyze(tmp_path)
+    )
+
+
+def test_an_edit_to_a_csv_is_not_passed_over_for_its_journal(tmp_path):
+    sheet = sit(tmp_path, "casscells", "P001").path.with_suffix(".csv")
+    sheet.write_bytes(sheet.read_bytes().replace(b"1 out of 2", b"95"))
+    assert baserate.analyze(sheet).answers.estimate.item() == 0.95
+
+
+def test_a_reports_answers_keep_their_ratings_and_its_folder_names_them(tmp_path):
+    baserate.simulate("casscells", 30, seed=1, data=tmp_path / "data")
+    first = baserate.analyze(tmp_path / "data", out=tmp_path / "report")
+    again = baserate.analyze(tmp_path / "report" / "tables" / "answers.csv")
+    columns = ["seen_before", "n", "median_confidence"]
+    assert again.seen_before[columns].equals(first.seen_before[columns])
+    with pytest.raises(baserate.BaserateError, match=r"name its answers\.csv"):
+        baserate.analyze(tmp_path / "report" / "tables")
