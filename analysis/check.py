@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from baserate.analysis.hypotheses import planned
 from baserate.analysis.observers import fixed_noise
 from baserate.analysis.probes import choice_order, probe_order, read_probe
 from baserate.analysis.report.numbers import counted, listed, probability
+from baserate.analysis.report.statistics import measure_of
 from baserate.analysis.strategies import STRATEGIES, matches, predictions
 from baserate.analysis.structure import Structure
 from baserate.analysis.weights import predictors
@@ -59,10 +62,30 @@ def check(study: str | Path, language: str | None = None) -> Check:
         for parts in (problems, probes)
     ]
     _refuse_untestable_claims(path, loaded, *tables)
+    for first, second in combinations(loaded.conditions, 2):
+        if loaded.conditions[first] == loaded.conditions[second]:
+            lines += ["", f"The conditions {first} and {second} do not differ in anything."]
+    lines += ["", f"The analysis leaves out: {', '.join(loaded.analysis.exclude) or 'nobody'}."]
     if loaded.claims:
-        lines += ["", "Planned tests:", *(f"  {claim.says}" for claim in loaded.claims)]
+        lines += ["", "Planned tests:", *_planned_tests(loaded)]
     lines += ["", "Every screen fits, and the font has every character."]
     return Check(pd.DataFrame(conditions), tables[0], tables[1], "\n".join(lines))
+
+
+def _planned_tests(study: Study) -> Iterator[str]:
+    """With what is really tested, which a claim's own words may not match."""
+    for claim in study.claims:
+        [test] = planned([claim], ["each condition"])
+        what = measure_of(claim.measure, claim.item)
+        if claim.correlate:
+            other = measure_of(claim.correlate, claim.correlate_item)
+            what = f"correlation of {what} with {other}"
+        if len(study.analysed_conditions) > 1:
+            what += f" in {test.condition}"
+        if claim.versus:
+            what += f", less that in {claim.versus},"
+        yield f"  {claim.says}"
+        yield f"    Holds if the {what} is {claim.direction} {test.null:g}."
 
 
 def _try_language(path: Path, language: str) -> str:
@@ -184,6 +207,8 @@ def _explain_diagnosis(name: str, task: Diagnosis, probes: pd.DataFrame) -> Iter
     ]
     table = table[sorted(table, key=choice_order)]
     yield from _indented(table.round(3).rename_axis(columns=None).reset_index())
+    if task.transfer_cases and not probes["base_rate_decides"].any():
+        yield "  No transfer case is one that only the base rate can decide."
 
 
 def _refuse_untestable_claims(

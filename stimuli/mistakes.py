@@ -17,6 +17,9 @@ _SETTING = re.compile(rf"\s*({_KEY}(?:\s*\.\s*{_KEY})*)\s*=")
 _SYNTAX_REMEDIES = {
     r"""^[^"']*[\u00a0\u202f]""": "It has a non-breaking space. Type an ordinary one in its place.",
     r'=\s*"[^"“”]*$': 'Close the quotes. Text of several lines goes between """ and """.',
+    r'^[^"“”]*("[^"]*"[^"]*)*"[^"“”]*$': 'Text of several lines goes between """ and """.',
+    r"^\s*\[(claims|published)\]": "Write two brackets on each side, as in [[claims]].",
+    r"=\s*\[?\d+\s*(-|–|to)\s*\d": "Write a range as a list, as in [18, 99].",
     "[“”„‘’]": 'Use straight quotes (") around text; a word processor has made them curly.',
     r"=\s*\d+,\d+\s*(#|$)": "Write decimals with a point, as in 0.05.",
     r"=\s*(True|False|TRUE|FALSE|[Yy]es|[Nn]o)\b": "Write true or false, in small letters.",

@@ -115,12 +115,16 @@ def _conflict(fitted: Fitted) -> Iterator[str]:
     cells = cells[(cells["probe"] == _CONFLICT[0]) & (cells["choice"] == _CONFLICT[1])]
     if len(cells):
         best = fitted.tables["comparison"]["model"].iloc[0]
-        cell = cells.set_index("model").loc[best]
-        yield (
+        cells = cells.set_index("model")
+        cell, nearest = cells.loc[best], (cells["predicted"] - cells["observed"]).abs().idxmin()
+        sentence = (
             f"On the conflict PC+PR, the rare disease got {percent(cell['observed'])} of the "
             f"choices. The fitted {best} gives it {percent(cell['predicted'])}, and Bayes' rule "
             f"{percent(cell['bayes'])}."
         )
+        if nearest != best:
+            sentence += f" The nearest is {nearest}, with {percent(cells['predicted'][nearest])}."
+        yield sentence
 
 
 def _prediction(fitted: Fitted) -> str:
@@ -143,6 +147,8 @@ def _prediction(fitted: Fitted) -> str:
     )
     if in_sum not in {*summary["model"][level]}:
         sentence += f" Summed over people, {in_sum} does best."
+    if len(summary) > 1:
+        sentence += " Training may not pin down the parameters that transfer depends on."
     return sentence
 
 

@@ -19,6 +19,7 @@ from baserate.stimuli.study import Study
 from baserate.stimuli.typed import read_answer
 
 _ROUNDING = 0.03  # by which a row of printed proportions may pass 1
+_LEAST_SUM = 0.9  # a paper may count a few timeouts
 _MOST_ROWS, _MOST_BYTES = 5_000, 500_000  # anything larger is data, and is not opened twice
 
 
@@ -121,6 +122,11 @@ def cells_and_cases(
         if (probe := by_parts.get(_parts(name))) is None:
             remedy = suggest(name, [probe.name for probe in by_parts.values()])
             raise BaserateError(f"The table's probe '{name}' is not in this design. {remedy}")
+        if {*probe.choices} <= {*row.dropna().index} and row.sum() < _LEAST_SUM:
+            raise BaserateError(
+                f"The table gives every choice on {name}, but they add up to only {row.sum():.3g}. "
+                "Check them. If the rest were no choices, divide them by that sum."
+            )
         for choice, share in row.dropna().items():
             if choice not in probe.choices:
                 remedy = suggest(choice, dict.fromkeys(probe.choices))

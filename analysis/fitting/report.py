@@ -102,7 +102,8 @@ def _comparison(fitted: Fitted) -> Iterator[Part]:
 def _predictions(fitted: Fitted) -> Iterator[Part]:
     yield (
         "Each model that learns was fitted to a person's training choices alone, and then judged "
-        "on their transfer choices. It cannot gain here from having more parameters."
+        "on their transfer choices. More parameters give it no advantage here, and a true model "
+        "can lose if training does not pin them down."
     )
     yield listing(
         "Transfer, predicted from training",

@@ -13,6 +13,7 @@ from baserate.analysis.report.numbers import count, counted, percent
 from baserate.experiments.progress import progress
 from baserate.stimuli.study import NO_CONDITION, Study
 
+_ROUGH = 1.5  # the ratio of a range's ends
 # The upper edge of the band reaches the target first.
 _READ_FROM = {"recruit": "as_claimed", "recruit_low": "high", "recruit_high": "low"}
 
@@ -32,6 +33,15 @@ class SamplePlan:
         groups = len(self.study.conditions)
         each = f" ({count(needed.max() / groups)} to a condition)" if groups > 1 else ""
         headline = f"Recruit {count(needed.max())} participants{each} to give every claim {goal}."
+        low, high = self.claims["recruit_low"].max(), self.claims["recruit_high"].max(skipna=False)
+        if not high <= _ROUGH * low:
+            most = (
+                f"over {count(self.claims['most_tried'].max())}" if pd.isna(high) else count(high)
+            )
+            headline += (
+                f" That is rough: it may be {count(low)} to {most}. A larger pilot or --pool, or "
+                "more --repeats, would narrow it."
+            )
         if needed.isna().any():
             short = f"{needed.isna().sum()} of {counted(len(needed), 'test')}"
             headline = f"No size that was tried gives {goal} to {short}, with the effects below."

@@ -119,3 +119,10 @@ def test_what_cannot_be_planned_is_refused(tmp_path, options, message):
         baserate.power(claiming(tmp_path, DIAGNOSIS, CONFLICT), **options)
     with pytest.raises(BaserateError, match="plans no test"):
         baserate.power(write(tmp_path, DIAGNOSIS))
+
+
+def test_the_headline_says_when_its_number_is_rough(tmp_path):
+    study = claiming(tmp_path, DIAGNOSIS, CONFLICT)
+    pilot = made_up.choosers([3, 4, 5, 5, 6, 6, 6, 7, 8, 9] * 2)
+    assert "That is rough" in made_up.said(baserate.power(study, pilot=pilot, repeats=200))
+    assert "That is rough" not in made_up.said(baserate.power(study, effect=0.5))

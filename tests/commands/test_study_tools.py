@@ -6,6 +6,7 @@ from PIL import Image
 
 import baserate
 from baserate import BaserateError
+from baserate.experiments.rehearsal import rehearse
 from baserate.stimuli.loading import bundled_studies, languages, load_study, study_path
 from baserate.stimuli.new import GUIDE
 from baserate.stimuli.wording import stock_wording
@@ -92,3 +93,33 @@ def test_preview_shows_each_kind_of_screen_and_spares_a_report(tmp_path):
     }
     assert len({Image.open(file).tobytes() for file in pictures}) == len(pictures)
     assert (tmp_path / "screens.pdf").exists() and (tmp_path / "report.html").read_text() == "mine"
+
+
+def test_check_says_what_a_claim_really_tests_and_that_conditions_are_alike(tmp_path):
+    claim = '[[claims]]\nsays = "B beats A."\nmeasure = "correct"\n'
+    claim += 'direction = "above"\ncondition = "b"\n'
+    design = f"{PROBLEM}[conditions.a]\n[conditions.b]\n{claim}"
+    text = baserate.check(study_file(tmp_path, design)).text
+    assert "Holds if the share correct in b is above 0.5." in text
+    assert "a and b do not differ" in text
+    text = baserate.check(study_file(tmp_path, design + 'versus = "a"')).text
+    assert "Holds if the share correct in b, less that in a, is above 0." in text
+
+
+def test_a_preview_has_training_before_transfer():
+    screens = rehearse(load_study("dome-wills-2025").design("all"))
+    phases = [screen.row["phase"] for screen in screens if "phase" in screen.row]
+    assert phases == sorted(phases) and set(phases) == {"training", "transfer"}
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        ('[consent]\npages = ["One line,\nand another."]', 'between """'),
+        ("[[claims]]\n[claims]", "two brackets"),
+        ("[demographics.age]\nrange = 18-99", r"\[18, 99\]"),
+    ],
+)
+def test_a_beginners_toml_gets_a_remedy(tmp_path, text, remedy):
+    with pytest.raises(BaserateError, match=remedy):
+        baserate.check(study_file(tmp_path, PROBLEM + text))

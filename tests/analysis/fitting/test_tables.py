@@ -60,6 +60,7 @@ def test_a_table_from_a_german_spreadsheet_is_read(tmp_path):
     ("text", "message"),
     [
         ("probe,C,R\nI,74.6,17.4", "line 2, column 'C': '74.6' is no proportion"),
+        ("probe,C,R\nI,.162,.35", "add up to only 0.512"),
         ("probe,C,R\nI,.8,.4", "add up to 1.2"),
         ("probe,C,R\nI+PCo,.6,.4", "'I[+]PCo' is not in this design"),
         ("probe,C,Co\nI,.6,.4", "'Co' is no choice on I"),
