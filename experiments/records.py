@@ -83,8 +83,10 @@ def withdraw(
                 notes.drop_notes(path, found[0].header.session)
         for path in sorted(files, key=lambda path: path in journals):
             path.unlink()
-        with (journals[0].parent / WITHDRAWN).open("a", encoding="utf-8") as tally:
-            print(secrets.token_hex(8), file=tally)
+        mark = secrets.token_hex(8)  # the same beside each copy, so that it counts once
+        for folder in {journal.parent for journal in journals}:
+            with (folder / WITHDRAWN).open("a", encoding="utf-8") as tally:
+                print(mark, file=tally)
     except OSError as error:
         raise BaserateError(
             f"{error.filename}: {error.strerror}. Close it if it is open, and withdraw again."

@@ -1,6 +1,6 @@
 """Reads journals, exports and tables as data sets that are all of one mode."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from baserate.analysis.readers.own_exports import read_export
 from baserate.analysis.readers.responses import Responses
 from baserate.analysis.readers.tables import read_tables
 from baserate.experiments.archive import read_archive
-from baserate.experiments.folder import count_withdrawn
+from baserate.experiments.folder import Folder, count_withdrawn
 from baserate.experiments.journal import Mode
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.study import Study
@@ -41,6 +41,10 @@ def gather(
     tables = _exported(inputs.exports.values(), study, remarks)
     if inputs.tables:
         tables += read_tables(inputs.tables, unit=unit, study=study, mapping=mapping)
+        if pool_versions and len(tables) > 1:
+            remarks.append(
+                "--pool-versions joins only journals, and not tables or edited CSV files."
+            )
 
     sessions = archive.sessions
     if study and sessions:
@@ -66,12 +70,32 @@ def gather(
         for other in others
     ]
     sessions = [stored for stored in sessions if stored.header.mode == mode]
-    datasets = [
-        replace(dataset, withdrawn=count_withdrawn(*{path.parent for path in dataset.sources}))
-        for dataset in journal_datasets(sessions, pool_versions=pool_versions)
-    ]
+    datasets = journal_datasets(sessions, pool_versions=pool_versions)
+    datasets = _with_withdrawals(datasets, inputs.tallies, remarks)
     datasets += [table for table in tables if table.mode == mode]
     return _named_apart(datasets), remarks
+
+
+def _with_withdrawals(
+    datasets: list[Dataset], tallies: list[Path], remarks: list[str]
+) -> list[Dataset]:
+    """A withdrawal leaves only a mark in its folder, which may have no session left."""
+    versions = defaultdict(list)
+    for dataset in datasets:
+        assert dataset.study
+        versions[dataset.study.name].append(dataset)
+    withdrawn = {}
+    for study, own in versions.items():
+        ending = Folder(Path(), study, own[0].mode).path.parts
+        folders = {path.parent for dataset in own for path in dataset.sources}
+        folders |= {
+            t.parent for t in tallies if t.absolute().parent.parts[-len(ending) :] == ending
+        }
+        if len(own) == 1:
+            withdrawn[own[0].name] = count_withdrawn(*folders)
+        elif n := count_withdrawn(*folders):
+            remarks.append(f"Withdrew their data from one version or another of {study}: {n}.")
+    return [replace(dataset, withdrawn=withdrawn.get(dataset.name, 0)) for dataset in datasets]
 
 
 def _exported(paths: Iterable[Path], study: Study | None, remarks: list[str]) -> list[Dataset]:

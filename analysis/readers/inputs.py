@@ -16,6 +16,7 @@ from baserate.analysis.readers.own_exports import WORKBOOK, is_bids_export, is_e
 from baserate.analysis.readers.sources import OTHER_FORMATS
 from baserate.experiments import journal, notes
 from baserate.experiments.archive import files_under, without_journal
+from baserate.experiments.folder import WITHDRAWN
 from baserate.experiments.sheet import journal_of
 from baserate.experiments.staging import MANIFEST
 from baserate.stimuli.errors import BaserateError
@@ -31,6 +32,7 @@ _EXPORTED = {*TABLES, "codebook", Path(WORKBOOK).stem}
 class Inputs:
     journals: list[Path] = field(default_factory=list)
     note_files: list[Path] = field(default_factory=list)
+    tallies: list[Path] = field(default_factory=list)  # of withdrawals
     tables: list[Path | pd.DataFrame] = field(default_factory=list)
     exports: dict[Path, Path] = field(default_factory=dict)  # by their resolved folders
     remarks: list[str] = field(default_factory=list)
@@ -118,6 +120,7 @@ def _add_folder(folder: Path, inputs: Inputs) -> None:
     journals, tables = files[journal.SUFFIX], files["table"]
     inputs.journals += journals
     inputs.note_files += files[notes.SUFFIX]
+    inputs.tallies += files[Path(WITHDRAWN).suffix]
     if journals:
         if strays := [path.name for path in without_journal(tables, journals)]:
             inputs.remarks.append(

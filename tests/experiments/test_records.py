@@ -187,3 +187,23 @@ def test_a_misspelt_study_is_not_blamed_on_the_id(tmp_path):
     sit(tmp_path, "casscells", "P1")
     with pytest.raises(BaserateError, match=r"study cascells\. Did you mean 'casscells'"):
         baserate.note("P1", "x", data=tmp_path, study="cascells")
+
+
+def test_a_report_counts_each_withdrawal_once_wherever_it_was(tmp_path):
+    for computer, name in (("a", "P1"), ("a", "P2"), ("b", "P3")):
+        sit(tmp_path / computer, "cab", name)
+    sit(tmp_path / "a", "casscells", "P9")
+    shutil.copytree(tmp_path / "a", tmp_path / "backup")
+    for name in ("P2", "P3"):
+        baserate.withdraw(name, data=tmp_path, confirm=True)
+    findings = baserate.analyze(tmp_path).findings
+    assert "2 withdrew" in findings["cab"][0] and "withdrew" not in findings["casscells"][0]
+    assert "1 withdrew" in baserate.analyze(tmp_path / "backup").findings["cab"][0]
+
+
+def test_a_withdrawal_is_not_given_to_each_version(tmp_path):
+    for name, extra in (("P1", ""), ("P2", ""), ("P3", '[text]\nwelcome = "Hello."')):
+        sit(tmp_path / "data", study_file(tmp_path, PROBLEM + extra), name)
+    baserate.withdraw("P1", data=tmp_path / "data", confirm=True)
+    text = str(baserate.analyze(tmp_path / "data"))
+    assert text.lower().count("withdrew") == 1 and "another of mine: 1." in text
