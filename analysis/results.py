@@ -28,9 +28,11 @@ class Results(Mapping[str, pd.DataFrame]):
         write_report: Callable[[Path], None],
         remarks: Sequence[str] = (),
         sources: Sequence[Path] = (),
+        warning: str = "",
     ) -> None:
         """`parts` of one name are joined into one table. `sources` are never written over."""
         self.findings, self.mode = findings, mode
+        self._warning = warning or MODE_WARNINGS.get(mode, "")
         self.report: Path | None = None
         self._command, self._write_report = command, write_report
         self._remarks, self._sources = remarks, sources
@@ -60,7 +62,7 @@ class Results(Mapping[str, pd.DataFrame]):
         return [*super().__dir__(), *self._tables]
 
     def __repr__(self) -> str:
-        lines = [MODE_WARNINGS[self.mode]] if self.mode in MODE_WARNINGS else []
+        lines = [self._warning] if self._warning else []
         for name, sentences in self.findings.items():
             lines += [name, *(f"  {sentence}" for sentence in sentences)]
         lines += [f"Note: {remark}" for remark in self._remarks]

@@ -13,6 +13,7 @@ from baserate.analysis.report.numbers import count, counted, percent
 from baserate.experiments.progress import progress
 from baserate.stimuli.study import NO_CONDITION, Study
 
+WARNING = "SIMULATED STUDIES: these are estimates of power, and no results."
 _ROUGH = 1.5  # the ratio of a range's ends
 # The upper edge of the band reaches the target first.
 _READ_FROM = {"recruit": "as_claimed", "recruit_low": "high", "recruit_high": "low"}

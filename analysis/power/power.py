@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from baserate.analysis.power.effects import Pilot, Simulation, pools
-from baserate.analysis.power.plan import SamplePlan, plan_sample
+from baserate.analysis.power.plan import WARNING, SamplePlan, plan_sample
 from baserate.analysis.power.pools import losing
 from baserate.analysis.readers.inputs import Sources
 from baserate.analysis.results import Results
@@ -58,7 +58,8 @@ def power(
     plan = plan_sample(study, tests, target, sizes, repeats, seed)
     tables = {"claims": plan.claims, "curves": plan.curves}
     findings = {study.name: plan.findings}
-    results = Results("power", tables.items(), findings, "simulated", partial(_write_report, plan))
+    write = partial(_write_report, plan)
+    results = Results("power", tables.items(), findings, "simulated", write, warning=WARNING)
     if out is not None:
         results.save(out)
     return results

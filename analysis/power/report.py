@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, ScalarFormatter
 
-from baserate.analysis.power.plan import SamplePlan, label
+from baserate.analysis.power.plan import WARNING, SamplePlan, label
 from baserate.analysis.report import canvas
 from baserate.analysis.report.numbers import count, percent
 from baserate.analysis.report.page import write_page
@@ -19,7 +19,7 @@ PRIMER = (
 
 def write_report(out: Path, plan: SamplePlan) -> None:
     title = "How many participants?"
-    write_page(out, title, map(_chapter, [plan]), mode="simulated", primer=PRIMER)
+    write_page(out, title, map(_chapter, [plan]), mode="simulated", primer=PRIMER, warning=WARNING)
 
 
 def _chapter(plan: SamplePlan) -> Chapter:

@@ -29,6 +29,7 @@ def write_page(
     mode: Mode,
     remarks: Sequence[str] = (),
     primer: str = "",
+    warning: str = "",
 ) -> None:
     """Give `chapters` as an iterator, so that their charts are made here, in the house style."""
     made = list(chapters)
@@ -59,7 +60,7 @@ def write_page(
     page = templates.get_template("page.html").render(
         title=title,
         chapters=made,
-        warning=MODE_WARNINGS.get(mode, ""),
+        warning=warning or MODE_WARNINGS.get(mode, ""),
         remarks=remarks,
         primer=primer,
         picture=lambda chart: pictures[id(chart)],
