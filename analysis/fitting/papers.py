@@ -122,7 +122,7 @@ def cells_and_cases(
         if (probe := by_parts.get(_parts(name))) is None:
             remedy = suggest(name, [probe.name for probe in by_parts.values()])
             raise BaserateError(f"The table's probe '{name}' is not in this design. {remedy}")
-        if {*probe.choices} <= {*row.dropna().index} and row.sum() < _LEAST_SUM:
+        if {*probe.choices} <= {*row.dropna().index} and round(row.sum(), 9) < _LEAST_SUM:
             raise BaserateError(
                 f"The table gives every choice on {name}, but they add up to only {row.sum():.3g}. "
                 "Check them. If the rest were no choices, divide them by that sum."

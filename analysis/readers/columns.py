@@ -25,7 +25,7 @@ _SESSION = ["participant", *RATES, "answer", "phase", "symptoms", "response", "s
 # Our own tables of results say who counted. Elsewhere these names may mean anything.
 _RESULTS = ["status", "included", "study", "mode"]
 _OF_ANSWERS = ["correction", "confidence", "seen_before"]
-_OUR_OWN = [*_RESULTS, "version", "task", "attempt", "screen", "item", *_OF_ANSWERS]
+_OUR_OWN = [*_RESULTS, "version", "task", "attempt", "screen", "item", "interrupted", *_OF_ANSWERS]
 _BLANK = "no answer, and no sign that a problem was shown"
 HEADINGS = [*(role for role in ROLES if role != "out_of"), *_OUR_OWN]
 

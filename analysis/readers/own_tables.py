@@ -19,6 +19,10 @@ from baserate.stimuli.plan import USUAL_EXCLUSIONS, Plan
 from baserate.stimuli.study import Study
 
 Beside = dict[str, Stored[None]]  # by participant
+_WITHOUT_STUDY = (
+    "A table of results holds no study, so it was analysed with no claims, the default scoring "
+    "rule and base rates counted in its trials. To get the same results again, add --study."
+)
 
 
 def _files_beside(rows: pd.DataFrame, suffix: str) -> list[Path]:
@@ -60,11 +64,16 @@ def with_follow_ups(answers: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def as_decided(dataset: Dataset, rows: pd.DataFrame, beside: Beside) -> Dataset:
-    """Keep to a table's column `included`, and to what lies beside a session's CSV."""
+def as_decided(dataset: Dataset, rows: pd.DataFrame, beside: Beside, *, named: bool) -> Dataset:
+    """Keep to a table's column `included`, and to what lies beside a session's CSV.
+
+    `named` says that the user named the study.
+    """
     dataset = _as_included(dataset, rows)
     if not rows["version"].iloc[0]:
-        return dataset
+        if named or (rows["included"] == "").all():
+            return dataset
+        return replace(dataset, warnings=(*dataset.warnings, _WITHOUT_STUDY))
     people, names = dataset.participants, dataset.participants["participant"].tolist()
     noted = {path.stem: notes.read_notes(path) for path in _files_beside(rows, notes.SUFFIX)}
     noted |= {name: stored.notes for name, stored in beside.items()}
@@ -75,8 +84,9 @@ def as_decided(dataset: Dataset, rows: pd.DataFrame, beside: Beside) -> Dataset:
             f"No journal lies beside the CSV of {cells.listed(missing, 3)}. An exclusion by the "
             "experimenter is known only from a .notes file beside it."
         )
-        if not dataset.study:
-            doubt += " The default analysis plan was used: name the study's file with --study."
+        if not (named or beside):
+            plan = "bundled study's" if dataset.study else "default"
+            doubt += f" The {plan} analysis plan was used. If yours differs, give it with --study."
         warnings += (doubt,)
     return replace(dataset, participants=people, warnings=warnings)
 

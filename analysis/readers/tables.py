@@ -167,9 +167,11 @@ def _dataset(
     warnings: list[str],
 ) -> tuple[Dataset, pd.DataFrame]:
     """The data set, and its rows with the `reason` for each that is not in it."""
-    beside = journals_beside(rows)
+    beside, named = journals_beside(rows), study is not None
     study = study or own_study(rows, beside)
     rows = identify(rows, study, notes)
+    if (escaped := rows["interrupted"] == "1").any():  # a session's CSV marks times with no meaning
+        rows = rows.assign(rt=rows["rt"].mask(escaped, ""))
     answers, trials = (rows[rows["screen"] == screen] for screen in ("answer", "trial"))
     taken = rows[["source", "participant", "line"]].assign(reason="another screen")
     taken.loc[answers.index, "reason"] = "an earlier attempt at the problem"
@@ -203,7 +205,7 @@ def _dataset(
         notes=tuple(notes),
         warnings=(*warnings, *unit_doubts(answers)),
     )
-    return as_decided(dataset, rows, beside), taken
+    return as_decided(dataset, rows, beside, named=named), taken
 
 
 def _only(rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:

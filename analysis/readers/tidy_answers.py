@@ -181,6 +181,9 @@ def _last_attempts(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
             "number a problem's repeats in a 'trial' column of one file. If only some rows are "
             "answers, choose them with --keep COLUMN=VALUE.",
         )
+    if (rows["attempt"] > 1).any():  # as from a journal, the time is that over all attempts
+        times = rows["rt"].fillna(np.inf).groupby([rows[key] for key in asked], dropna=False)
+        rows = rows.assign(rt=times.transform("sum").replace(np.inf, np.nan))
     rows = rows.sort_values("attempt").drop_duplicates(asked, keep="last").sort_index()
     if repeats := rows.duplicated(_ANSWER).sum():
         notes.append(f"Answers to a problem that the person had met before, all kept: {repeats}.")

@@ -1,6 +1,7 @@
 """Our own CSV files, read as tables, count the same people as the journals do."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -58,16 +59,18 @@ def test_csv_files_of_a_bundled_study_need_no_journals(tmp_path):
     sheets = alone(two_sessions(tmp_path / "data", "dome-wills-2025"), tmp_path / "sent")
     results = baserate.analyze(sheets)
     assert counted(results) == ["good", "poor"] and results.tests.planned.any()
+    assert "bundled study's analysis plan was used" in said(results)
 
 
 def test_csv_files_of_an_unknown_study_say_that_its_plan_is_missing(sheets, tmp_path):
     results = baserate.analyze(alone(sheets, tmp_path / "sent"))
-    assert counted(results) == ["good"] and "name the study's file with --study" in said(results)
+    assert counted(results) == ["good"] and "default analysis plan was used" in said(results)
 
 
 def test_a_table_of_results_counts_those_who_counted_also_once_exported(sheets, tmp_path):
     trials = baserate.analyze(tmp_path / "data").trials
-    assert counted(baserate.analyze(trials)) == ["good", "poor"]
+    again = baserate.analyze(trials)
+    assert counted(again) == ["good", "poor"] and "add --study" in said(again)
     baserate.export(trials, out=tmp_path / "export")
     assert counted(baserate.analyze(tmp_path / "export")) == ["good", "poor"]
 
@@ -103,3 +106,15 @@ def test_a_reports_answers_keep_their_ratings_and_its_folder_names_them(tmp_path
     assert again.seen_before[columns].equals(first.seen_before[columns])
     with pytest.raises(baserate.BaserateError, match=r"name its answers\.csv"):
         baserate.analyze(tmp_path / "report" / "tables")
+
+
+def test_times_are_those_of_the_journal_after_a_retyped_answer_or_an_escape(tmp_path):
+    class Escaping(Scripted):
+        def respond(self, screen):
+            return replace(super().respond(screen), interrupted=True)
+
+    people = {"escaped": Escaping(), "once": Scripted(), "twice": Scripted(blundering)}
+    journals = [sit(tmp_path / "data", "casscells", *each) for each in people.items()]
+    sheets = alone([journal.path.with_suffix(".csv") for journal in journals], tmp_path / "sent")
+    for source in (tmp_path / "data", sheets):
+        assert list(baserate.analyze(source).answers.rt.fillna(-1)) == [-1, 0.5, 1]
