@@ -79,7 +79,7 @@ def test_a_faulty_table_is_refused(tmp_path, text, message):
 @pytest.mark.parametrize("name", ["titled.csv", "titled.xlsx"])
 def test_a_table_may_have_a_title_or_be_a_workbook(tmp_path, name):
     rows = pd.DataFrame(
-        [["Table 2"], [], ["Probe", "C", "R"], ["I", 0.6, 0.3], ["PC+PR", 0.4, 0.6]]
+        [["Table 2", "", ""], [""] * 3, ["Probe", "C", "R"], ["I", 0.6, 0.3], ["PC+PR", 0.4, 0.6]]
     )
     save = rows.to_excel if name.endswith("xlsx") else rows.to_csv
     save(tmp_path / name, header=False, index=False)
