@@ -45,9 +45,10 @@ def write_whole(path: Path, content: bytes, *, sync: bool = True) -> None:
         raise
 
 
-def drafts_of(path: Path) -> list[Path]:
+def drafts_of(paths: list[Path]) -> list[Path]:
     """What `write_whole` left behind if it was killed."""
-    return [d for d in path.parent.glob(".*.part") if d.name.startswith(f".{path.name}.")]
+    drafts = {folder: [*folder.glob(".*.part")] for folder in {path.parent for path in paths}}
+    return [d for path in paths for d in drafts[path.parent] if d.name.startswith(f".{path.name}.")]
 
 
 def _reserve(folder: Path) -> Path:

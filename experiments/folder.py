@@ -17,7 +17,16 @@ from filelock import FileLock, Timeout
 
 from baserate.experiments.assignment import Assignment
 from baserate.experiments.ids import IdTaken, id_key, next_free_id
-from baserate.experiments.journal import SUFFIX, Facts, Header, Journal, Mode, now, read_journal
+from baserate.experiments.journal import (
+    SUFFIX,
+    Facts,
+    Header,
+    Journal,
+    Mode,
+    now,
+    read_journal,
+    session_name,
+)
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.study import Study
 
@@ -74,8 +83,7 @@ class Folder:
     def used_ids(self) -> dict[str, str]:
         """Each ID that any file here is named for, by its key."""
         files = [path for path in self.path.glob("[!.]*.*") if path.name != WITHDRAWN]
-        names = (path.name.partition(".")[0] for path in files)
-        return {id_key(name): name for name in names}
+        return {id_key(name): name for name in map(session_name, files)}
 
     def next_id(self, station: str = "") -> str:
         prefix = _PREFIXES[self.mode]

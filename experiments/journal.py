@@ -25,6 +25,16 @@ Status = Outcome | Literal["incomplete"]
 Facts = dict[str, str | int | float | None]
 
 
+def session_name(path: Path) -> str:
+    """Of any file of a session. Not its stem, as P001.incomplete.csv has two suffixes."""
+    return path.name.partition(".")[0]
+
+
+def session_file(path: Path, suffix: str = SUFFIX) -> Path:
+    """The journal, or another file of the same session, beside this one."""
+    return path.with_name(session_name(path) + suffix)
+
+
 class Header(msgspec.Struct, frozen=True, kw_only=True):
     """All that is needed to repeat and to analyse the session, with no other file."""
 

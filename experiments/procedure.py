@@ -72,6 +72,10 @@ def farewell(design: Design, outcome: Outcome) -> Page:
     return page(design, "debrief", design.say("debrief"), design.say("debrief_heading"))
 
 
+def welcome_back(design: Design, participant: str) -> Page:
+    return page(design, "resumed", design.say("resumed"), participant)
+
+
 def stop_question(design: Design) -> Choice:
     options = worded(design, **{"continue": "stop_no", "stop": "stop_yes"})
     return Choice(name="stop", question=design.say("stop_question"), options=options)

@@ -10,7 +10,7 @@ from baserate.experiments.archive import Archive, Stored, files_under, read_fold
 from baserate.experiments.disk import drafts_of
 from baserate.experiments.folder import WITHDRAWN, is_running, running_lock
 from baserate.experiments.ids import checked_id, id_key
-from baserate.experiments.journal import SUFFIX
+from baserate.experiments.journal import SUFFIX, session_file, session_name
 from baserate.stimuli.errors import BaserateError, suggest
 from baserate.stimuli.loading import study_name
 
@@ -62,17 +62,17 @@ def withdraw(
     remains = [
         path
         for path in archive.damaged
-        if id_key(path.name.partition(".")[0]) == id_key(checked_id(participant))
+        if id_key(session_name(path)) == id_key(checked_id(participant))
         and (study is None or study_name(study) in path.parts)
     ]
     found = _find(archive, Path(data), participant, study, session, or_none=bool(remains))
     journals = [path for stored in found for path in (stored.path, *stored.copies)]
-    journals += [path.with_name(path.name.partition(".")[0] + SUFFIX) for path in remains]
+    journals += map(session_file, remains)
     if any(map(is_running, journals)):
         raise BaserateError(f"{journals[0]}: this session is still running. End it first.")
     beside = [journal.with_suffix(suffix) for journal in journals for suffix in _SESSION_FILES]
     beside += [journal.with_suffix(notes.SUFFIX) for journal in journals if not found]
-    beside += [draft for path in beside for draft in drafts_of(path)]
+    beside += drafts_of(beside)
     files = [path for path in dict.fromkeys(beside) if path.exists()]
     if not (confirm(files) if callable(confirm) else confirm):
         raise BaserateError("The withdrawal was not confirmed, so nothing was deleted.")

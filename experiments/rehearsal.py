@@ -2,9 +2,14 @@
 
 from collections.abc import Callable, Hashable, Iterator
 
-from baserate.experiments.procedure import Script, farewell, participant_question, stop_question
+from baserate.experiments.procedure import (
+    Script,
+    farewell,
+    participant_question,
+    stop_question,
+    welcome_back,
+)
 from baserate.experiments.screens import Choice, Entry, Feedback, Response, Screen, Slider
-from baserate.experiments.steps import page
 from baserate.stimuli.study import Design, Names
 
 Manner = Callable[[Screen], str | None]
@@ -53,7 +58,7 @@ def rehearse(design: Design) -> list[Screen]:
         *(screens[look] for look in order),
         farewell(design, "complete"),
         *([farewell(design, "declined")] if design.consent else []),
-        page(design, "resumed", design.say("resumed"), "P001"),
+        welcome_back(design, "P001"),
         stop_question(design),
     ]
 

@@ -9,7 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from baserate.experiments.disk import write_whole
-from baserate.experiments.journal import SUFFIX, Event, Journal, read_journal
+from baserate.experiments.journal import Event, Journal, read_journal, session_file
 from baserate.stimuli.errors import BaserateError
 
 COLUMNS = [
@@ -57,7 +57,7 @@ def write_sheet(journal: Journal) -> Path:
 
 def journal_of(sheet: Path) -> Path | None:
     """The journal beside a session's CSV, unless the CSV has been edited since."""
-    path = sheet.with_name(sheet.name.partition(".")[0] + SUFFIX)
+    path = session_file(sheet)
     if sheet.suffix != ".csv" or not path.is_file():
         return None
     with suppress(BaserateError, OSError):

@@ -19,11 +19,11 @@ from baserate.experiments.procedure import (
     participant_question,
     resume_question,
     stop_question,
+    welcome_back,
 )
 from baserate.experiments.screens import Entry, Stopped
 from baserate.experiments.session import Session
 from baserate.experiments.sheet import sheet_path, write_sheet
-from baserate.experiments.steps import page
 from baserate.experiments.window.window import Window
 from baserate.stimuli.errors import BaserateError, EndedEarly
 from baserate.stimuli.study import Design, Study
@@ -165,9 +165,7 @@ class Visit:
         try:
             with crash_logged(journal.path.with_suffix(".log"), advice):
                 if resumed:
-                    window.respond(
-                        page(design, "resumed", design.say("resumed"), journal.path.stem)
-                    )
+                    window.respond(welcome_back(design, journal.path.stem))
                     session.note_resume(writer, window.describe())
                 outcome = session.conduct(person, writer, person.describe)
         except BaseException as error:

@@ -28,7 +28,7 @@ _WITHOUT_STUDY = (
 def _files_beside(rows: pd.DataFrame, suffix: str) -> list[Path]:
     """Only a session's CSV has a version."""
     sheets = map(Path, rows["source"].unique()) if rows["version"].iloc[0] else ()
-    paths = (path.with_name(path.name.partition(".")[0] + suffix) for path in sheets)
+    paths = (journal.session_file(path, suffix) for path in sheets)
     return list(filter(Path.exists, paths))
 
 
