@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 
 from baserate.analysis.models.model import Model
-from baserate.analysis.models.world import NO_FEEDBACK, Runs, World, blank_memory
+from baserate.analysis.models.world import NO_FEEDBACK, Runs, Trials, World, blank_memory
 from baserate.stimuli.errors import BaserateError
 
-_Trials = list[tuple[int, int]]  # each case with its outcome
 _ROUNDING = 1e-6
 _UNPACKING = "does it unpack as many values as it has parameters?"
 
@@ -65,7 +64,7 @@ class CheckedKernel:
         trials = lessons + probes
         self._try_uncompiled(self._arguments(world, [trials]))
 
-        def predict(*learners: _Trials, memory: Any = None) -> Any:
+        def predict(*learners: Trials, memory: Any = None) -> Any:
             arguments = self._arguments(world, learners, memory)
             self._run(*arguments)
             return arguments[-1]
@@ -97,14 +96,13 @@ class CheckedKernel:
                 uncompiled(*arguments)
 
     def _arguments(
-        self, world: World, learners: Sequence[_Trials], memory: Any = None
+        self, world: World, learners: Sequence[Trials], memory: Any = None
     ) -> tuple[Any, World, Runs, Any, Any]:
-        shown = np.array([trial for own in learners for trial in own], np.int64).T.copy()
-        edges = np.cumsum([0, *map(len, learners)], dtype=np.int64)
+        runs = Runs.of(learners)
         values = np.tile(self._defaults(world), (len(learners), 1))
-        p = np.full((edges[-1], world.strength.shape[1]), np.nan)
+        p = np.full((len(runs.cases), world.strength.shape[1]), np.nan)
         memory = blank_memory(world) if memory is None else memory
-        return values, world, Runs(shown[0], shown[1], edges), memory, p
+        return values, world, runs, memory, p
 
     def _defaults(self, world: World) -> Any:
         symptoms, row = world.x.shape[1] - 1, []

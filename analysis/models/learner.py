@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from baserate.analysis.models.model import Model, free_parameters
-from baserate.analysis.models.world import NO_FEEDBACK, Encoding, Runs, blank_memory
+from baserate.analysis.models.world import NO_FEEDBACK, Encoding, Runs, Trials, blank_memory
 from baserate.analysis.structure import Structure
 from baserate.stimuli.diseases import Diagnosis
 
@@ -45,15 +45,13 @@ class Learner:
         self._cases = {case: index for index, case in enumerate(encoding.cases)}
         self._diseases = encoding.structure.diseases
         self._memory = blank_memory(self._world)
-        self._lessons: list[tuple[int, int]] = []
+        self._lessons: Trials = []
         self._chances: dict[str, list[float]] = {}  # of each case since the last lesson
 
     def choose(self, case: str) -> str:
         if case not in self._chances:
             trials, self._lessons = [*self._lessons, (self._cases[case], NO_FEEDBACK)], []
-            cases, outcomes = np.array(trials, np.int64).T.copy()
-            runs = Runs(cases, outcomes, np.array([0, len(trials)], np.int64))
-            p = self._model.predict(self._values, self._world, runs, self._memory)
+            p = self._model.predict(self._values, self._world, Runs.of([trials]), self._memory)
             self._chances[case] = p[-1].tolist()
         return self._rng.choices(self._diseases, self._chances[case])[0]
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from baserate.analysis.structure import Structure
 
 NO_FEEDBACK = -1
 SHEETS = 3
+
+Trials = list[tuple[int, int]]  # each case with its outcome
 
 
 class World(NamedTuple):
@@ -33,6 +36,11 @@ class Runs(NamedTuple):
     cases: Any
     outcomes: Any  # the disease shown as feedback, or NO_FEEDBACK
     edges: Any  # run r is the trials from edges[r] up to edges[r + 1]
+
+    @staticmethod
+    def of(learners: Sequence[Trials]) -> "Runs":
+        shown = np.array([trial for own in learners for trial in own], np.int64).T.copy()
+        return Runs(shown[0], shown[1], np.array([0, *accumulate(map(len, learners))], np.int64))
 
 
 @dataclass(frozen=True)
