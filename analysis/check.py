@@ -12,7 +12,7 @@ from baserate.analysis.hypotheses import planned
 from baserate.analysis.observers import fixed_noise
 from baserate.analysis.probes import choice_order, probe_order, read_probe
 from baserate.analysis.report.numbers import counted, listed, probability
-from baserate.analysis.report.statistics import measure_of
+from baserate.analysis.report.statistics import quantity
 from baserate.analysis.strategies import STRATEGIES, matches, predictions
 from baserate.analysis.structure import Structure
 from baserate.analysis.weights import predictors
@@ -76,10 +76,7 @@ def _planned_tests(study: Study) -> Iterator[str]:
     """With what is really tested, which a claim's own words may not match."""
     for claim in study.claims:
         [test] = planned([claim], ["each condition"])
-        what = measure_of(claim.measure, claim.item)
-        if claim.correlate:
-            other = measure_of(claim.correlate, claim.correlate_item)
-            what = f"correlation of {what} with {other}"
+        what = quantity(dict(claim, versus=None))  # a contrast is spelled out below
         if len(study.analysed_conditions) > 1:
             what += f" in {test.condition}"
         if claim.versus:

@@ -114,8 +114,8 @@ def cells_and_cases(
 ) -> tuple[pd.Series, list[str]]:
     """The table's figures in the design's own spelling, and the cases that they pool."""
     planned = structure.task.transfer_cases if structure.task else ()
-    shown = dict.fromkeys([*planned, *trials["symptoms"].unique(), *structure.outcomes])
-    probes = {case: read_probe(structure, case) for case in shown}
+    cases = dict.fromkeys([*planned, *trials["symptoms"].unique(), *structure.outcomes])
+    probes = {case: read_probe(structure, case) for case in cases}
     by_parts = {_parts(probe.name): probe for probe in probes.values()}
     cells = {}
     for name, row in table.set_index("probe").iterrows():

@@ -9,6 +9,7 @@ import pandas as pd
 from baserate.analysis.fitting import figures
 from baserate.analysis.fitting.findings import findings
 from baserate.analysis.fitting.groups import title_of
+from baserate.analysis.fitting.identification import PINNED
 from baserate.analysis.fitting.pipeline import Fitted
 from baserate.analysis.fitting.ranking import TIE
 from baserate.analysis.fitting.search import STARTS
@@ -165,9 +166,8 @@ def _whole_tables(fitted: Fitted) -> Iterator[Part]:
 def _estimates(fitted: Fitted, table: str, model: str) -> str:
     rows = fitted.tables.get("table_parameters", pd.DataFrame(columns=["table", "model"]))
     return "; ".join(
-        f"{row.parameter} {three_figures(row.estimate)} ({row.status})".removesuffix(
-            " (pinned down)"
-        )
+        f"{row.parameter} {three_figures(row.estimate)}"
+        + ("" if row.status == PINNED else f" ({row.status})")
         for row in rows[(rows["table"] == table) & (rows["model"] == model)].itertuples()
     )
 

@@ -36,9 +36,7 @@ class SamplePlan:
         headline = f"Recruit {count(needed.max())} participants{each} to give every claim {goal}."
         low, high = self.claims["recruit_low"].max(), self.claims["recruit_high"].max(skipna=False)
         if not high <= _ROUGH * low:
-            most = (
-                f"over {count(self.claims['most_tried'].max())}" if pd.isna(high) else count(high)
-            )
+            most = _upper_end(high, self.claims["most_tried"].max())
             headline += (
                 f" That is rough: it may be {count(low)} to {most}. A larger pilot or --pool, or "
                 "more --repeats, would narrow it."
@@ -90,6 +88,10 @@ def label(test: Any) -> str:
     return f"Claim {test.number}{f' in {test.condition}' if where else ''}"
 
 
+def _upper_end(high: float, most_tried: float) -> str:
+    return f"over {count(most_tried)}" if pd.isna(high) else count(high)
+
+
 def _sentence(test: Any) -> str:
     opening = f"{label(test)}, “{test.claim.rstrip('.')}”"
     lost = f", with {percent(test.lost)} of recruits not counting" if test.lost else ""
@@ -100,9 +102,7 @@ def _sentence(test: Any) -> str:
             f"{opening}: not reached with {count(test.most_tried)}, as the effect is absent or too "
             f"small in {test.basis}."
         )
-    most = (
-        f"over {count(test.most_tried)}" if pd.isna(test.recruit_high) else count(test.recruit_high)
-    )
+    most = _upper_end(test.recruit_high, test.most_tried)
     number = count(test.recruit)
     if test.recruit_low != test.recruit_high:
         number += f" (plausibly {count(test.recruit_low)} to {most})"

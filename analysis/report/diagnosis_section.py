@@ -105,7 +105,7 @@ def transfer(analysis: Analysis) -> Iterator[Part]:
             "Choice": "choice",
             "People": ("n", count),
             "Observed": ("observed", percent),
-            **interval_column(analysis.plan.alpha, percent),
+            **interval_column(alpha, percent),
             "Bayes, matching": ("bayes", percent),
             "Bayes, maximising": ("bayes_maximising", percent),
             "Timeouts": ("timeouts", count),

@@ -24,6 +24,7 @@ from baserate.analysis.report.statistics import (
     apa,
     italic,
     measure_of,
+    shown,
     value_format,
     why_not,
 )
@@ -186,7 +187,7 @@ def _claim(analysis: Analysis, tests: list[Any]) -> Iterator[str]:
         if not pd.isna(test["size_agrees"]):
             source = f" of {test['source'].replace(' & ', ' and ')}" if test["source"] else ""
             holds = "included" if test["size_agrees"] else "did not include"
-            published = value_format(test)(test["published"])
+            published = shown(test, "published")
             verdict += f"; the interval {holds} the published {published}{source}"
         yield f"{verdict}."
 
