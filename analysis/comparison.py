@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from baserate.analysis.measures import SCALES, Scores
+from baserate.analysis.measures import Scores
 from baserate.analysis.problems import share_of_people
+from baserate.analysis.scales import SCALES
 from baserate.analysis.strategies import matches
 from baserate.stimuli.codes import case_code
 from baserate.stimuli.plan import EVERY_ITEM, Plan

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from baserate.analysis.measures import SCALES, Scores
+from baserate.analysis.measures import Scores
+from baserate.analysis.scales import SCALES
 from baserate.stimuli.plan import EVERY_ITEM, Claim, Measure
 
 # Lapses alone would reject a posterior that is nearer than this to 0 or 1.

@@ -2,48 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from baserate.analysis.inference import mean_interval, wilson
 from baserate.analysis.weights import log_odds
 from baserate.stimuli.plan import EVERY_ITEM, Measure
 
 Key = tuple[Measure, str, str]  # a measure, its problem or probe, and a condition
 Scores = dict[Key, pd.Series]  # each indexed by participant
-
-
-@dataclass(frozen=True)
-class Scale:
-    label: str
-    null: float  # what it is tested against, unless a claim says otherwise
-    bounds: tuple[float, float] | None = None
-    counts_people: bool = False  # with one answer each, it is a share of people
-
-    def is_headcount(self, values: np.ndarray) -> bool:
-        return self.counts_people and bool(((values == 0) | (values == 1)).all())
-
-    def interval(self, values: np.ndarray, alpha: float) -> tuple[float, float, float]:
-        if len(values) and self.is_headcount(values):
-            return float(values.mean()), *wilson(int(values.sum()), len(values), alpha=alpha)
-        return mean_interval(values, self.bounds, alpha=alpha)
-
-
-SCALES: dict[Measure, Scale] = {
-    "correct": Scale("share correct", 0.5, (0, 1), counts_people=True),
-    "neglect": Scale("share ignoring the base rate", 0.5, (0, 1), counts_people=True),
-    "estimate": Scale("mean answer", 0.5, (0, 1)),
-    "log_odds": Scale("log odds of the answer", 0),
-    "bias": Scale("deviation from Bayes", 0, (-1, 1)),
-    "error": Scale("distance from Bayes", 0, (0, 1)),
-    "prior_weight": Scale("weight on the prior", 1),
-    "likelihood_weight": Scale("weight on the likelihood", 1),
-    "rare_share": Scale("rare share", 0.5, (0, 1)),
-    "training_accuracy": Scale("accuracy in training", 0.5, (0, 1)),
-    "blocks_to_criterion": Scale("blocks to criterion", 0),
-}
 
 
 def answer_scores(answers: pd.DataFrame, items: set[str]) -> Scores:

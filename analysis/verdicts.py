@@ -10,7 +10,8 @@ import pandas as pd
 from baserate.analysis import inference
 from baserate.analysis.hypotheses import Hypothesis
 from baserate.analysis.inference import Estimate
-from baserate.analysis.measures import SCALES, Scores
+from baserate.analysis.measures import Scores
+from baserate.analysis.scales import SCALES
 from baserate.stimuli.plan import Plan
 
 CANNOT = "cannot be estimated"
@@ -104,6 +105,7 @@ def run_tests(hypotheses: Sequence[Hypothesis], scores: Scores, plan: Plan) -> p
                 "prediction": bool(claim and claim.prediction),
                 "published": claim.published if claim else None,
                 "source": claim.source if claim else "",
+                "caveat": "",
             }
         )
     if not rows:

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from baserate.stimuli.phases import CaseCode
 from baserate.stimuli.schema import Misfit, Table, Text
 
 Exclusion = Literal["incomplete", "non-learner", "failed-check", "seen-before", "resumed"]
@@ -14,6 +15,10 @@ class Plan(Table):
     exclude: tuple[Exclusion, ...] = USUAL_EXCLUSIONS
     # Keep only those who are at least this accurate on each trained case at transfer.
     trained_accuracy: float | None = Field(default=None, gt=0, le=1)
+    # The probes that `trained_accuracy` scores, where transfer holds no whole trained case.
+    trained_probes: tuple[CaseCode, ...] = ()
+    # Clip answers to [clip, 1 - clip] for their log odds. None treats 0 and 1 as bounds.
+    clip: float | None = Field(default=None, gt=0, lt=0.5)
     tolerance: float | None = Field(default=None, ge=0, le=100)  # points; None for the default rule
     alpha: float = Field(default=0.05, gt=0, lt=0.5)
     equivalence: float = Field(default=0.10, gt=0, lt=0.5)
@@ -29,6 +34,7 @@ Measure = Literal[
     "error",
     "prior_weight",
     "likelihood_weight",
+    "prior_minus_likelihood",
     "rare_share",
     "training_accuracy",
     "blocks_to_criterion",

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from baserate.analysis.hypotheses import Hypothesis
-from baserate.analysis.measures import SCALES
 from baserate.analysis.pipeline import Analysis
+from baserate.analysis.scales import SCALES
 from baserate.analysis.verdicts import samples
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.plan import EVERY_ITEM

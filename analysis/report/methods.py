@@ -6,6 +6,7 @@ import pandas as pd
 
 from baserate.analysis.dataset import REVISED_PLAN
 from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.inference_methods import inference_methods
 from baserate.analysis.report.numbers import count, counted, listed, spelled
 from baserate.analysis.report.phrases import CODES, OTHER_PAIR, differences, scoring_rule
 from baserate.analysis.report.procedure import procedure
@@ -124,16 +125,11 @@ def _differences(analysis: Analysis) -> Iterator[str]:
 
 
 def _analysis(analysis: Analysis) -> Iterator[str]:
-    plan, tests = analysis.plan, analysis.table("tests")
+    plan = analysis.plan
     if REVISED_PLAN in analysis.dataset.warnings:
         yield f"[{REVISED_PLAN} Say what changed, and when.]"
     if len(analysis.table("tolerance")):
         yield f"An answer counted as correct if it lay {scoring_rule(plan.tolerance)}."
-        accuracy = analysis.table("accuracy")
-        if (accuracy["n"] == accuracy["participants"]).all():
-            yield "Intervals for the share correct are those of Wilson (1927)."
-        else:
-            yield f"Intervals for the share correct are {italic('t')} intervals over participants."
     if len(analysis.table("weights")):
         yield (
             "Following Grether (1980), we regressed the log odds of the answers, clipped to "
@@ -153,33 +149,4 @@ def _analysis(analysis: Analysis) -> Iterator[str]:
             "a case that training never showed used the design's base rates and symptom "
             "probabilities, the latter clipped to [.01, .99]."
         )
-    if tests.empty:
-        return
-    yield (
-        "The participant was the unit of analysis, and tests were two-sided at α = "
-        f"{str(plan.alpha)[1:]}."
-    )
-    if planned := int(tests["planned"].sum()):
-        margins = " or ".join(f"±{m:g}" for m in tests["margin"][tests["planned"]].unique())
-        yield (
-            f"The analysis plan specified {spelled(planned, 'test')}. A claim held if its "
-            "confidence interval excluded the null value in the claimed direction, failed if the "
-            f"interval lay on the other side or within the equivalence margin ({margins}) around "
-            "that value, and was otherwise inconclusive."
-        )
-    if not tests["planned"].all():
-        yield (
-            f"{'All other tests' if planned else 'Tests'} were adjusted for multiplicity within "
-            "each family of tests (Holm, 1979); confidence intervals were not."
-        )
-    if tests["test"].str.contains("Welch").any():
-        yield f"Means of groups were compared by Welch's {italic('t')} test."
-    if tests["test"].str.contains("Newcombe").any():
-        yield "Differences between shares of people were tested by the method of Newcombe (1998)."
-    if tests["bf_prior"].str.contains("JZS").any():
-        yield (
-            f"Bayes factors for means used a Cauchy prior of scale {plan.bf_scale:g} (Rouder et "
-            "al., 2009)."
-        )
-    if tests["bf_prior"].str.contains("uniform").any():
-        yield "Bayes factors for counts used uniform priors."
+    yield from inference_methods(analysis)

@@ -1,14 +1,11 @@
 """A Results section in APA style, made from the tables."""
 
-import re
 from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
-from typing import Any
 
 import pandas as pd
 
 from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.claim_results import claim_results
 from baserate.analysis.report.numbers import (
     count,
     counted,
@@ -16,37 +13,14 @@ from baserate.analysis.report.numbers import (
     listed,
     percent,
     probability,
-    spelled,
 )
-from baserate.analysis.report.phrases import capital, probe_name
+from baserate.analysis.report.phrases import in_condition
 from baserate.analysis.report.problem_findings import prior_shift
 from baserate.analysis.report.statistics import (
-    apa,
     italic,
-    measure_of,
-    shown,
-    value_format,
-    why_not,
 )
 from baserate.analysis.strategies import TIE
 from baserate.analysis.verdicts import CANNOT
-from baserate.stimuli.plan import EVERY_ITEM
-from baserate.stimuli.study import NO_CONDITION
-
-MAX_UNPLANNED = 8
-_RELATIONS = {
-    "above": "was above",
-    "below": "was below",
-    "equivalent": "was equivalent to",
-    "undecided": "did not differ significantly from",
-}
-_VERDICTS = {
-    "replicated": "The claim replicated",
-    "not replicated": "The claim did not replicate",
-    "supported": "The prediction was supported",
-    "not supported": "The prediction was not supported",
-    "inconclusive": "The result was inconclusive",
-}
 
 
 def outcomes(analysis: Analysis) -> list[str]:
@@ -54,22 +28,11 @@ def outcomes(analysis: Analysis) -> list[str]:
         return [f"Nobody remained after exclusions, so the results {CANNOT}."]
     mode = analysis.dataset.mode
     opening = [f"These are {mode} data."] if mode != "real" else []
-    tests = analysis.table("tests").to_dict("records")
-    claims = groupby((test for test in tests if test["planned"]), itemgetter("claim"))
     described = _answers, prior_shift, _accounts, _learning
     return [
         " ".join([*opening, *(sentence for part in described for sentence in part(analysis))]),
-        *(" ".join(_claim(analysis, list(own))) for _, own in claims),
-        " ".join(_unplanned(analysis, [test for test in tests if not test["planned"]])),
+        *claim_results(analysis),
     ]
-
-
-def _where(condition: str, sentence: str) -> str:
-    if condition == NO_CONDITION and sentence[0].isdigit():
-        return f"In all, {sentence}"
-    if condition == NO_CONDITION:
-        return capital(sentence)
-    return f"In the {condition} condition, {sentence}"
 
 
 def _answers(analysis: Analysis) -> Iterator[str]:
@@ -77,7 +40,7 @@ def _answers(analysis: Analysis) -> Iterator[str]:
     for row in analysis.table("accuracy").itertuples():
         own = problems[problems["condition"] == row.condition]
         if not own["n"].any():
-            yield _where(row.condition, f"no answer could be read, so accuracy {CANNOT}.")
+            yield in_condition(row.condition, f"no answer could be read, so accuracy {CANNOT}.")
             continue
         parts = []
         if not pd.isna(row.share_correct):
@@ -99,7 +62,7 @@ def _answers(analysis: Analysis) -> Iterator[str]:
             )
             parts.append(f"the median answer was {probability(problem.median)}{key}")
         if parts:
-            yield _where(row.condition, f"{', and '.join(parts)}.")
+            yield in_condition(row.condition, f"{', and '.join(parts)}.")
 
 
 def _accounts(analysis: Analysis) -> Iterator[str]:
@@ -124,93 +87,11 @@ def _learning(analysis: Analysis) -> Iterator[str]:
                 f"{count(learned.sum())} of the {count(len(learned))} who finished training met "
                 "the criterion"
             )
-            yield _where(condition, f"{met}{median}.")
+            yield in_condition(condition, f"{met}{median}.")
         elif len(accuracy):
             spread = f" ({italic('SD')} = {percent(accuracy.std())})" if len(accuracy) > 1 else ""
-            yield _where(
+            yield in_condition(
                 condition, f"mean accuracy in training was {percent(accuracy.mean())}{spread}."
             )
     if timeouts := int(analysis.table("probes").get("timeouts", pd.Series()).sum()):
         yield f"We omitted {counted(timeouts, 'transfer trial')} with no response in time."
-
-
-def _measure(measure: Any, item: str) -> str:
-    return measure_of(measure, probe_name(item) if measure == "rare_share" else item)
-
-
-def _sentence(analysis: Analysis, test: Any) -> str:
-    show, what = value_format(test), f"the {_measure(test['measure'], test['item'])}"
-    if test["correlate"]:
-        other = _measure(test["correlate"], test["correlate_item"])
-        what = f"the correlation between {what} and the {other}"
-    elif test["versus"]:
-        groups = (_group(analysis, test, test[side]) for side in ("condition", "versus"))
-        what = f"the difference in {what} between the {' and the '.join(groups)}"
-    if test["result"] == CANNOT and test["uniform"]:
-        said = f"was {show(test['estimate'])}; participants did not vary, so it was not tested"
-    elif test["result"] == CANNOT:
-        said = why_not(test)
-    else:
-        relation = _RELATIONS[test["result"]]
-        if test["result"] == "undecided" and test["p_adjusted"] < analysis.plan.alpha:
-            relation = "had an interval that included"  # a correlation's test is a little laxer
-        null = test["null"]
-        shown = f"{null:g}" if null in (0, 1) else re.sub(r"(\.\d\d)0$", r"\1", show(null))
-        said = f"{relation} {shown}"
-        if relation == _RELATIONS["undecided"] and test["versus"] and not null:
-            said = "was not significant"
-        said += f", {apa(test, analysis.plan.alpha)}"
-    return _where(NO_CONDITION if test["versus"] else test["condition"], f"{what} {said}.")
-
-
-def _group(analysis: Analysis, test: Any, condition: str) -> str:
-    scores = analysis.scores.get((test["measure"], test["item"], condition), pd.Series())
-    if len(scores) < 2:
-        return f"{condition} condition"
-    show = value_format(test)
-    spread = f", {italic('SD')} = {show(scores.std())}" if "Newcombe" not in test["test"] else ""
-    mean = (f"{italic('M')} = " if spread else "") + show(scores.mean())
-    return f"{condition} condition ({mean}{spread})"
-
-
-def _claim(analysis: Analysis, tests: list[Any]) -> Iterator[str]:
-    """One claim, with its test in each condition."""
-    kind = "prediction" if tests[0]["prediction"] else "claim"
-    yield f"We tested the {kind} “{tests[0]['claim'].rstrip('.')}.”"
-    for test in tests:
-        yield _sentence(analysis, test)
-        if test["verdict"] not in _VERDICTS:
-            continue
-        verdict = _VERDICTS[test["verdict"]]
-        if test["result"] == test["direction"] and test["within_margin"]:
-            verdict += ", although the whole interval lay within the equivalence margin"
-        if not pd.isna(test["size_agrees"]):
-            source = f" of {test['source'].replace(' & ', ' and ')}" if test["source"] else ""
-            holds = "included" if test["size_agrees"] else "did not include"
-            published = shown(test, "published")
-            verdict += f"; the interval {holds} the published {published}{source}"
-        yield f"{verdict}."
-
-
-def _unplanned(analysis: Analysis, tests: list[Any]) -> Iterator[str]:
-    """The main ones are chosen by their kind, never by their result."""
-    probes = analysis.table("probes")
-    deciding = {(p.condition, p.probe) for p in probes.itertuples() if p.base_rate_decides}
-    main = [
-        test
-        for test in tests
-        if test["family"] == "weights"
-        or (test["family"] == "direction" and (test["condition"], test["item"]) in deciding)
-        or (
-            test["family"] == "contrasts"
-            and test["measure"] in ("correct", "log_odds", "prior_weight")
-        )
-        or (test["family"] in ("contrasts", "correlations") and test["item"] == "PC+PR")
-    ]
-    main.sort(key=lambda test: test["item"] not in (EVERY_ITEM, "I", "PC+PR"))
-    del main[MAX_UNPLANNED:]
-    if main:
-        yield "The following tests were not planned."
-        yield from (_sentence(analysis, test) for test in main)
-    if rest := len(tests) - len(main):
-        yield f"The full report gives {spelled(rest, 'further unplanned test')}."

@@ -38,6 +38,14 @@ def within(condition: str) -> str:
     return "" if condition == NO_CONDITION else f"In {condition}: "
 
 
+def in_condition(condition: str, sentence: str) -> str:
+    if condition == NO_CONDITION and sentence[0].isdigit():
+        return f"In all, {sentence}"
+    if condition == NO_CONDITION:
+        return capital(sentence)
+    return f"In the {condition} condition, {sentence}"
+
+
 def some(names: Iterable[str], noun: str) -> str:
     """Their names, or their number if there are many."""
     names = list(names)

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from baserate.analysis.measures import SCALES
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import MISSING, count, level, listed, percent
 from baserate.analysis.report.parts import Chart, Part, Prose, interval_column, listing
@@ -18,6 +17,7 @@ from baserate.analysis.report.statistics import (
     shown,
     shown_interval,
 )
+from baserate.analysis.scales import SCALES
 from baserate.stimuli.plan import EVERY_ITEM
 
 MAX_DRAWN = 48

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from baserate.analysis.measures import SCALES
 from baserate.analysis.report import numbers
 from baserate.analysis.report.numbers import bayes_factor, count, decimal, level, p_value
+from baserate.analysis.scales import SCALES
 from baserate.analysis.verdicts import CANNOT
 from baserate.stimuli.plan import EVERY_ITEM
 

@@ -1,0 +1,133 @@
+"""The paragraphs of a Results section that report tests."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import pandas as pd
+
+from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.numbers import (
+    spelled,
+)
+from baserate.analysis.report.phrases import in_condition, probe_name
+from baserate.analysis.report.statistics import (
+    apa,
+    italic,
+    measure_of,
+    shown,
+    value_format,
+    why_not,
+)
+from baserate.analysis.verdicts import CANNOT
+from baserate.stimuli.plan import EVERY_ITEM
+from baserate.stimuli.study import NO_CONDITION
+
+MAX_UNPLANNED = 8
+_RELATIONS = {
+    "above": "was above",
+    "below": "was below",
+    "equivalent": "was equivalent to",
+    "undecided": "did not differ significantly from",
+}
+_VERDICTS = {
+    "replicated": "The claim replicated",
+    "not replicated": "The claim did not replicate",
+    "supported": "The prediction was supported",
+    "not supported": "The prediction was not supported",
+    "inconclusive": "The result was inconclusive",
+}
+
+
+def claim_results(analysis: Analysis) -> list[str]:
+    """A paragraph for each planned claim, and one for the tests that were not planned."""
+    tests = analysis.table("tests").to_dict("records")
+    claims = groupby((test for test in tests if test["planned"]), itemgetter("claim"))
+    return [
+        *(" ".join(_claim(analysis, list(own))) for _, own in claims),
+        " ".join(_unplanned(analysis, [test for test in tests if not test["planned"]])),
+    ]
+
+
+def _measure(measure: Any, item: str) -> str:
+    return measure_of(measure, probe_name(item) if measure == "rare_share" else item)
+
+
+def _sentence(analysis: Analysis, test: Any) -> str:
+    show, what = value_format(test), f"the {_measure(test['measure'], test['item'])}"
+    if test["correlate"]:
+        other = _measure(test["correlate"], test["correlate_item"])
+        what = f"the correlation between {what} and the {other}"
+    elif test["versus"]:
+        groups = (_group(analysis, test, test[side]) for side in ("condition", "versus"))
+        what = f"the difference in {what} between the {' and the '.join(groups)}"
+    if test["result"] == CANNOT and test["uniform"]:
+        said = f"was {show(test['estimate'])}; participants did not vary, so it was not tested"
+    elif test["result"] == CANNOT:
+        said = why_not(test)
+    else:
+        relation = _RELATIONS[test["result"]]
+        if test["result"] == "undecided" and test["p_adjusted"] < analysis.plan.alpha:
+            relation = "had an interval that included"  # a correlation's test is a little laxer
+        null = test["null"]
+        shown = f"{null:g}" if null in (0, 1) else re.sub(r"(\.\d\d)0$", r"\1", show(null))
+        said = f"{relation} {shown}"
+        if relation == _RELATIONS["undecided"] and test["versus"] and not null:
+            said = "was not significant"
+        said += f", {apa(test, analysis.plan.alpha)}"
+    return in_condition(NO_CONDITION if test["versus"] else test["condition"], f"{what} {said}.")
+
+
+def _group(analysis: Analysis, test: Any, condition: str) -> str:
+    scores = analysis.scores.get((test["measure"], test["item"], condition), pd.Series())
+    if len(scores) < 2:
+        return f"{condition} condition"
+    show = value_format(test)
+    spread = f", {italic('SD')} = {show(scores.std())}" if "Newcombe" not in test["test"] else ""
+    mean = (f"{italic('M')} = " if spread else "") + show(scores.mean())
+    return f"{condition} condition ({mean}{spread})"
+
+
+def _claim(analysis: Analysis, tests: list[Any]) -> Iterator[str]:
+    """One claim, with its test in each condition."""
+    kind = "prediction" if tests[0]["prediction"] else "claim"
+    yield f"We tested the {kind} “{tests[0]['claim'].rstrip('.')}.”"
+    for test in tests:
+        yield _sentence(analysis, test)
+        if test["verdict"] not in _VERDICTS:
+            continue
+        verdict = _VERDICTS[test["verdict"]]
+        if test["result"] == test["direction"] and test["within_margin"]:
+            verdict += ", although the whole interval lay within the equivalence margin"
+        if not pd.isna(test["size_agrees"]):
+            source = f" of {test['source'].replace(' & ', ' and ')}" if test["source"] else ""
+            holds = "included" if test["size_agrees"] else "did not include"
+            published = shown(test, "published")
+            verdict += f"; the interval {holds} the published {published}{source}"
+        yield f"{verdict}."
+
+
+def _unplanned(analysis: Analysis, tests: list[Any]) -> Iterator[str]:
+    """The main ones are chosen by their kind, never by their result."""
+    probes = analysis.table("probes")
+    deciding = {(p.condition, p.probe) for p in probes.itertuples() if p.base_rate_decides}
+    main = [
+        test
+        for test in tests
+        if test["family"] == "weights"
+        or (test["family"] == "direction" and (test["condition"], test["item"]) in deciding)
+        or (
+            test["family"] == "contrasts"
+            and test["measure"] in ("correct", "log_odds", "prior_weight")
+        )
+        or (test["family"] in ("contrasts", "correlations") and test["item"] == "PC+PR")
+    ]
+    main.sort(key=lambda test: test["item"] not in (EVERY_ITEM, "I", "PC+PR"))
+    del main[MAX_UNPLANNED:]
+    if main:
+        yield "The following tests were not planned."
+        yield from (_sentence(analysis, test) for test in main)
+    if rest := len(tests) - len(main):
+        yield f"The full report gives {spelled(rest, 'further unplanned test')}."
