@@ -16,6 +16,7 @@ from baserate.stimuli.plan import EVERY_ITEM, Claim, Measure
 NEAR_CERTAIN = 0.05
 # More conditions than this are compared with the first, not with each other.
 MAX_ALL_PAIRS = 8
+_WEIGHTS: tuple[Measure, ...] = ("prior_weight", "likelihood_weight", "prior_minus_likelihood")
 _CONTRASTED: tuple[Measure, ...] = (
     *("correct", "error", "prior_weight", "likelihood_weight", "blocks_to_criterion"),
 )
@@ -94,8 +95,8 @@ def _on_probes(probes: pd.DataFrame) -> Iterator[Hypothesis]:
 
 def _on_weights(scores: Scores) -> Iterator[Hypothesis]:
     for measure, item, condition in scores:
-        if measure.endswith("_weight"):
-            yield Hypothesis(measure, item, condition, 1, "weights")
+        if measure in _WEIGHTS:
+            yield Hypothesis(measure, item, condition, SCALES[measure].null, "weights")
 
 
 def prior_shifts(problems: pd.DataFrame) -> Iterator[tuple[str, str, float]]:

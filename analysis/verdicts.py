@@ -15,6 +15,7 @@ from baserate.analysis.scales import SCALES
 from baserate.stimuli.plan import Plan
 
 CANNOT = "cannot be estimated"
+NO_VERDICT = "no verdict"  # for answers that are no better than guessing
 
 
 def samples(hypothesis: Hypothesis, scores: Scores) -> tuple[pd.Series, pd.Series]:

@@ -30,6 +30,8 @@ def claim_findings(analysis: Analysis) -> Iterator[str]:
 
 def _caveat(test: Any) -> str:
     """What the verdict alone would hide."""
+    if test["caveat"]:
+        return f" {test['caveat']}"
     if test["uniform"] and test["result"] in (CANNOT, "undecided"):
         value, null = shown(test, "estimate"), shown(test, "null")
         return (

@@ -21,7 +21,7 @@ from baserate.analysis.report.statistics import (
     value_format,
     why_not,
 )
-from baserate.analysis.verdicts import CANNOT
+from baserate.analysis.verdicts import CANNOT, NO_VERDICT
 from baserate.stimuli.plan import EVERY_ITEM
 from baserate.stimuli.study import NO_CONDITION
 
@@ -38,6 +38,7 @@ _VERDICTS = {
     "supported": "The prediction was supported",
     "not supported": "The prediction was not supported",
     "inconclusive": "The result was inconclusive",
+    NO_VERDICT: "No verdict was reached",
 }
 
 
@@ -96,6 +97,11 @@ def _claim(analysis: Analysis, tests: list[Any]) -> Iterator[str]:
     yield f"We tested the {kind} “{tests[0]['claim'].rstrip('.')}.”"
     for test in tests:
         yield _sentence(analysis, test)
+        if test["caveat"]:
+            if test["verdict"] in _VERDICTS:
+                yield f"{_VERDICTS[test['verdict']]}."
+            yield test["caveat"]
+            continue
         if test["verdict"] not in _VERDICTS:
             continue
         verdict = _VERDICTS[test["verdict"]]
@@ -128,6 +134,7 @@ def _unplanned(analysis: Analysis, tests: list[Any]) -> Iterator[str]:
     del main[MAX_UNPLANNED:]
     if main:
         yield "The following tests were not planned."
-        yield from (_sentence(analysis, test) for test in main)
+    for test in main:
+        yield f"{_sentence(analysis, test)} {test['caveat']}".rstrip()
     if rest := len(tests) - len(main):
         yield f"The full report gives {spelled(rest, 'further unplanned test')}."

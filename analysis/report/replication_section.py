@@ -34,6 +34,10 @@ def _agrees(value: Any) -> str:
     return MISSING if pd.isna(value) else "yes" if value else "no"
 
 
+def _verdict(test: Any) -> str:
+    return f"{test['verdict']}. {test['caveat']}" if test["caveat"] else str(test["verdict"])
+
+
 def replication(analysis: Analysis) -> Iterator[Part]:
     study, alpha = analysis.dataset.study, analysis.plan.alpha
     if study is None or not (study.claims or study.published):
@@ -52,7 +56,7 @@ def replication(analysis: Analysis) -> Iterator[Part]:
             claims.assign(condition=list(map(compared, rows)), what=list(map(quantity, rows))),
             {
                 "Claim": "claim",
-                "Verdict": "verdict",
+                "Verdict": _verdict,
                 "Measure": "what",
                 "Estimate": partial(shown, column="estimate"),
                 level(alpha): shown_interval,

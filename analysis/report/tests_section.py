@@ -22,7 +22,7 @@ FAMILIES = {
     "contrasts": "Contrasts between conditions",
     "direction": "Rare shares against one half",
     "matching": "Rare shares against the Bayesian posterior, as a matcher would choose",
-    "weights": "Weights against Bayes' weight of 1",
+    "weights": "Weights against Bayes' weight of 1, and against each other",
     "correlations": "Correlations over people (Spearman's ρ)",
 }
 
