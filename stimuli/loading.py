@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from baserate.stimuli.authoring import check_words
 from baserate.stimuli.errors import BaserateError, suggest
 from baserate.stimuli.library import STUDIES, bundled_studies
 from baserate.stimuli.mistakes import Place, explain, explain_syntax
@@ -113,6 +114,7 @@ def _design(settings: Settings, path: Path, language: str) -> Design:
             f"give only the font file's name, and put the file beside {path.name}.", "font"
         )
     design = Design.model_validate(settings)
+    check_words(design)
     if missing := [key for key in stock_wording("en")["text"] if key not in design.text]:
         raise Misfit(
             f"no stock words ship for '{language}', so give them all. Missing: "

@@ -9,11 +9,10 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from baserate.stimuli.numerals import as_percent, mentions
+from baserate.stimuli.numerals import as_percent
 from baserate.stimuli.questions import Task
 from baserate.stimuli.schema import MAX_PROBLEMS, Misfit, Name, Probability, Table, Text, inside
 from baserate.stimuli.typed import Unit
-from baserate.stimuli.wording import fill, refuse_unknown_placeholders
 
 Format = Literal["probabilities", "frequencies", "icons", "tree", "experience"]
 Answer = Literal["number", "ratio", "slider"]
@@ -151,14 +150,6 @@ class Problem(Table):
             raise Misfit("with these rates the evidence never occurs.", "hit_rate")
         if not self.hit_rate_stated and not self.text:
             raise Misfit("a text made from the scenario always states it.", "hit_rate_stated")
-        for key in ("text", "question"):
-            refuse_unknown_placeholders(getattr(self, key), self.numbers("."), key)
-        if (
-            self.text
-            and not self.rates_in_words
-            and self.format in ("probabilities", "frequencies")
-        ):
-            self._check_text()
 
     def _check_rates(self) -> None:
         if not 0 < self.prior < 1:
@@ -181,23 +172,6 @@ class Problem(Table):
         pairs = zip(self.branches, self.tallies, strict=True)
         if any(cases < 1 or (branch.likelihood and not hits) for branch, (cases, hits) in pairs):
             raise Misfit(f"among {self.size:,}, a count rounds to 0. Raise it.", "population")
-
-    def _check_text(self) -> None:
-        """A pasted text has no placeholders, so its numbers could differ from the key's."""
-        shown = fill(f"{self.text} {self.question}", **self.numbers("."))
-        stated = self.rates._asdict()
-        if self.rivals:
-            del stated["false_alarm_rate"]
-        if not self.hit_rate_stated or self.hit_rate == 1:  # as in "all who are ill"
-            del stated["hit_rate"]
-        for name, rate in stated.items():
-            if rate and not mentions(shown, rate):
-                raise Misfit(
-                    f"this does not give the {name} of {as_percent(rate, '.')}, so the key would "
-                    f"not fit what people read. Correct one of them, write {{{name}}} in the text, "
-                    "or set rates_in_words = true if it is spelled out.",
-                    "text",
-                )
 
 
 def _rounded(count: Fraction) -> int:

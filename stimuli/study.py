@@ -12,19 +12,11 @@ from baserate.stimuli.plan import Claim, Plan
 from baserate.stimuli.problems import Questionnaire, Rates
 from baserate.stimuli.published import Published
 from baserate.stimuli.questions import Consent, Demographic
-from baserate.stimuli.schema import MAX_TASKS, Misfit, Name, Table, Text, refuse_unknown
+from baserate.stimuli.schema import MAX_TASKS, Misfit, Name, Table, Text
 from baserate.stimuli.typed import Unit
-from baserate.stimuli.wording import (
-    fill,
-    placeholders,
-    refuse_unknown_placeholders,
-    stock_wording,
-)
+from baserate.stimuli.wording import fill, stock_text
 
 NO_CONDITION = "all"
-SCENARIO_WORDS = {"one", "many", "it", "who"} | {
-    word + form for word in ("hypothesis", "evidence", "outcome") for form in ("", "_many")
-}
 
 
 class Names(Table):
@@ -84,13 +76,6 @@ class Design(Table):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        stock = stock_wording("en")["text"]
-        refuse_unknown(self.text, stock, "text")
-        for key, template in self.text.items():
-            known = placeholders(stock[key])
-            if not SCENARIO_WORDS.isdisjoint(known):  # another grammar may need other forms
-                known += sorted(SCENARIO_WORDS)
-            refuse_unknown_placeholders(template, known, "text", key)
         for pool, names in self.names:
             needed = sum(len(getattr(task, pool)) for task in self.diagnoses.values())
             if len(names) < needed:
@@ -198,3 +183,30 @@ class Study(About):
         """A short hash of all that participants meet. Editing the plan does not change it."""
         met = self.model_dump_json(include={"conditions"}, exclude_defaults=True)
         return hashlib.sha256(met.encode()).hexdigest()[:8]
+
+
+def stored_study(stored: bytes) -> Study:
+    """The study in a journal or an export, as it ran. Raises ValidationError if it is damaged.
+
+    It is not held to the rules for writing a study, which may have become stricter since. A stock
+    sentence that is newer than the study is added, and none of its own words is replaced.
+    """
+    study = Study.model_validate_json(stored)
+    stock = stock_text(study.language)
+    if all(stock.keys() <= design.text.keys() for design in study.conditions.values()):
+        return study
+    conditions = {
+        name: design.model_copy(update={"text": stock | design.text})
+        for name, design in study.conditions.items()
+    }
+    return study.model_copy(update={"conditions": conditions})
+
+
+def version_in_0_2(stored: bytes) -> str:
+    """The version that release 0.2.0 gave this stored study: a hash of every setting and word.
+
+    It can show that an old journal's first line has changed. Compare designs by `Study.version`.
+    """
+    study = Study.model_validate_json(stored)
+    settings = study.model_dump_json(include={"conditions"}, exclude_defaults=True)
+    return hashlib.sha256(settings.encode()).hexdigest()[:8]

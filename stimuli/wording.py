@@ -21,6 +21,12 @@ def stock_wording(language: str) -> dict[str, Any]:
     return tomllib.loads(shipped[language].read_text("utf-8")) if language in shipped else {}
 
 
+def stock_text(language: str) -> dict[str, str]:
+    """Every stock sentence, in the language if it ships and otherwise in English."""
+    shipped = stock_wording(language.partition("-")[0]) or stock_wording("en")
+    return dict(shipped["text"])
+
+
 def fill(template: str, **values: object) -> str:
     """Put values in for `{placeholders}`. Other braces, as in a pasted text, stay as they are."""
     return _PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), template)
