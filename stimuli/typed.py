@@ -1,4 +1,4 @@
-"""Probabilities as people type them, in English, German and Spanish.
+"""Probabilities as people type them, in English, German and Spanish, and in any script's digits.
 
 What could mean two things is refused, never guessed: ranges, bounds, odds and prose are no number.
 """
@@ -16,7 +16,11 @@ Problem = Literal["empty", "unreadable", "ambiguous", "out of range", "needs a u
 MAX_CHARACTERS = 200
 
 # Not Unicode's NFKC, which would turn 10² into 102 and 1½ into 11/2.
-_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("−⁄。’", "-/.'")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_DIRECTION_MARKS = "\u200e\u200f\u061c"  # invisible, and put around numbers in Arabic and Hebrew
+_PLAIN = _FULL_WIDTH | str.maketrans("−⁄。、’٫٬،٪؉", "-/.,'.',%‰", _DIRECTION_MARKS)
+# In Persian a slash is also the decimal mark, so that 1/5 may mean one and a half.
+_PERSIAN_SLASH = re.compile("[۰-۹]/[۰-۹]")
 
 _HEDGE = (
     r"[~≈=]|about|around|roughly|approximately|approx\.?|circa|ca\.?|etwa|ungefähr|rund|zirka"
@@ -72,17 +76,27 @@ def read_probability(text: str) -> Fraction:
     raise BaserateError(f"{shown} is not between 0 and 1 (0% and 100%).")
 
 
+def plain_numerals(text: str) -> str:
+    """The text with the digits and number signs of any script as ASCII: ١٢٫٥٪ becomes 12.5%."""
+    if text.isascii():
+        return text
+    text = re.sub(r"٪ ?([\d٫.,]+)$", r"\1%", text)  # Persian also puts the sign first
+    return re.sub(r"\d", lambda digit: str(int(digit[0])), text.translate(_PLAIN))
+
+
 def _read(text: str, unit: Unit | None) -> Fraction | Problem:
     plain = " ".join(text.split())
     if not plain:
         return "empty"
     if len(plain) > MAX_CHARACTERS:
         return "unreadable"
-    framed = _FRAMED.fullmatch(plain.translate(_PLAIN).lower())
+    framed = _FRAMED.fullmatch(plain_numerals(plain).lower())
     core = framed[1] if framed else ""
     if counts := _OUT_OF.fullmatch(core):
         # "50/50" is said for an even chance, but divides to certainty.
-        return "ambiguous" if core.replace(" ", "") == "50/50" else _share(counts[1], counts[2])
+        if core.replace(" ", "") == "50/50" or _PERSIAN_SLASH.search(plain):
+            return "ambiguous"
+        return _share(counts[1], counts[2])
     if not (single := _SINGLE.fullmatch(core)):
         return "unreadable"
     # No probability runs to thousands, so here either mark is the decimal one.
