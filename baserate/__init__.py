@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from baserate.running import run as run
     from baserate.stimuli.new import new as new
 
+    __version__: str
+
 _HOMES = {
     "analyze": "analysis.analyze",
     "demo": "analysis.demo",
@@ -55,10 +57,16 @@ __all__ = ["BaserateError", *_HOMES]
 
 
 def __getattr__(name: str) -> object:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("baserate")  # slow to import
     if name not in _HOMES:
         raise AttributeError(f"module 'baserate' has no attribute '{name}'")
     module = import_module(f"baserate.{_HOMES[name]}")
-    return module if name == "probability" else getattr(module, name)
+    if name == "probability":
+        return module
+    from baserate.arguments import explaining_wrong_types
+
+    return globals().setdefault(name, explaining_wrong_types(getattr(module, name)))
 
 
 def __dir__() -> list[str]:

@@ -1,11 +1,12 @@
 """The command line. A command imports what it needs when it runs, so that starting is quick."""
 
 import gc
-import io
 import sys
+from typing import Annotated
 
 import typer
 
+import baserate
 from baserate.commands import (
     analyze,
     demo,
@@ -19,6 +20,7 @@ from baserate.commands import (
     simulate,
     studies,
 )
+from baserate.console import print_symbols_plainly
 from baserate.stimuli.errors import BaserateError, EndedEarly
 
 INTERRUPTED = 130  # what Typer exits with on Ctrl-C
@@ -54,9 +56,26 @@ for command in (
     app.command()(command)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"baserate {baserate.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Show the version and exit.", callback=_print_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    """The options that come before a command. Each acts through its own callback."""
+
+
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot encode every ID
+    print_symbols_plainly()
     if "run" not in sys.argv[1:2]:
         # Searching pandas and matplotlib for garbage again and again takes a sixth of an analysis.
         gc.set_threshold(50_000, 20, 100)
