@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from baserate.experiments.journal import Mode
+from baserate.experiments.remark import Remark
 from baserate.stimuli.diseases import Diagnosis
 from baserate.stimuli.plan import Plan
 from baserate.stimuli.study import Study
@@ -41,7 +42,9 @@ TRIAL_COLUMNS = [
 # left out for a `reason` ("" if not).
 ROW_COLUMNS = ["source", "participant", "reason", "n", "line"]
 
-REVISED_PLAN = "The claims or the analysis plan are not those that the sessions were run with."
+REVISED_PLAN = Remark(
+    "The claims or the analysis plan are not those that the sessions were run with."
+)
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,12 @@ class Dataset:
     aids: tuple[Path, ...] = ()  # the mapping and the corrections that it was read with
     input_order: np.ndarray | None = None  # of the trials, in a table that had them otherwise
     own_plan: Plan = field(default_factory=Plan.model_construct)  # if it has no study to hold one
+    within: tuple[str, ...] = ()  # columns at whose levels the user declared the same people
+
+    @property
+    def shareable_name(self) -> str:
+        """`name`, unless that comes from a file, which may be named after a person."""
+        return self.name if self.study and self.name.startswith(self.study.name) else "imported"
 
     @property
     def plan(self) -> Plan:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     PlainValidator,
@@ -60,6 +61,16 @@ def _text_keys(value: Any) -> Any:
     return {str(key): item for key, item in value.items()} if isinstance(value, dict) else value
 
 
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise Misfit(
+            f"'{name}' is not an encoding, such as cp1250, gb18030 or mac-roman."
+        ) from None
+    return name
+
+
 Cell = Annotated[str, PlainValidator(_cell)]
 Cells = Annotated[tuple[str, ...], PlainValidator(_cells)]
 Names = Annotated[tuple[str, ...], PlainValidator(_names)]
@@ -95,6 +106,10 @@ class Mapping(Table):
     header_rows: int = Field(default=1, ge=1, le=10, strict=True)
     summaries: Literal["drop", "keep"] | None = None
     ids: Literal["file", "row"] | None = None
+    between: Names = ()
+    within: Names = ()
+    copies: Literal["drop", "keep"] | None = None
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
     file_name: str = Field(default="", max_length=200)
     unit: Unit | None = None
     rate_unit: Unit | None = None
@@ -142,6 +157,9 @@ class Mapping(Table):
                 "this maps both word problems and diagnosis trials. Write a mapping for each.",
                 "columns",
             )
+        for name in self.within:
+            if name.casefold() in map(str.casefold, self.between):
+                raise Misfit(f"'{name}' is given as `between` too. Keep one.", "within")
         parts = self.name_fields
         if self.file_name and (
             len(WILDCARD.findall(self.file_name)) > 5
@@ -169,7 +187,12 @@ class Mapping(Table):
 
     @property
     def says_anything(self) -> bool:
-        return bool(self.model_fields_set) and self != Mapping()
+        """Whether it says what cannot hold for journals, whose conditions are between people."""
+        said = {key: getattr(self, key) for key in self.model_fields_set - {"encoding"}}
+        return any(
+            value != getattr(Mapping(), key) and (key, value) != ("between", ("condition",))
+            for key, value in said.items()
+        )
 
     @property
     def kind(self) -> Literal["answers", "trials"] | None:
@@ -185,7 +208,7 @@ class Mapping(Table):
     @property
     def headings(self) -> list[str]:
         """The columns that it names, by which the header row can be told."""
-        names = [*self.keep, *self.drop, *self.problems]
+        names = [*self.keep, *self.drop, *self.problems, *self.between, *self.within]
         for spec in [*self.columns.values(), *self.label_columns.values()]:
             names += spec.values() if isinstance(spec, dict) else spec
         for problem in self.problems.values():

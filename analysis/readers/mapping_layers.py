@@ -40,7 +40,7 @@ def load_mapping(source: MappingSource | None) -> Mapping:
     for unused in {*mapping.name_fields} - {*NAME_PARTS, *map(str.lower, mapping.headings)}:
         raise BaserateError(
             f"The mapping's file_name has {{{unused}}}, which nothing uses. Write {{participant}}, "
-            "{condition}, {phase} or *, or use it like a column, as in `when`, keep or drop."
+            "{condition}, {phase} or *, or use it like a column, as in between, keep or drop."
         )
     return mapping
 
@@ -54,7 +54,7 @@ def _validated(settings: dict[str, Any], path: Path, text: str) -> Mapping:
 
 def _layered(base: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
     settings = merged(base, overrides)
-    if "missing" in base and "missing" in overrides:
-        # A code that the file gives must not come back as an answer.
-        settings["missing"] = [*one_or_more(base["missing"]), *one_or_more(overrides["missing"])]
+    # An option adds to these lists, or a code that the file gives would come back as an answer.
+    for key in {"missing", "between", "within"} & base.keys() & overrides.keys():
+        settings[key] = [*one_or_more(base[key]), *one_or_more(overrides[key])]
     return settings

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -42,6 +42,24 @@ def _reading(
         Literal["file", "row"] | None,
         Option(case_sensitive=False, help="What is one participant, where no column says."),
     ] = None,
+    between: Annotated[
+        Texts,
+        Option(metavar="COLUMN", help="Its levels hold different people, whatever their IDs."),
+    ] = None,
+    within: Annotated[
+        Texts, Option(metavar="COLUMN", help="An ID at several of its levels is one person.")
+    ] = None,
+    copies: Annotated[
+        Literal["drop", "keep"] | None,
+        Option(case_sensitive=False, help="What to do with files that may be copies of others."),
+    ] = None,
+    header_rows: Annotated[
+        int | None,
+        Option(metavar="N", min=1, max=10, help="2 if units or questions follow the column names."),
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="Of text files that are not UTF-8, such as cp1250.")
+    ] = None,
     rate_unit: Annotated[
         Literal["percent", "proportion"] | None,
         Option(
@@ -66,6 +84,11 @@ def _reading(
         "missing": missing,
         "sheet": sheet,
         "ids": ids,
+        "between": between,
+        "within": within,
+        "copies": copies,
+        "header_rows": header_rows,
+        "encoding": encoding,
         "rate_unit": rate_unit,
         "time_unit": time_unit,
     }
@@ -83,18 +106,24 @@ def _reading(
     }
 
 
-def reads_data(command: Callable[..., None]) -> Callable[..., None]:
+def reads_data(command: Callable[..., None], without: Collection[str] = ()) -> Callable[..., None]:
     """Give a command these options in place of its first parameter, which gets their meaning."""
     _, *own = inspect.signature(command).parameters.values()
-    shared = inspect.signature(_reading).parameters
+    shared = [p for p in inspect.signature(_reading).parameters.values() if p.name not in without]
 
     @functools.wraps(command)
     def with_options(**arguments: Any) -> None:
-        command(_reading(**{name: arguments.pop(name) for name in shared}), **arguments)
+        reading = _reading(**{option.name: arguments.pop(option.name) for option in shared})
+        command({key: value for key, value in reading.items() if key not in without}, **arguments)
 
-    with_options.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
-    with_options.__annotations__ = command.__annotations__ | _reading.__annotations__
+    with_options.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    with_options.__annotations__ = command.__annotations__ | {p.name: p.annotation for p in shared}
     return with_options
+
+
+def reads_pilot(command: Callable[..., None]) -> Callable[..., None]:
+    """The same for a command that names its study itself: `unit`, `mapping` and `corrections`."""
+    return reads_data(command, without=("study", "pool_versions"))
 
 
 def _roles(column: Texts, constant: Texts) -> dict[str, object]:
