@@ -1,5 +1,6 @@
 """One study's responses as tidy tables: what every reader makes and every analysis takes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -66,6 +67,7 @@ class Dataset:
     aids: tuple[Path, ...] = ()  # the mapping and the corrections that it was read with
     input_order: np.ndarray | None = None  # of the trials, in a table that had them otherwise
     own_plan: Plan = field(default_factory=Plan.model_construct)  # if it has no study to hold one
+    versions: Mapping[str, Study] = field(default_factory=dict)  # by participants' `version`
     within: tuple[str, ...] = ()  # columns at whose levels the user declared the same people
 
     @property
