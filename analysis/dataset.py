@@ -62,6 +62,7 @@ class Dataset:
     notes: tuple[str, ...] = ()  # what the reader did or assumed, as sentences for the report
     warnings: tuple[str, ...] = ()  # doubts that belong beside the findings
     withdrawn: int = 0  # people whose data were deleted from its folders
+    unreadable_sessions: int = 0  # found, but their journals are damaged or missing
     statuses_known: bool = False  # otherwise the trials must show who finished and who learned
     rows: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=ROW_COLUMNS))
     aids: tuple[Path, ...] = ()  # the mapping and the corrections that it was read with
