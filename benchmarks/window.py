@@ -24,6 +24,7 @@ sys.path.insert(0, str(HERE.parent / "tests"))
 
 from desk import Desk, as_plain_user  # noqa: E402
 
+from baserate.experiments.window.double_press import FASTEST_CHOICE_S, PAUSE_S  # noqa: E402
 from baserate.stimuli.loading import study_path  # noqa: E402
 
 KEYS, STARTS, TRIALS = 150, 7, 2000
@@ -83,6 +84,7 @@ def trials(keyboard: Keyboard, onsets: Iterator[tuple[str, float]]) -> Iterator[
         if name == "trial":
             yield onset
         elif name in ("welcome", "instructions"):
+            time.sleep(PAUSE_S)
             keyboard.tap(SPACE)
 
 
@@ -90,7 +92,7 @@ def reaction(desk: Desk, keyboard: Keyboard) -> None:
     rng = Random(1)
 
     def answer(onset: float) -> float:
-        time.sleep(rng.uniform(0.05, 0.1))  # three whole frames, so any phase is as likely
+        time.sleep(rng.uniform(0.15, 0.2))  # three whole frames, so any phase is as likely
         return keyboard.tap(ONE) - onset
 
     errors: dict[str, list[float]] = {"plain": []}
@@ -134,6 +136,7 @@ def memory(desk: Desk, keyboard: Keyboard) -> None:
             next(onsets)
             pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
             resident_mb.append(pages * os.sysconf("SC_PAGE_SIZE") / 1e6)
+            time.sleep(FASTEST_CHOICE_S)
             keyboard.tap(ONE)
     first = resident_mb[0]
     steps = ", ".join(f"{resident_mb[n] - first:+.1f} after {n}" for n in (20, TRIALS // 2, TRIALS))

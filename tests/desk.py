@@ -23,6 +23,8 @@ from pathlib import Path
 import pytest
 from PIL import ImageGrab
 
+from baserate.experiments.window.double_press import PAUSE_S
+
 NOBODY = 65534
 PATIENCE_S = 60  # only ever spent on a failure
 PACKAGES = "xvfb xdotool x11-xkb-utils libglu1-mesa libgl1-mesa-dri libfontconfig1 util-linux"
@@ -200,13 +202,15 @@ class Desk:
 
         return self.wait_for(shown, "a picture")
 
-    def wait_for_screen(self, expected=None):
+    def wait_for_screen(self, expected=None, pause_s=PAUSE_S):
         """Wait until a picture is up and the last program started takes keys for it.
 
         The window drops keys until just after its flip, and then sleeps between polls: a run of
-        sleeps shows that it is listening, however busy the machine.
+        sleeps shows that it is listening, however busy the machine. It also takes a key that
+        comes too soon after an answer for a double press, so this waits `pause_s` as well.
         """
         image = self.wait_for_picture(expected)
+        seen_s = time.monotonic()
         status = Path(f"/proc/{self._programs[-1].process.pid}/status")
 
         def sleeps():
@@ -214,6 +218,7 @@ class Desk:
 
         enough = sleeps() + 25
         self.wait_for(lambda: sleeps() >= enough, "the window to listen")
+        time.sleep(max(0, seen_s + pause_s - time.monotonic()))
         return image
 
     def _run(self, *command):

@@ -6,21 +6,16 @@ from dataclasses import replace
 from baserate.experiments.screens import Entry
 from baserate.experiments.window import shapes
 from baserate.experiments.window.answers import BOXES, Draft
-from baserate.experiments.window.shapes import Box, Placed, Run, Shape, Tile
-from baserate.experiments.window.sheet import (
-    COLUMN,
-    Part,
-    Sheet,
-    Style,
-    middle_baseline_px,
-    overlay,
-    stack,
-)
+from baserate.experiments.window.editing import Line
+from baserate.experiments.window.shapes import Placed, Run, Size, Tile
+from baserate.experiments.window.sheet import COLUMN, Part, Sheet, Style, overlay, stack
+from baserate.experiments.window.text_box import text_box
+from baserate.experiments.window.typeface import Font, typeface
 
 QUESTION = Style(size=22, bold=True)
-TYPED = Style(size=28)
 UNIT = Style(size=26, align="left")
 HINT = Style(size=19, colour=shapes.HINT)
+NEARLY_FULL = 0.8  # of a box's limit
 
 
 def entry_parts(sheet: Sheet, screen: Entry, draft: Draft) -> list[Part]:
@@ -38,7 +33,7 @@ def _field(sheet: Sheet, screen: Entry, draft: Draft) -> Part:
     unit = sheet.lines(screen.unit, UNIT, max(gap, sheet.column_px - width - gap))
     together = width + (gap + unit.width_px if unit.rows else 0)
     left = sheet.centre_px - (sheet.column_px if sheet.align == "left" else together) // 2
-    box = Part(height, (Placed(left, 0, _box(sheet, draft, width, height)),))
+    box = _box(sheet, screen, draft, BOXES[0], (width, height)).shifted(left)
     room = unit.width_px + gap
     label = sheet.text(screen.unit, UNIT, room, left + width + gap + room // 2)
     label = label.lowered(max(0, (height - label.height_px) // 2))
@@ -51,31 +46,29 @@ def _two_boxes(sheet: Sheet, screen: Entry, draft: Draft) -> Part:
     words = sheet.lines(screen.out_of, UNIT, room)
     step = width + words.width_px + 2 * gap
     left = sheet.centre_px - (sheet.column_px if sheet.align == "left" else step + width) // 2
-    first = _box(sheet, draft, width, height, active=not draft.in_second)
-    second = _box(sheet, Draft(draft.second), width, height, active=draft.in_second)
-    boxes = (Placed(left, 0, first, BOXES[0]), Placed(left + step, 0, second, BOXES[1]))
+    first, second = (_box(sheet, screen, draft, box, (width, height)) for box in BOXES)
     label = sheet.text(screen.out_of, UNIT, room, left + width + gap + room // 2)
     label = label.lowered(max(0, (height - label.height_px) // 2))
-    return overlay([Part(height, boxes, screen.out_of if words.split_word else ""), label])
+    whole = overlay([first.shifted(left), second.shifted(left + step), label])
+    return replace(whole, cramped=screen.out_of if words.split_word else "")
 
 
-def _box(sheet: Sheet, draft: Draft, width: int, height: int, active: bool = True) -> Tile:
-    font, inset, edge, radius = sheet.font(TYPED), sheet.px(16), sheet.fixed(2), sheet.px(10)
-    text = shown = sheet.face.drawable(draft.text)
-    # A long answer scrolls: its end, where the typing goes on, stays in view.
-    text = text[-200:]
-    while text and font.load().getlength(shown) > width - 2 * inset:
-        text = text[1:]
-        shown = "..." + text
-    extent, top = math.ceil(font.load().getlength(shown)), sheet.px(13)
-    drawn: list[Shape] = [
-        Box(0, 0, width, height, shapes.ACCENT if active else shapes.EDGE, radius),
-        Box(edge, edge, width - 2 * edge, height - 2 * edge, shapes.CARD, max(0, radius - edge)),
-    ]
-    if draft.selected:
-        drawn.append(Box(inset - edge, top, extent + 2 * edge, height - 2 * top, shapes.SELECTION))
-    drawn.append(Run(inset, middle_baseline_px(font, height / 2), shown, font, TYPED.colour))
-    # The caret does not blink: every redraw would hold up the reading of keys for a frame.
-    if active:
-        drawn.append(Box(inset + extent + edge, top, edge, height - 2 * top, shapes.ACCENT))
-    return Tile(width, height, tuple(drawn))
+def _box(sheet: Sheet, screen: Entry, draft: Draft, box: str, size_px: Size) -> Part:
+    """A box at the left edge of the screen, with its count of characters once it is nearly full."""
+    text = draft.second if box == BOXES[1] else draft.text
+    if box == draft.box:
+        tiles = [text_box(sheet, box, draft.line, size_px, draft.scroll)]
+    else:
+        tiles = [text_box(sheet, box, Line(text), size_px, active=False)]
+    if len(text) >= NEARLY_FULL * screen.max_length:
+        count = _count(sheet, len(text), screen.max_length)
+        # It stands in the gap above the box, so that nothing moves when it appears.
+        tiles.append(Placed(size_px[0] - count.width, -count.height, count))
+    return Part(size_px[1], tuple(tiles))
+
+
+def _count(sheet: Sheet, length: int, max_length: int) -> Tile:
+    full, text = length >= max_length, f"{length}/{max_length}"
+    font = Font(typeface().bold if full else typeface().regular, sheet.px(16))
+    run = Run(0, sheet.px(15), text, font, shapes.HINT if full else shapes.MUTED)
+    return Tile(math.ceil(font.width(text)) + sheet.px(8), sheet.px(20), (run,))

@@ -1,6 +1,13 @@
 """What a person can do at the window, in terms that are the same on every system."""
 
+import math
 from dataclasses import dataclass
+from typing import Literal
+
+Motion = Literal["left", "right", "up", "down", "word left", "word right", "start", "end"]
+
+DOUBLE_CLICK_S = 0.55  # the usual setting is 0.5, and a click is timed only when it is polled
+SAME_SPOT_PX = 24  # far more than systems allow, since a hand shakes
 
 
 @dataclass(frozen=True)
@@ -17,14 +24,22 @@ class Typed:
 
 @dataclass(frozen=True)
 class Erased:
-    """Backspace, which repeats while it is held."""
+    """Backspace or Delete, which repeat while they are held."""
+
+    to: Motion = "left"
 
 
 @dataclass(frozen=True)
-class Nudged:
-    """An arrow key, which repeats while it is held."""
+class Moved:
+    """An arrow key, Home or End, which repeat while they are held."""
 
-    step: int  # 1 for right or up, -1 for left or down
+    to: Motion
+    selecting: bool = False  # Shift is down
+
+
+@dataclass(frozen=True)
+class SelectedAll:
+    pass
 
 
 @dataclass(frozen=True)
@@ -33,6 +48,14 @@ class Click:
 
     x: float
     y: float
+    count: int = 1  # 2 for the second click of a double click
+    selecting: bool = False  # Shift is down
+
+    def is_near(self, other: "Event") -> bool:
+        return (
+            isinstance(other, Click)
+            and math.dist((self.x, self.y), (other.x, other.y)) <= SAME_SPOT_PX
+        )
 
 
 @dataclass(frozen=True)
@@ -53,5 +76,5 @@ class Closed:
     pass
 
 
-Event = Press | Typed | Erased | Nudged | Click | Dragged | Exposed | Closed
+Event = Press | Typed | Erased | Moved | SelectedAll | Click | Dragged | Exposed | Closed
 ESCAPE = Press("escape")

@@ -8,15 +8,16 @@ The hooks fit pyglet 1.4.11 and 1.5.27, the versions that PsychoPy pins.
 import ctypes
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 
 @dataclass(frozen=True)
 class Keystroke:
-    cap: str = ""  # the digit or "." at this place on a US keyboard, if any
+    cap: str = ""  # the digit, "." or "tab" at this place on a US keyboard, if any
     numpad: bool = False
     repeat: bool = False
+    alt: bool = False  # Windows reports AltGr as Ctrl with Alt, and it makes no shortcut
 
 
 class Keyboard(Protocol):
@@ -39,6 +40,7 @@ class NoKeyboard:
 
 # PC scan codes, which Windows reports as they are and X11 plus 8.
 _PC_ROW = dict(zip(range(2, 12), "1234567890", strict=True))
+_PC_ROW[15] = "tab"  # X11 has another symbol for it with Shift
 _PC_NUMPAD = dict(zip((82, 79, 80, 81, 75, 76, 77, 71, 72, 73, 83), "0123456789.", strict=True))
 _MAC_ROW = dict(zip((18, 19, 20, 21, 23, 22, 26, 28, 25, 29), "1234567890", strict=True))
 
@@ -48,13 +50,12 @@ def _pc_keystroke(scan_code: int, repeat: bool) -> Keystroke:
     return Keystroke(cap, scan_code in _PC_NUMPAD, repeat)
 
 
-def _listen(handle: Any, message: int, listener: Callable[..., None]) -> None:
-    """Let the listener see a native event just before pyglet does."""
+def _listen(handle: Any, message: int, listener: Callable[..., Any]) -> None:
+    """Let the listener see a native event just before pyglet does, and return another for it."""
 
     def before(handler: Callable[..., Any]) -> Callable[..., Any]:
         def both(*arguments: Any) -> Any:
-            listener(*arguments)
-            return handler(*arguments)
+            return handler(*(listener(*arguments) or arguments))
 
         return both
 
@@ -99,8 +100,10 @@ class X11Keyboard:
 
 class WindowsKeyboard:
     _KEY_DOWN, _SYSTEM_KEY_DOWN = 0x0100, 0x0104
+    _REPEAT, _ALT = 1 << 30, 4
 
     def __init__(self, handle: Any) -> None:
+        self._handle = handle
         self._keystroke = Keystroke()
         for message in (self._KEY_DOWN, self._SYSTEM_KEY_DOWN):
             _listen(handle, message, self._pressed)
@@ -111,10 +114,13 @@ class WindowsKeyboard:
     def forget(self) -> None:
         """Windows marks repeats itself."""
 
-    def _pressed(self, message: int, virtual_key: int, details: int) -> None:
+    def _pressed(self, message: int, virtual_key: int, details: int) -> tuple[int, int, int]:
         # The arrow and Home block has the numpad's scan codes, with the "extended" bit set.
         scan_code = 0 if details >> 24 & 1 else details >> 16 & 0xFF
-        self._keystroke = _pc_keystroke(scan_code, repeat=bool(details >> 30 & 1))
+        keystroke = _pc_keystroke(scan_code, repeat=bool(details & self._REPEAT))
+        self._keystroke = replace(keystroke, alt=bool(self._handle._get_modifiers() & self._ALT))
+        # pyglet would send nothing for a held Ctrl+Backspace, so it is not told of repeats.
+        return message, virtual_key, details & ~self._REPEAT
 
 
 class MacKeyboard:

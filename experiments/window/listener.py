@@ -5,27 +5,45 @@ session) and from pyglet's default of closing the window.
 """
 
 import time
+from dataclasses import replace
 from typing import Any
 
 from baserate.experiments.window.events import (
+    DOUBLE_CLICK_S,
     Click,
     Closed,
     Dragged,
     Erased,
     Event,
     Exposed,
-    Nudged,
+    Motion,
+    Moved,
     Press,
+    SelectedAll,
     Typed,
 )
 from baserate.experiments.window.keyboards import Keyboard, NoKeyboard
 
 # pyglet uses X11's key symbols on every system. Its own list cannot be imported without a display.
 _NAMES = {0x20: "space", 0xFF0D: "enter", 0xFF8D: "enter", 0xFF09: "tab", 0xFF1B: "escape"}
-_ARROWS = {0xFF51: -1, 0xFF52: 1, 0xFF53: 1, 0xFF54: -1}
 _DIGITS = {zero + digit: str(digit) for zero in (0x30, 0xFFB0) for digit in range(10)}
 _DELETE = {0xFFFF, 0xFF9F}
-_BACKSPACE, _RETURN = 0xFF08, 0xFF0D
+_BACKSPACE, _RETURN, _LEFT, _RIGHT = 0xFF08, 0xFF0D, 0xFF51, 0xFF53
+# Its text motions: a key's symbol, or 1 to 6 for words, and for the ends of a line and of a file.
+_MOTIONS: dict[int, Motion] = {
+    _LEFT: "left",
+    _RIGHT: "right",
+    0xFF52: "up",
+    0xFF54: "down",
+    1: "word right",
+    2: "word left",
+    3: "start",
+    4: "end",
+    5: "start",
+    6: "end",
+}
+_ERASURES = {_BACKSPACE: Erased("left"), 0xFFFF: Erased("right")}
+_SHIFT, _CTRL, _ALT, _COMMAND, _OPTION = 1, 2, 4, 64, 128
 _LEFT_BUTTON = 1
 
 
@@ -35,6 +53,7 @@ class Listener:
         self._keyboard = keyboard
         self._events: list[tuple[float, Event]] = []
         self._half_character = ""
+        self._last_click: tuple[float, Click] | None = None
         self._pointer_visible = True
         self.show_pointer(False)
         handle.push_handlers(self)
@@ -65,10 +84,12 @@ class Listener:
 
     def on_key_press(self, symbol: int | None, modifiers: int) -> bool:
         keystroke = self._keyboard.current()
+        symbol = symbol or 0
+        if not keystroke.numpad and not keystroke.alt and (edit := _shortcut(symbol, modifiers)):
+            return self._add(edit)
         if keystroke.repeat:
             return True
-        symbol = symbol or 0
-        by_place = keystroke.cap if keystroke.cap.isdigit() else "other"
+        by_place = keystroke.cap if keystroke.cap not in ("", ".") else "other"
         self._add(Press(_NAMES.get(symbol) or _DIGITS.get(symbol) or by_place))
         # With NumLock off, the system types nothing for the numpad.
         untyped = symbol in _DELETE if keystroke.cap == "." else symbol not in _DIGITS
@@ -87,18 +108,28 @@ class Listener:
             self._add(Typed(whole))
         return True
 
-    def on_text_motion(self, motion: int) -> bool:
-        # With NumLock off, Windows sends an arrow for a numpad key that was taken as a digit.
-        if motion in _ARROWS and not self._keyboard.current().numpad:
-            return self._add(Nudged(_ARROWS[motion]))
-        return self._add(Erased()) if motion == _BACKSPACE else True
+    def on_text_motion(self, motion: int, selecting: bool = False) -> bool:
+        # With NumLock off, Windows sends a motion for a numpad key that was taken as a digit.
+        if self._keyboard.current().numpad:
+            return True
+        if motion in _MOTIONS:
+            return self._add(Moved(_MOTIONS[motion], selecting))
+        # Backspace erases with Shift still down too, as after a digit on AZERTY.
+        return self._add(_ERASURES[motion]) if motion in _ERASURES else True
 
     def on_text_motion_select(self, motion: int) -> bool:
-        # Backspace with Shift still down, as after a digit on AZERTY.
-        return self.on_text_motion(motion)
+        return self.on_text_motion(motion, selecting=True)
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> bool:
-        return self._add(Click(*self._in_pixels(x, y))) if button == _LEFT_BUTTON else True
+        if button != _LEFT_BUTTON:
+            return True
+        click = Click(*self._in_pixels(x, y), selecting=bool(modifiers & _SHIFT))
+        if self._last_click is not None:
+            at_s, last = self._last_click
+            if time.perf_counter() - at_s < DOUBLE_CLICK_S and click.is_near(last):
+                click = replace(click, count=last.count + 1)
+        self._last_click = time.perf_counter(), click
+        return self._add(click)
 
     def on_mouse_drag(self, x: int, y: int, dx: int, dy: int, buttons: int, modifiers: int) -> bool:
         self.on_mouse_motion(x, y, dx, dy)
@@ -132,3 +163,19 @@ class Listener:
         # Not `time.monotonic`, which moves in steps of 16 ms on Windows.
         self._events.append((time.perf_counter(), event))
         return True
+
+
+def _shortcut(symbol: int, modifiers: int) -> Event | None:
+    """The editing keys for which pyglet has no text motion."""
+    backwards = symbol in (_BACKSPACE, _LEFT)
+    if modifiers & _COMMAND:
+        # A Mac's keys are named by their place, and AZERTY has its A where others have Q.
+        if symbol in (ord("a"), ord("q")):
+            return SelectedAll()
+        if symbol in (_LEFT, _RIGHT):
+            return Moved("start" if backwards else "end", bool(modifiers & _SHIFT))
+        return Erased("start") if symbol == _BACKSPACE else None
+    ctrl = modifiers & (_CTRL | _ALT) == _CTRL
+    if symbol in _ERASURES and (ctrl or modifiers & _OPTION):
+        return Erased("word left" if backwards else "word right")
+    return SelectedAll() if ctrl and symbol == ord("a") else None

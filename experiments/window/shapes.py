@@ -87,9 +87,16 @@ class Placed:
     tile: Tile
     option: str | None = None  # the value that a click here chooses
     overhang: int = 0  # how far the tile reaches beyond each end of a slider's line
+    carets: tuple[tuple[int, int], ...] = ()  # in a text box: each position in view, and its x
+    scroll: int = 0  # in a text box: the first character in view
 
     def moved(self, right: int, down: int) -> "Placed":
-        return Placed(self.x + right, self.y + down, self.tile, self.option, self.overhang)
+        x, y = self.x + right, self.y + down  # `replace` would slow every layout
+        return Placed(x, y, self.tile, self.option, self.overhang, self.carets, self.scroll)
+
+    def position_at(self, x: float) -> int:
+        """The position in a text box's text that is nearest to this point of the screen."""
+        return min(self.carets, key=lambda caret: abs(self.x + caret[1] - x))[0]
 
 
 @dataclass(frozen=True)
@@ -106,8 +113,11 @@ class Frame:
                 return placed.option
         return None
 
+    def tile_of(self, option: str) -> Placed:
+        return next(placed for placed in self.tiles if placed.option == option)
+
     def share_along(self, option: str, x: float) -> float:
         """From 0 at the left end of this option's line to 1 at its right end."""
-        line = next(placed for placed in self.tiles if placed.option == option)
+        line = self.tile_of(option)
         share = (x - line.x - line.overhang) / (line.tile.width - 2 * line.overhang)
         return min(1.0, max(0.0, share))

@@ -13,12 +13,13 @@ from pathlib import Path
 from PIL import ImageFont
 
 from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.typed import plain_numerals
 
 # Soft hyphen, zero-width space, word joiner, byte-order mark: these come along with pasted text.
 _INVISIBLE = dict.fromkeys([0x00AD, 0x200B, 0x2060, 0xFEFF])
 # Devanagari to Myanmar (with Thai, Lao and Tibetan), Hangul jamo, Khmer and Mongolian.
 _SHAPED_BLOCKS = (range(0x0900, 0x10A0), range(0x1100, 0x1200), range(0x1780, 0x18B0))
-_RIGHT_TO_LEFT = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
+_RIGHT_TO_LEFT = {"R", "AL", "RLE", "RLO", "RLI"}
 _NO_CHARACTER = "\U0010ffff"
 
 
@@ -49,6 +50,10 @@ class Typeface:
         """The text with a visible stand-in for whatever cannot be shown, such as a typed emoji."""
         return _drawable(self, text)
 
+    def typed(self, character: str) -> tuple[str, Path]:
+        """What to draw for a character that someone typed, and from which font file."""
+        return _typed(self, character)
+
 
 @lru_cache(maxsize=8)
 def typeface(font: Path | None = None) -> Typeface:
@@ -73,7 +78,31 @@ def tidy(text: str) -> str:
 def _drawable(face: Typeface, text: str) -> str:
     stand_in, text = "?" if face.fault("\ufffd") else "\ufffd", tidy(text)
     faulty = (c for c in set(text) if c != "\n" and face.fault(c))
-    return text.translate({ord(c): " " if c.isspace() else stand_in for c in faulty})
+    return text.translate(
+        {
+            ord(c): next((s for s in _spellings(c) if not any(map(face.fault, s))), stand_in)
+            for c in faulty
+        }
+    )
+
+
+@lru_cache(maxsize=4096)
+def _typed(face: Typeface, character: str) -> tuple[str, Path]:
+    if unicodedata.category(character) == "Cf":  # such as Persian's zero-width non-joiner
+        return "", face.regular
+    bundled = typeface().regular
+    for spelling in _spellings(character):
+        for path in (face.regular, bundled, bundled.with_name("STIXGeneral.ttf")):
+            if all(c == " " or _has_glyph(path, c) for c in spelling):
+                return spelling, path
+    return "\ufffd", bundled
+
+
+def _spellings(character: str) -> list[str]:
+    """The character, and then what means the same: 5 for a full-width or a Thai five."""
+    if character.isspace():
+        return [" "]
+    return [character, plain_numerals(character), unicodedata.normalize("NFKC", character)]
 
 
 @lru_cache(maxsize=64)
@@ -103,9 +132,13 @@ def _fault(face: Typeface, character: str) -> str | None:
     if category in {"Cc", "Cf", "Cs"}:
         return "is a control character; delete it"
     for path in (face.regular, face.bold):
-        if _glyph(path, character) == _glyph(path, _NO_CHARACTER):
+        if not _has_glyph(path, character):
             return f"has no glyph in {path.name}; use a font file that has it"
     return None
+
+
+def _has_glyph(path: Path, character: str) -> bool:
+    return _glyph(path, character) != _glyph(path, _NO_CHARACTER)
 
 
 @lru_cache(maxsize=8)

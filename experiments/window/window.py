@@ -11,6 +11,7 @@ from baserate.experiments.journal import Facts
 from baserate.experiments.screens import Blank, Choice, Page, Response, Screen, Stopped
 from baserate.experiments.window.answers import Draft, first_draft, react, unsent
 from baserate.experiments.window.display import Display
+from baserate.experiments.window.double_press import DoublePressFilter
 from baserate.experiments.window.events import ESCAPE, Click, Closed, Event, Exposed, Press
 from baserate.experiments.window.layout import check_screen, lay_out
 from baserate.experiments.window.shapes import Frame
@@ -30,6 +31,7 @@ class _Showing:
     shown_s: float = 0.0  # how long it was up before the last interruption
     keys: str = ""  # still to be imitated
     pace_s: float = 0.0
+    imitated: bool = False  # such keys never slip, and come faster than a person's
 
 
 class Window:
@@ -55,6 +57,7 @@ class Window:
         self._on_onset = on_onset
         self._check_stop = check_stop
         self._carried: list[tuple[float, Event]] = []
+        self._double_press = DoublePressFilter()
         self._flips_wanted = 0
         self._frames_s: list[float] = []
 
@@ -88,7 +91,9 @@ class Window:
 
         `keys` are imitated, one every `pace_s`, as if someone typed them. "\\r" is Enter.
         """
-        showing = _Showing(screen, first_draft(screen), keys=keys, pace_s=pace_s)
+        showing = _Showing(
+            screen, first_draft(screen), keys=keys, pace_s=pace_s, imitated=bool(keys)
+        )
         interrupted = False
         while (response := self._wait(showing)) is None:
             interrupted = True
@@ -118,10 +123,13 @@ class Window:
                 exposed |= isinstance(event, Exposed)
                 if isinstance(event, Press | Click):
                     last_input = when
+                if not showing.imitated and self._double_press.ignores(screen, flip, event, when):
+                    continue
                 outcome = None if event == ESCAPE else react(screen, frame, showing.draft, event)
                 if isinstance(outcome, Draft):
                     showing.draft = outcome
                     continue
+                self._double_press.answered(screen, event, when)
                 self._carried = events[index + 1 :]
                 showing.shown_s = max(when, flip) - start
                 return None if outcome is None else replace(outcome, rt_s=showing.shown_s)

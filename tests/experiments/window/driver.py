@@ -5,6 +5,7 @@ import pickle
 import sys
 
 from baserate.experiments.screens import Stopped
+from baserate.experiments.window.double_press import DoublePressFilter
 from baserate.experiments.window.window import Window
 
 
@@ -19,6 +20,7 @@ with Window(
 ) as window:
     say(**window.describe())
     while screen := pickle.load(sys.stdin.buffer):
+        window._double_press = DoublePressFilter()  # so that tests need not pause between screens
         try:
             say(**vars(window.respond(screen)))
         except Stopped as stop:

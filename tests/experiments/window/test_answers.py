@@ -7,10 +7,11 @@ from sample_screens import RATIO, SLIDER, SMALL, runs
 
 from baserate.experiments.screens import Response
 from baserate.experiments.window.answers import LINE, Draft, first_draft, react
-from baserate.experiments.window.events import Click, Dragged, Erased, Nudged, Press, Typed
+from baserate.experiments.window.events import Click, Dragged, Erased, Moved, Press, Typed
 from baserate.experiments.window.layout import lay_out
 
-KEYS = {"\r": Press("enter"), "\t": Press("tab"), "\b": Erased(), "<": Nudged(-1), ">": Nudged(1)}
+KEYS = {"\r": Press("enter"), "\t": Press("tab"), "\b": Erased()}
+KEYS |= {"<": Moved("left"), ">": Moved("right")}
 
 
 def outcome(screen, *actions):
@@ -38,6 +39,8 @@ def on_line(percent):
         ("0,5\r1.000\r", "0,5 out of 1.000"),
         ("\r\r8\r\r\r9\r", "8 out of 9"),
         ("81\t5\b\b\b\r9\r", "8 out of 9"),
+        ("15<.\t10<0\r", "1.5 out of 100"),
+        ("1\t23<<\b4\r", "1 out of 423"),
         ("\t9\r8\r\r", "8 out of 9"),
         ("8\t9\t1\t\r", "81 out of 9"),
         ("1" * 20 + "\t" + "2" * 20 + "\r", "1" * 12 + " out of " + "2" * 12),
@@ -62,6 +65,8 @@ def test_two_optional_boxes_are_left_empty_together_or_not_at_all():
         (["0<"], "0", "key"),
         (["07%"], "7", "key"),
         (["4560"], "60", "key"),
+        (["٤٢٫٧٪"], "43", "key"),
+        ([Typed("４２％")], "42", "key"),
         (["7.8"], "8", "key"),
         (["33,333"], "33", "key"),
         (["45\b\b\r3"], "3", "key"),

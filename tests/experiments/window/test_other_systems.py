@@ -5,31 +5,43 @@ from unittest.mock import Mock
 
 import pytest
 
-from baserate.experiments.window.events import Click, Nudged, Press, Typed
+from baserate.experiments.window.events import Click, Erased, Moved, Press, SelectedAll, Typed
 from baserate.experiments.window.keyboards import MacKeyboard, WindowsKeyboard
 from baserate.experiments.window.listener import Listener
 from baserate.experiments.window.refresh import refresh_hz
 
 WM_KEYDOWN, LEFT = 0x100, 0xFF51
 END, DELETE, NUM_1, NUM_DECIMAL = 0xFF57, 0xFFFF, 0xFFB1, 0xFFAE
+SHIFT, CTRL, ALT, COMMAND, OPTION = 1, 2, 4, 64, 128
+BACKSPACE, REPEAT = 0xFF08, 1 << 30
 
 
 def heard(listener):
     return [event for _, event in listener.poll()]
 
 
-def on_windows(*keys):
-    """Each key is WM_KEYDOWN's lParam, pyglet's symbol, and the WM_CHARs that follow."""
-    pyglet_handler = Mock(return_value=None)
+def windows(modifiers=0):
+    """A listener, and a function that sends it a key: WM_KEYDOWN's lParam and pyglet's symbol."""
+
+    def pyglet_handler(message, symbol, details):
+        if not details & REPEAT:
+            listener.on_key_press(symbol, modifiers)
+
     handle = Mock(_event_handlers={WM_KEYDOWN: pyglet_handler}, _view_event_handlers={})
+    handle._get_modifiers.return_value = modifiers
     listener = Listener(handle, WindowsKeyboard(handle))
-    for details, symbol, text in keys:
-        handle._event_handlers[WM_KEYDOWN](WM_KEYDOWN, 0, details)
-        pyglet_handler.assert_called_with(WM_KEYDOWN, 0, details)
-        if not details & 0x40000000:
-            listener.on_key_press(symbol, 0)
-        for character in text:
-            listener.on_text(character)
+    return listener, lambda details, symbol: handle._event_handlers[WM_KEYDOWN](
+        WM_KEYDOWN, symbol, details
+    )
+
+
+def on_windows(key, modifiers=0):
+    """The key is WM_KEYDOWN's lParam, pyglet's symbol, and the WM_CHARs that follow."""
+    details, symbol, text = key
+    listener, key_down = windows(modifiers)
+    key_down(details, symbol)
+    for character in text:
+        listener.on_text(character)
     return heard(listener)
 
 
@@ -62,13 +74,46 @@ def test_windows_keys(key, events):
     assert on_windows(key) == events
 
 
-@pytest.mark.parametrize(("details", "events"), [(0x014B0001, [Nudged(-1)]), (0x004B0001, [])])
-def test_on_windows_the_numpads_4_is_no_left_arrow(details, events):
-    handle = Mock(_event_handlers={WM_KEYDOWN: Mock()}, _view_event_handlers={})
-    listener = Listener(handle, WindowsKeyboard(handle))
-    handle._event_handlers[WM_KEYDOWN](WM_KEYDOWN, 0, details)
-    listener.on_text_motion(LEFT)
-    assert heard(listener) == events
+@pytest.mark.parametrize(
+    ("scan_code", "motion", "event"),
+    [(0x4B, LEFT, Moved("left")), (0x47, 3, Moved("start")), (0x53, DELETE, Erased("right"))],
+)
+def test_on_windows_the_numpad_without_numlock_does_not_edit(scan_code, motion, event):
+    for extended in (0, 1):
+        listener, key_down = windows()
+        key_down(extended << 24 | scan_code << 16 | REPEAT, motion)
+        listener.on_text_motion(motion)
+        assert heard(listener) == [event] * extended
+
+
+@pytest.mark.parametrize(
+    ("key", "modifiers", "events"),
+    [
+        ((0x001E0001, ord("a"), ""), CTRL, [SelectedAll()]),
+        ((0x001E0001, ord("a"), "ą"), CTRL | ALT, [Press("other"), Typed("ą")]),
+        ((0x400E0001, BACKSPACE, ""), CTRL, [Erased("word left")]),
+        ((0x01530001, DELETE, ""), CTRL, [Erased("word right")]),
+    ],
+    ids=["Ctrl+A", "Polish AltGr+A", "held Ctrl+Backspace", "Ctrl+Delete"],
+)
+def test_windows_shortcuts(key, modifiers, events):
+    assert on_windows(key, modifiers) == events
+
+
+@pytest.mark.parametrize(
+    ("symbol", "modifiers", "event"),
+    [
+        (ord("a"), COMMAND, SelectedAll()),
+        (BACKSPACE, ALT | OPTION, Erased("word left")),
+        (BACKSPACE, COMMAND, Erased("start")),
+        (LEFT, COMMAND | SHIFT, Moved("start", selecting=True)),
+    ],
+)
+def test_mac_shortcuts(symbol, modifiers, event):
+    key = SimpleNamespace(type=lambda: 10, keyCode=lambda: 0, isARepeat=lambda: False)
+    listener = Listener(Mock(), MacKeyboard(Mock(currentEvent=lambda: key)))
+    listener.on_key_press(symbol, modifiers)
+    assert heard(listener) == [event]
 
 
 @pytest.mark.parametrize(("repeat", "events"), [(False, [Typed("é"), Press("2")]), (True, [])])

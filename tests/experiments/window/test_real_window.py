@@ -13,6 +13,7 @@ from sample_screens import CONFIRM, ENTRY, FEEDBACK, ICONS, PAGE, SCREENS, TRIAL
 
 from baserate.experiments.screens import Blank
 from baserate.experiments.window.answers import LINE, Draft
+from baserate.experiments.window.double_press import PAUSE_S
 from baserate.experiments.window.layout import lay_out
 from baserate.experiments.window.picture import picture
 
@@ -165,6 +166,61 @@ def test_a_held_backspace_goes_on_erasing(seat):
     assert seat.hear()["value"] == "9"
 
 
+@pytest.mark.parametrize(
+    ("keys", "text"),
+    [
+        ("Left Left period", "one two 1.25"),
+        ("Home Delete O End exclam", "One two 125!"),
+        ("ctrl+Left ctrl+Left x ctrl+Right y", "one xtwoy 125"),
+        ("ctrl+BackSpace ctrl+Home ctrl+Delete", " two "),
+        ("shift+Left shift+Left 0", "one two 10"),
+        ("ctrl+shift+Left BackSpace shift+Home 7", "7"),
+        ("ctrl+a 9", "9"),
+    ],
+)
+def test_the_usual_editing_keys(seat, keys, text):
+    seat.show(ENTRY)
+    seat.desk.type("one two 125")
+    seat.desk.press(*keys.split(), "Return")
+    assert seat.hear()["value"] == text
+
+
+def test_held_editing_keys_repeat(seat):
+    seat.show(ENTRY)
+    seat.desk.type("a b c d")
+    seat.desk.xdotool("keydown", "Left")
+    seat.desk.wait_for_picture(picture(ENTRY, (1024, 768), draft=Draft("a b c d", caret=0)))
+    seat.desk.xdotool("keyup", "Left", "keydown", "ctrl+Delete")
+    seat.desk.wait_for_picture(picture(ENTRY, (1024, 768)))
+    seat.desk.xdotool("keyup", "ctrl+Delete", "key", "9", "Return")
+    assert seat.hear()["value"] == "9"
+
+
+def test_the_mouse_places_the_caret_and_selects(seat):
+    def shows(text):
+        seat.desk.wait_for_picture(picture(ENTRY, (1024, 768), draft=text))
+
+    box = lay_out(ENTRY, (1024, 768)).tile_of("first")
+    # The text starts 16 pixels in, and each digit is 18 wide.
+    x, y = [box.x + 16 + 18 * digits for digits in range(6)], box.y + 30
+    seat.show(ENTRY)
+    seat.desk.type("1234 5")
+    shows(Draft("1234 5"))
+    seat.desk.xdotool("mousemove", x[1], y, "mousedown", 1, "mousemove", x[3], y, "mouseup", 1)
+    shows(Draft("1234 5", caret=3, anchor=1))
+    seat.desk.xdotool("mousemove", x[3] + 3, y, "click", "--repeat", 2, "--delay", 20, 1)
+    shows(Draft("1234 5", caret=4, anchor=0))
+    seat.desk.click(x[0], y)
+    seat.desk.press("period", "Return")
+    assert seat.hear()["value"] == ".1234 5"
+
+
+def test_persian_digits_are_typed_on_a_persian_keyboard(seat):
+    with keyboard(seat.desk, "ir"):
+        assert seat.answer(ENTRY, 10, 11, f"{SHIFT}+12", 14, f"{SHIFT}+14", "Return") == "۱۲٫۵٪"
+        assert seat.answer(SCREENS["slider"], 13, 11, "Return") == "42"
+
+
 def test_an_early_key_or_click_answers_nothing(seat):
     seat.desk.press("1", "2")
     seat.desk.click(*middle(TRIAL, (1024, 768), "v3"))
@@ -184,6 +240,8 @@ def test_two_boxes_under_a_thousand_icons(seat):
     assert seat.answer(ICONS, "1", "Tab", "5", "1", "Return") == "1 out of 51"
     keys = ["7", "Return", "BackSpace", "BackSpace", "8", NUMPAD_ENTER, "9", "Tab", "0"]
     assert seat.answer(ICONS, *keys, "Return", "Return") == "80 out of 9"
+    keys = ["1", "Tab", "9", "Home", "8", "shift+Tab", "Left", "2", "Return", "Return"]
+    assert seat.answer(ICONS, *keys) == "21 out of 89"
     seat.show(ICONS)
     seat.desk.click(*middle(ICONS, (1024, 768), "second"))
     seat.desk.type("51")
@@ -219,9 +277,9 @@ def test_going_on_after_escape_keeps_what_was_typed(seat):
     seat.show(ENTRY)
     seat.desk.press("4", "Escape")
     assert seat.hear() == {"onset": "stop"}
-    seat.desk.press("1")
+    seat.desk.xdotool("sleep", PAUSE_S, "key", "1")
     assert seat.hear() == {"onset": "answer"}
-    seat.desk.press("2", "Return")
+    seat.desk.xdotool("sleep", PAUSE_S, "key", "2", "Return")
     response = seat.hear()
     assert (response["value"], response["interrupted"]) == ("42", True)
 

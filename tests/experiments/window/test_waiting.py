@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import pytest
-from sample_screens import CONFIRM, ENTRY, FEEDBACK, PAGE, TRIAL
+from sample_screens import CONFIRM, ENTRY, FEEDBACK, PAGE, SCREENS, SLIDER, SMALL, TRIAL
 
 from baserate.experiments.screens import Blank, Response, Stopped
 from baserate.experiments.window import display, window
-from baserate.experiments.window.events import ESCAPE, Closed, Erased, Exposed, Press, Typed
+from baserate.experiments.window.events import ESCAPE, Click, Closed, Erased, Exposed, Press, Typed
+from baserate.experiments.window.layout import lay_out
 from baserate.stimuli.errors import BaserateError
 
 FLIP_S = 0.016
@@ -104,9 +105,9 @@ def test_typing(sit, changes, events, value):
 
 @pytest.mark.parametrize("back", [Press("1"), ESCAPE])
 def test_the_clock_stands_still_during_the_question_about_stopping(sit, back):
-    person, _ = sit((0.516, ESCAPE), (9, back), (9.266, Press("4")))
+    person, _ = sit((0.516, ESCAPE), (9, back), (9.366, Press("4")))
     response = person.respond(replace(TRIAL, deadline_s=1))
-    assert response == Response("v4", pytest.approx(0.75, abs=0.002), "key", interrupted=True)
+    assert response == Response("v4", pytest.approx(0.85, abs=0.002), "key", interrupted=True)
 
 
 def test_hammering_after_a_stray_escape_cannot_end_the_session(sit):
@@ -127,6 +128,96 @@ def test_an_answer_just_before_closing_is_still_returned(sit):
     assert person.respond(TRIAL).value == "v1"
     with pytest.raises(Stopped, match="closed"):
         person.respond(TRIAL)
+
+
+SCALE = SCREENS["scale"]
+OPTIONAL = replace(ENTRY, optional=True)
+
+
+def key(at_s, character):
+    """The events of one keystroke."""
+    name = {" ": "space", "\r": "enter"}.get(character, character)
+    return [(at_s, Press(name)), *([] if character == "\r" else [(at_s, Typed(character))])]
+
+
+def click(at_s, screen, value, shake_px=0):
+    card = lay_out(screen, SMALL).tile_of(value)
+    return at_s, Click(card.x + 30 + shake_px, card.y + 30)
+
+
+@pytest.mark.parametrize("gap_s", [0.03, 0.15, 0.29])
+@pytest.mark.parametrize(
+    ("first", "keys", "second", "meant", "value"),
+    [
+        (SCALE, "11", CONFIRM, "2", "stop"),
+        (SCALE, "12", SCALE, "3", "v3"),
+        (SCALE, "11", TRIAL, "3", "v3"),
+        (TRIAL, "11", SCALE, "3", "v3"),
+        (SCALE, "11", ENTRY, "5\r", "5"),
+        (SCALE, "11", SLIDER, "5\r", "5"),
+        (SCALE, "1\r", OPTIONAL, "5\r", "5"),
+        (OPTIONAL, "\r\r", OPTIONAL, "5\r", "5"),
+        (PAGE, "  ", ENTRY, "5\r", "5"),
+        (PAGE, "  ", PAGE, " ", None),
+        (PAGE, " 1 ", PAGE, " ", None),
+        (FEEDBACK, "  ", FEEDBACK, " ", None),
+        (PAGE, "    ", PAGE, " ", None),
+    ],
+)
+def test_a_double_press_answers_one_screen(sit, gap_s, first, keys, second, meant, value):
+    slips = [event for n, typed in enumerate(keys) for event in key(1 + n * gap_s, typed)]
+    person, _ = sit(*slips, *[event for typed in meant for event in key(3.016, typed)])
+    person.respond(first)
+    response = person.respond(second)
+    assert (response.value, response.rt_s) == (value, pytest.approx(2, abs=0.002))
+
+
+@pytest.mark.parametrize("gap_s", [0.05, 0.3, 0.5])
+@pytest.mark.parametrize("screen", [SCALE, TRIAL])
+def test_a_double_click_answers_one_screen(sit, screen, gap_s):
+    slip = click(1 + gap_s, screen, "v1", shake_px=6)
+    person, _ = sit(click(1, screen, "v1"), slip, click(3, screen, "v2"))
+    assert [person.respond(screen).value for _ in range(2)] == ["v1", "v2"]
+
+
+def test_a_click_and_a_key_together_answer_one_screen(sit):
+    script = [click(1, SCALE, "v1"), *key(1.2, "1"), *key(2, "2"), click(2.2, SCALE, "v2")]
+    person, _ = sit(*script, *key(3, "3"))
+    assert [person.respond(SCALE).value for _ in range(3)] == ["v1", "v2", "v3"]
+
+
+@pytest.mark.parametrize("blank_s", [0, 0.05, 0.5])
+@pytest.mark.parametrize(("before", "first"), [(TRIAL, "1"), (PAGE, " ")])
+def test_a_key_150_ms_into_a_trial_counts_even_after_a_bounce(sit, blank_s, before, first):
+    onset_s = 1 + FLIP_S + (blank_s and blank_s + FLIP_S)
+    person, _ = sit(*key(1, first), *key(1.1, first), *key(onset_s + 0.15, "1"))
+    person.respond(before)
+    if blank_s:
+        person.respond(Blank(name="gap", deadline_s=blank_s))
+    assert person.respond(TRIAL) == Response("v1", pytest.approx(0.15, abs=0.003), "key")
+
+
+def test_a_quick_click_on_another_option_counts_in_a_trial(sit):
+    person, _ = sit(click(1, TRIAL, "v1"), click(1.2, TRIAL, "v2"))
+    assert [person.respond(TRIAL).value for _ in range(2)] == ["v1", "v2"]
+
+
+@pytest.mark.parametrize("screen", [ENTRY, SLIDER])
+def test_typing_straight_after_enter_loses_no_digit(sit, screen):
+    person, _ = sit(*key(1, "\r"), *key(1.1, "1"), *key(1.2, "5"), *key(1.25, "\r"))
+    person.respond(OPTIONAL)
+    assert person.respond(screen).value == "15"
+
+
+def test_someone_who_never_stops_pressing_still_goes_on(sit):
+    person, _ = sit(*[(1 + 0.15 * n, SPACE) for n in range(20)])
+    person.respond(PAGE)
+    assert person.respond(PAGE).rt_s == pytest.approx(1.05 - FLIP_S, abs=0.002)
+
+
+def test_double_presses_around_the_question_about_stopping(sit):
+    person, _ = sit((1, ESCAPE), (1.2, ESCAPE), *key(3, "1"), *key(3.2, "1"), *key(5, "4"))
+    assert person.respond(TRIAL).value == "v4"
 
 
 def test_the_refresh_rate_is_measured_on_a_page_and_never_on_a_trial(sit):

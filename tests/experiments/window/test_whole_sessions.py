@@ -9,6 +9,8 @@ from desk import Desk
 
 from baserate.experiments.procedure import Script, farewell, participant_question, stop_question
 from baserate.experiments.screens import Response
+from baserate.experiments.window.double_press import FASTEST_CHOICE_S, PAUSE_S
+from baserate.experiments.window.layout import lay_out
 from baserate.experiments.window.picture import picture
 from baserate.stimuli.loading import load_study, study_path
 
@@ -33,7 +35,8 @@ class Person:
         self.script = Script(self.design, self.header["task_order"], self.header["seed"])
 
     def see(self, screen):
-        self.desk.wait_for_screen(picture(screen, self.desk.size_px))
+        pause_s = FASTEST_CHOICE_S if screen.name == "trial" else PAUSE_S
+        self.desk.wait_for_screen(picture(screen, self.desk.size_px), pause_s)
 
     def do(self, *keys, meaning=None):
         self.see(self.script.screen)
@@ -137,3 +140,55 @@ def test_the_script_asks_for_the_id_and_escape_keeps_the_answers(desk):
     assert person.header["participant"] == "ab7"
     assert [line["response"] for line in person.lines(screen="answer")] == ["95"]
     assert person.lines()[-1]["cause"] == "escape"
+
+
+DOUBLED = """
+name = "doubled"
+consent = { pages = ["You may leave at any time."] }
+demographics.hand = { question = "Which hand?", options = ["Left", "Right"] }
+demographics.job = { question = "Your job?" }
+demographics.town = { question = "Your town?" }
+[tasks.quiz]
+kind = "questionnaire"
+instructions = ["Go."]
+confidence = true
+seen_before = true
+[tasks.quiz.problems.pump]
+prior = "2%"
+hit_rate = "90%"
+false_alarm_rate = "10%"
+text = "A pump fails on 2% of days. Its alarm sounds on 90% of those, and on 10% of the others."
+question = "How likely?"
+"""
+
+
+def test_someone_who_presses_everything_twice_answers_each_screen_once(desk):
+    study = desk.home / "doubled.toml"
+    study.write_text(DOUBLED, encoding="utf-8")
+    program = desk.start([*RUN, study, "--participant", "P01"])
+    person = Person(desk, study)
+    person.begin()
+
+    def twice(*keys, meaning=None):
+        person.see(person.script.screen)
+        desk.xdotool("key", "--delay", 2, *keys, "sleep", 0.12, "key", keys[-1])
+        person.script.advance(Response(meaning))
+
+    twice("space")
+    twice("space")
+    person.see(person.script.screen)
+    yes = lay_out(person.script.screen, desk.size_px).tile_of("yes")
+    desk.xdotool("mousemove", yes.x + 99, yes.y + 30, "click", 1, "sleep", 0.35, "click", 1)
+    person.script.advance(Response("yes"))
+    twice("2", meaning="Right")
+    twice("v", "e", "t", "Return", meaning="vet")
+    twice("U", "l", "m", "Return", meaning="Ulm")
+    twice("space")
+    twice("1", "5", "Left", "period", "Return", meaning="1.5")
+    twice("1", meaning="1")
+    twice("2", meaning="no")
+    person.leave()
+
+    assert (program.wait(), program.stderr) == (0, "")
+    answers = [line["response"] for line in person.lines() if "response" in line]
+    assert answers == ["yes", "Right", "vet", "Ulm", "1.5", "1", "no"]
