@@ -13,7 +13,7 @@ import msgspec
 from pydantic import ValidationError
 
 from baserate.stimuli.errors import BaserateError
-from baserate.stimuli.study import Study
+from baserate.stimuli.study import Study, stored_study
 
 FORMAT = 1
 SUFFIX = ".jsonl"
@@ -132,7 +132,7 @@ class Journal:
 
 @lru_cache(maxsize=64)
 def _parse_study(stored: bytes) -> Study:
-    return Study.model_validate_json(stored)
+    return stored_study(stored)
 
 
 def now() -> str:

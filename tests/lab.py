@@ -17,7 +17,7 @@ kind = "questionnaire"
 prior = 0.15
 hit_rate = 0.8
 false_alarm_rate = 0.2
-text = "{prior} of cabs are blue. A witness is right 80% of the time."
+text = "{prior} of cabs are blue. A witness is right 80% of the time. Was it blue?"
 """
 
 DIAGNOSIS = """

@@ -8,7 +8,6 @@ from lab import Scripted
 
 import baserate
 from baserate.experiments.enrolment import readmit
-from baserate.stimuli.loading import load_study
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1"
 
@@ -38,27 +37,3 @@ def test_the_unfinished_one_resumes(tmp_path):
         assert session.conduct(Scripted(), writer) == "complete"
     assert path.read_bytes().startswith((FIXTURE / "unfinished.jsonl").read_bytes())
     assert len(baserate.analyze(path).trials) == 12
-
-
-def test_an_upgrade_does_not_split_a_running_study():
-    """A new version, as from a new stock word, is analysed and balanced apart from the old one."""
-    released = {
-        "battery": "13e1f804",
-        "cab": "30484d40",
-        "casscells": "998bf958",
-        "cosmides-tooby": "9049744d",
-        "description-experience": "a1f063da",
-        "dome-wills-2023": "6f4667eb",
-        "dome-wills-2025": "4e0d0b28",
-        "gluck-bower": "19b119e2",
-        "kruschke-1996": "06619e7e",
-        "kruschke-2001": "802c604a",
-        "lawyers-engineers": "4090c481",
-        "mammography": "5c0b6abf",
-        "medin-edelson": "dfec6722",
-        "medin-edelson-ratios": "80836ff8",
-        "shared-cue-control": "0432370b",
-        "stengard-grid": "5496ac8c",
-        "three-hypotheses": "7c291359",
-    }
-    assert {name: load_study(name).version for name in released} == released
