@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
+from baserate.analysis.censored import least_squares, normal_equations
 from baserate.analysis.dataset import RATES
 from baserate.analysis.strategies import STRATEGIES, TIE, UNCLASSIFIED, matches, predictions
-from baserate.analysis.weights import least_squares, log_odds, normal_equations, predictors
+from baserate.analysis.weights import predictors
 
 MIN_ANSWERS = 5
 SPARE_ANSWERS = 3  # beyond its parameters, before a fitted rule may compete
@@ -76,20 +77,22 @@ def best_accounts(answers: pd.DataFrame, tolerance: float | None) -> pd.DataFram
     )
 
 
-def _linear(person: Any, x: Any, y: Any) -> Any:
+def _coefficients(person: Any, x: Any, y: Any) -> Any:
     """Least squares for each person. A rate that does not vary is absorbed by the intercept."""
     xx, xy = normal_equations(person, x, y)
-    weights = np.einsum("pij,pj->pi", np.linalg.pinv(xx, hermitian=True, rtol=1e-10), xy)
-    return (x * weights[person]).sum(axis=1)
+    return np.einsum("pij,pj->pi", np.linalg.pinv(xx, hermitian=True, rtol=1e-10), xy)
+
+
+def _linear(person: Any, x: Any, y: Any) -> Any:
+    return (x * _coefficients(person, x, y)[person]).sum(axis=1)
 
 
 def _weighted(person: Any, x: Any, y: Any) -> Any:
     """Weights on the log odds, fitted like the others on the probability scale (Gauss-Newton)."""
     usable = np.bincount(person, ~np.isfinite(x).all(axis=1)) == 0
     x = np.where(usable[person, None], x, 0)
-    weights = least_squares(*normal_equations(person, x, log_odds(y)))
-    identified = ~np.isnan(weights).any(axis=1)
-    weights[~identified] = 0
+    start = logit(np.clip(y, MIN_ERROR, 1 - MIN_ERROR))
+    weights = _coefficients(person, x, start)
 
     def fit(weights: Any) -> tuple[Any, Any]:
         predicted = expit((x * weights[person]).sum(axis=1))
@@ -108,7 +111,7 @@ def _weighted(person: Any, x: Any, y: Any) -> Any:
             np.minimum(error, tried_error),
         )
         damping = np.clip(damping * np.where(better, 0.2, 10), 1e-9, None)
-    return np.where(identified[person], predicted, np.nan)
+    return np.where(usable[person], predicted, np.nan)
 
 
 def _by_chance(person: Any, estimate: Any, predicted: Any, tolerance: float | None) -> list[float]:

@@ -2,8 +2,11 @@
 
 import pandas as pd
 
+from baserate.analysis.dataset import Dataset
 from baserate.stimuli.diseases import Diagnosis
-from baserate.stimuli.plan import Exclusion, Plan
+from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.plan import USUAL_EXCLUSIONS, Exclusion, Plan
+from baserate.stimuli.study import NO_CONDITION
 
 # A table has no mark for a session's end. Some labs drop timeouts, so a few may be missing.
 COMPLETE_ENOUGH = 0.9
@@ -14,6 +17,12 @@ _REASONS: dict[Exclusion, str] = {
     "failed-check": "failed the instruction check",
     "seen-before": "had seen a problem before",
     "resumed": "session was interrupted and resumed",
+}
+_WHY_NOT: dict[Exclusion, str] = {
+    "non-learner": "the data hold no training trials",
+    "failed-check": "the data hold no result of an instruction check",
+    "seen-before": "the data do not say who had seen a problem before",
+    "resumed": "the data do not say which sessions were resumed, as journals and exports do",
 }
 
 
@@ -51,14 +60,73 @@ def with_status(
     )
 
 
-def unappliable(people: pd.DataFrame, answers: pd.DataFrame, plan: Plan) -> list[Exclusion]:
-    """The plan's rules that a table gives no means to apply."""
-    shown: dict[Exclusion, bool] = {
-        "failed-check": "failed_check" in people,
-        "seen-before": "seen_before" in answers,
+def rules_in_force(dataset: Dataset, learners: pd.DataFrame) -> list[Exclusion]:
+    """The plan's rules that can act on these data. Raises if one that was asked for cannot.
+
+    The two usual rules are in every plan, so they are no error where they have nothing to judge:
+    in a table of answers, which shows no unfinished session, or in training with no criterion.
+    """
+    plan, people, answers = dataset.plan, dataset.participants, dataset.answers
+    designs = dataset.study.conditions.values() if dataset.study else ()
+    checked = any(task.check for design in designs for task in design.tasks.values())
+    acts: dict[Exclusion, bool] = {
+        "incomplete": dataset.statuses_known or len(learners) > 0,
+        "non-learner": "learned" in learners,
+        "failed-check": checked and "failed_check" in people,
+        "seen-before": "seen_before" in answers and (answers["seen_before"] != "").any(),
         "resumed": "resumed" in people,
     }
-    return [rule for rule in plan.exclude if not shown.get(rule, True)]
+    for status in USUAL_EXCLUSIONS:
+        acts[status] |= (people["status"] == status).any()
+    asked = [rule for rule in plan.exclude if rule not in USUAL_EXCLUSIONS]
+    if "non-learner" in plan.exclude and _non_learners_go_on(dataset) and learners["transfer_trials"].any():
+        asked.append("non-learner")
+    for rule in asked if len(answers) or len(learners) else ():
+        if not acts[rule]:
+            raise _cannot_act(dataset, f"'{rule}'", _WHY_NOT[rule], "take it out of `exclude`")
+    if plan.trained_accuracy:
+        _refuse_unscored_transfer(dataset, learners)
+    return [rule for rule in plan.exclude if acts[rule]]
+
+
+def _non_learners_go_on(dataset: Dataset) -> bool:
+    """Otherwise a transfer trial is itself the proof that someone met the criterion."""
+    tasks = map(dataset.diagnosis, dataset.trials["condition"].unique())
+    return not dataset.statuses_known and any(
+        task and task.non_learners == "continue" and any(p.criterion for p in task.training.values())
+        for task in tasks
+    )
+
+
+def _refuse_unscored_transfer(dataset: Dataset, learners: pd.DataFrame) -> None:
+    if learners.empty and len(dataset.answers):
+        raise _cannot_act(dataset, "trained_accuracy", "there is no diagnosis trial", "take it out")
+    for condition, people in learners.groupby("condition") if len(learners) else ():
+        whole = people["participant"].isin(
+            dataset.participants["participant"][dataset.participants["status"] != "incomplete"]
+        )
+        if people["transfer_trials"][whole].any() and people["trained_accuracy"].isna().all():
+            where = "" if condition == NO_CONDITION else f" in the condition {condition}"
+            scored = "of `trained_probes`" if dataset.plan.trained_probes else "whole trained case"
+            raise _cannot_act(
+                dataset,
+                "trained_accuracy",
+                f"transfer{where} holds {'none' if dataset.plan.trained_probes else 'no'} {scored}",
+                'name the probes to score, as in trained_probes = ["I+PC", "I+PR"], or take it out',
+            )
+
+
+def _cannot_act(dataset: Dataset, rule: str, cause: str, remedy: str) -> BaserateError:
+    return BaserateError(
+        f"{dataset.name}: the exclusion rule {rule} cannot be applied, because {cause}. In a study "
+        f"file, under [analysis], {remedy}, and give that file with --study. To analyse everyone, "
+        "add --keep-all."
+    )
+
+
+def shareable_reason(reasons: pd.Series) -> pd.Series:
+    """The reasons for leaving people out, without the words that an experimenter typed."""
+    return reasons.str.replace(r"(?s)excluded: .*", "excluded by the experimenter", regex=True)
 
 
 def apply_exclusions(
@@ -91,6 +159,9 @@ def apply_exclusions(
             ]
             why = f"under {plan.trained_accuracy:.0%} correct on a trained case at transfer"
             grounds.append((people["participant"].isin(weak), why))
+            untested = learners["trained_accuracy"].isna() & (learners["transfer_trials"] > 0)
+            why = "met no trained case at transfer"
+            grounds.append((people["participant"].isin(learners["participant"][untested]), why))
     reason = pd.Series("", people.index, dtype=str)
     for who, why in grounds:
         reason = reason.mask(who, reason + "; " + why)

@@ -8,9 +8,11 @@ import pandas as pd
 
 from baserate.analysis.inference import mean_interval
 from baserate.analysis.observers import fixed_noise, maximising
-from baserate.analysis.probes import probe_order
+from baserate.analysis.probes import probe_order, read_probe
 from baserate.analysis.structure import Structure
+from baserate.stimuli.codes import case_code, symptoms_of
 from baserate.stimuli.diseases import Diagnosis
+from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.phases import meets_criterion
 
 BINS = 10  # of a learning curve, where nothing says what a block is
@@ -37,7 +39,34 @@ def with_blocks(trials: pd.DataFrame, task: Diagnosis | None) -> pd.DataFrame:
     return trials.assign(block=block, correct=correct)
 
 
-def learners(trials: pd.DataFrame, structure: Structure) -> pd.DataFrame:
+def _right_diagnoses(
+    cases: Sequence[str], structure: Structure, probes: Sequence[str]
+) -> dict[str, str]:
+    """The disease of each transfer case that is scored: the plan's probes, or the trained cases."""
+    if not probes:
+        return structure.certain
+    right = {}
+    for case in cases:
+        name = read_probe(structure, case).name
+        if case in probes or case_code([name]) in probes:
+            fits = {
+                disease
+                for trained, diseases in structure.outcomes.items()
+                if set(symptoms_of(case)) <= set(symptoms_of(trained))
+                for disease in diseases
+            }
+            if len(fits) != 1:
+                raise BaserateError(
+                    f"trained_probes: {name} has no right answer, since training showed these "
+                    f"symptoms together with {len(fits)} diseases. Name probes that fit one."
+                )
+            [right[case]] = fits
+    return right
+
+
+def learners(
+    trials: pd.DataFrame, structure: Structure, trained_probes: Sequence[str] = ()
+) -> pd.DataFrame:
     """For each person in one condition: how much they did, and whether and when they learned."""
     task, training = structure.task, trials[trials["phase"] == "training"]
     people = pd.DataFrame(index=pd.Index(trials["participant"].unique(), name="participant"))
@@ -46,8 +75,10 @@ def learners(trials: pd.DataFrame, structure: Structure) -> pd.DataFrame:
         people[f"{phase}_trials"] = counts.get(phase, 0)
     people["training_accuracy"] = training.groupby("participant")["correct"].mean().astype(float)
     # The accuracy on the worst of the trained cases when they come again at transfer.
-    again = trials[(trials["phase"] == "transfer") & trials["symptoms"].isin(structure.certain)]
-    right = again["response"] == again["symptoms"].map(structure.certain)
+    transfer = trials[trials["phase"] == "transfer"]
+    diagnoses = _right_diagnoses(transfer["symptoms"].unique(), structure, trained_probes)
+    again = transfer[transfer["symptoms"].isin(diagnoses)]
+    right = again["response"] == again["symptoms"].map(diagnoses)
     by_case = right.groupby([again["participant"], again["symptoms"]]).mean()
     people["trained_accuracy"] = by_case.groupby(level=0).min()
     blocks = training.groupby(["participant", "block"])["correct"].agg(["sum", "size"])
@@ -89,7 +120,10 @@ def _against_criterion(
 
 
 def learning_curves(trials: pd.DataFrame, structure: Structure, alpha: float) -> pd.DataFrame:
-    """Accuracy in each block on common and on rare diseases. A missed deadline is an error."""
+    """Accuracy in each block on common and on rare diseases. A missed deadline is an error.
+
+    Each person's last block is carried forward. Otherwise the curve would fall as the best leave.
+    """
     training = trials[(trials["phase"] == "training") & trials["correct"].notna()]
     even = 1 / len(structure.diseases)
     kinds = {
@@ -98,13 +132,19 @@ def learning_curves(trials: pd.DataFrame, structure: Structure, alpha: float) ->
         else "average"
         for disease, rate in zip(structure.diseases, structure.base_rates, strict=True)
     }  # fmt: skip
-    keys = [training["disease"].map(kinds).rename("diseases"), "block", "participant"]
-    accuracy = training.groupby(keys)["correct"].mean().astype(float)
-    rows = [
-        (kind, int(block), len(people), *mean_interval(people.to_numpy(), (0, 1), alpha=alpha))
-        for (kind, block), people in accuracy.groupby(level=[0, 1])
-    ]
-    return pd.DataFrame(rows, columns=["diseases", "block", "n", "accuracy", "ci_low", "ci_high"])
+    keys = [training["disease"].map(kinds).rename("diseases"), "participant", "block"]
+    rows = []
+    if len(training):
+        accuracy = training.groupby(keys)["correct"].mean().astype(float).unstack("block")
+        last = training.groupby("participant")["block"].max()
+        for kind, own in accuracy.groupby(level="diseases"):
+            left = last[own.index.get_level_values(1)].to_numpy()[:, None] < own.columns.to_numpy()
+            for block, people in own.mask(left, own.ffill(axis=1)).items():
+                if n := people.count():
+                    interval = mean_interval(people.to_numpy(), (0, 1), alpha=alpha)
+                    rows.append((kind, int(block), n, own[block].count(), *interval))
+    columns = ["diseases", "block", "n", "n_in_training", "accuracy", "ci_low", "ci_high"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def uncertain_cases(trials: pd.DataFrame, structure: Structure, alpha: float) -> pd.DataFrame:

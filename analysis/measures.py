@@ -10,15 +10,17 @@ from baserate.stimuli.plan import EVERY_ITEM, Measure
 
 Key = tuple[Measure, str, str]  # a measure, its problem or probe, and a condition
 Scores = dict[Key, pd.Series]  # each indexed by participant
+# The other measures are of answers to word problems.
+OF_DIAGNOSES: tuple[Measure, ...] = ("rare_share", "training_accuracy", "blocks_to_criterion")
 
 
-def answer_scores(answers: pd.DataFrame, items: set[str]) -> Scores:
+def answer_scores(answers: pd.DataFrame, items: set[str], clip: float | None) -> Scores:
     """Scores over all problems, and on each problem in `items`."""
     values = answers[["participant", "condition", "problem"]].assign(
         correct=answers["correct"].to_numpy(float, na_value=math.nan),
         neglect=answers["neglect"].to_numpy(float, na_value=math.nan),
         estimate=answers["estimate"],
-        log_odds=log_odds(answers["estimate"]),
+        log_odds=log_odds(answers, clip),
         bias=answers["estimate"] - answers["bayes"],
         error=(answers["estimate"] - answers["bayes"]).abs(),
     )

@@ -1,7 +1,7 @@
 """One data set, from its tidy rows to every table of results."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -9,7 +9,11 @@ from baserate.analysis import learning, measures, problems
 from baserate.analysis.accounts import best_accounts
 from baserate.analysis.comparison import beside_published
 from baserate.analysis.dataset import RATES, Dataset
-from baserate.analysis.exclusions import apply_exclusions, unappliable, with_status
+from baserate.analysis.exclusions import apply_exclusions, rules_in_force, with_status
+from baserate.analysis.guessing import diagnoses_are_guesses
+from baserate.analysis.caveats import with_caveats
+from baserate.analysis.losses import LossCheck, count_losses
+from baserate.analysis.neglect import assess_neglect
 from baserate.analysis.hypotheses import hypotheses
 from baserate.analysis.scoring import score_answers
 from baserate.analysis.structure import Structure, find_structure
@@ -25,6 +29,7 @@ _BASE_RATE_USE = {"below": "followed", "above": "went against", "equivalent": "i
 _WEIGHTS: dict[Measure, str] = {
     "prior_weight": "prior_jackknife",
     "likelihood_weight": "likelihood_jackknife",
+    "prior_minus_likelihood": "prior_minus_likelihood_jackknife",
 }
 _LEARNING: dict[Measure, str] = {
     "training_accuracy": "training_accuracy",
@@ -39,16 +44,12 @@ class Analysis:
     tables: Tables  # only those that have rows
     structures: dict[str, Structure]
     scores: measures.Scores
+    rules: list[Exclusion]  # those of the plan that were applied
+    guessed_diagnoses: list[str]  # the conditions whose choices were no better than chance
 
     @property
     def plan(self) -> Plan:
         return self.dataset.plan
-
-    @property
-    def unapplied(self) -> list[Exclusion]:
-        if self.keep_all:
-            return []
-        return unappliable(self.dataset.participants, self.dataset.answers, self.plan)
 
     def table(self, name: str) -> pd.DataFrame:
         return self.tables.get(name, pd.DataFrame())
@@ -62,52 +63,83 @@ def analyse(dataset: Dataset, *, keep_all: bool = False) -> Analysis:
         for condition, structure in structures.items():
             own = learners[learners["condition"] == condition]
             people = with_status(people, own, structure.task)
-    people = apply_exclusions(people, dataset.answers, learners, plan, keep_all=keep_all)
+    rules = [] if keep_all else rules_in_force(replace(dataset, participants=people), learners)
+
+    def summarised(*, keep_all: bool) -> Tables:
+        counted = apply_exclusions(people, dataset.answers, learners, plan, keep_all=keep_all)
+        return _summaries(dataset, counted, structures, trials, learners)
+
+    tables = summarised(keep_all=keep_all)
+    scores = _scores(dataset, tables)
+    tables["losses"] = count_losses(tables).sort_values(
+        "condition", key=lambda names: names.map(dataset.condition_order)
+    )
+    if "problems" in tables:
+        answers = _in_study_order(dataset, _counted(tables, "answers"))
+        tables["neglect"] = assess_neglect(answers, tables["problems"], scores, plan)
+    guessed = [
+        condition
+        for condition, rows in (_by_condition(dataset, _counted(tables, "trials")) if structures else ())
+        if diagnoses_are_guesses(rows, structures[condition], plan.alpha)
+    ]
+    losses = LossCheck(tables, scores, lambda: _scores(dataset, summarised(keep_all=True)), plan)
+    tables |= _tests(dataset, tables, scores, guessed, losses)
+    filled = {name: table.reset_index(drop=True) for name, table in tables.items() if len(table)}
+    return Analysis(dataset, keep_all, filled, structures, scores, rules, guessed)
+
+
+def _summaries(
+    dataset: Dataset,
+    people: pd.DataFrame,
+    structures: dict[str, Structure],
+    trials: pd.DataFrame,
+    learners: pd.DataFrame,
+) -> Tables:
+    """Everyone's rows, marked by whether they count, and the summaries of those who do."""
 
     def marked(rows: pd.DataFrame) -> pd.DataFrame:
         return rows.merge(people[["participant", "included", "status"]], on="participant")
 
-    tables = {"participants": people}
+    tables, plan = {"participants": people}, dataset.plan
     if len(dataset.answers):
-        answers = tables["answers"] = marked(score_answers(dataset.answers, plan.tolerance))
-        if len(kept := answers[answers["included"]]):
+        tables["answers"] = marked(score_answers(dataset.answers, plan.tolerance))
+        if len(kept := _counted(tables, "answers")):
             tables |= _word_problems(_in_study_order(dataset, kept), plan)
     if structures:
-        trials = tables["trials"] = marked(trials)
-        tables["learners"] = marked(learners)
-        tables |= _diagnosis(trials[trials["included"]], structures, plan)
-    scores = _scores(dataset, tables)
-    tables |= _tests(dataset, tables, scores, plan)
-    filled = {name: table.reset_index(drop=True) for name, table in tables.items() if len(table)}
-    return Analysis(dataset, keep_all, filled, structures, scores)
+        tables |= {"trials": marked(trials), "learners": marked(learners)}
+        tables |= _diagnosis(_counted(tables, "trials"), structures, plan)
+    return tables
+
+
+def _counted(tables: Tables, name: str) -> pd.DataFrame:
+    table = tables.get(name, pd.DataFrame())
+    return table[table["included"]] if "included" in table else table
 
 
 def _scores(dataset: Dataset, tables: Tables) -> measures.Scores:
-    def counted(name: str) -> pd.DataFrame:
-        table = tables.get(name, pd.DataFrame())
-        return table[table["included"]] if "included" in table else table
-
     scores: measures.Scores = {}
-    if len(answers := counted("answers")):
+    if len(answers := _counted(tables, "answers")):
         named = dataset.study.named_items if dataset.study else set()
-        scores |= measures.answer_scores(answers, named)
-    scores |= measures.person_scores(counted("person_weights"), _WEIGHTS)
-    scores |= measures.person_scores(counted("learners"), _LEARNING)
+        scores |= measures.answer_scores(answers, named, dataset.plan.clip)
+    scores |= measures.person_scores(_counted(tables, "person_weights"), _WEIGHTS)
+    scores |= measures.person_scores(_counted(tables, "learners"), _LEARNING)
     if "shares" in tables:
         scores |= measures.share_scores(tables["shares"])
     return dict(sorted(scores.items(), key=lambda score: dataset.condition_order(score[0][2])))
 
 
-def _tests(dataset: Dataset, tables: Tables, scores: measures.Scores, plan: Plan) -> Tables:
-    study = dataset.study
+def _tests(dataset: Dataset, tables: Tables, scores: measures.Scores, guessed: list[str], losses: LossCheck) -> Tables:
+    study, plan = dataset.study, dataset.plan
     conditions = list(
         dict.fromkeys([key[2] for key in scores] or tables["participants"]["condition"])
     )
     probes, by_problem = (tables.get(name, pd.DataFrame()) for name in ("probes", "problems"))
     to_test = hypotheses(study.claims if study else (), conditions, scores, probes, by_problem)
-    found = {"tests": run_tests(to_test, scores, plan)}
+    answers, neglect = _counted(tables, "answers"), tables.get("neglect", pd.DataFrame())
+    tests = run_tests(to_test, scores, plan)
+    found = {"tests": with_caveats(tests, to_test, answers, neglect, guessed, losses)}
     if len(probes):
-        found["probes"] = _with_direction(probes, found["tests"])
+        found["probes"] = _with_direction(probes, tests, guessed)
     if study:
         found["published"] = beside_published(study.published, conditions, tables, scores, plan)
     return found
@@ -120,7 +152,7 @@ def _prepare_trials(dataset: Dataset) -> tuple[dict[str, Structure], pd.DataFram
         where = ", ".join(path.name for path in dataset.sources[:3]) or dataset.name
         structures[condition] = find_structure(rows, task, where)
         trials.append(learning.with_blocks(rows, task))
-        learners.append(learning.learners(trials[-1], structures[condition]))
+        learners.append(learning.learners(trials[-1], structures[condition], dataset.plan.trained_probes))
         learners[-1].insert(1, "condition", condition)
     if not structures:
         return {}, pd.DataFrame(), pd.DataFrame()
@@ -155,7 +187,7 @@ def _word_problems(answers: pd.DataFrame, plan: Plan) -> Tables:
     if "seen_before" in answers and len(asked := answers[answers["seen_before"] != ""]):
         groups = ["condition", "problem", "seen_before"]
         tables["seen_before"] = problems.summarise_problems(asked, groups, plan.alpha)
-    tables["weights"], tables["person_weights"] = fit_weights(answers, plan.alpha)
+    tables["weights"], tables["person_weights"] = fit_weights(answers, plan.alpha, plan.clip)
     return tables
 
 
@@ -175,7 +207,7 @@ def _diagnosis(trials: pd.DataFrame, structures: dict[str, Structure], plan: Pla
     return {name: pd.concat(tables) for name, tables in parts.items() if tables}
 
 
-def _with_direction(probes: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
+def _with_direction(probes: pd.DataFrame, tests: pd.DataFrame, guessed: list[str]) -> pd.DataFrame:
     """Set each probe's test against one half beside it, with what that says of the base rate."""
     if tests.empty:
         return probes.assign(p=float("nan"), p_adjusted=float("nan"), base_rate_use="")
@@ -187,5 +219,5 @@ def _with_direction(probes: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
     halves = halves.rename(columns={"item": "probe"}).drop_duplicates(["condition", "probe"])
     columns = ["condition", "probe", "p", "p_adjusted", "result"]
     probes = probes.merge(halves[columns], on=["condition", "probe"], how="left")
-    use = probes.pop("result").map(_BASE_RATE_USE).fillna("cannot tell")
-    return probes.assign(base_rate_use=use.where(probes["base_rate_decides"], ""))
+    use = probes.pop("result").map(_BASE_RATE_USE).mask(probes["condition"].isin(guessed))
+    return probes.assign(base_rate_use=use.fillna("cannot tell").where(probes["base_rate_decides"], ""))

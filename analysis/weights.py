@@ -1,84 +1,133 @@
 """Grether's weights: an answer's log odds, regressed on those of the prior and the evidence.
 
-Bayes has weights of 1 and 1. Base-rate neglect is a prior weight under 1.
+Bayes has weights of 1 and 1. Lapses and general caution lower both alike, so base-rate neglect is
+a weight on the prior that is under 1 and also under the weight on the likelihood.
 """
-
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from baserate.analysis.censored import (
+    Floats,
+    Groups,
+    censored_regression,
+    expected_residuals,
+    least_squares,
+    normal_equations,
+)
 from baserate.analysis.inference import mean_interval
 
 TERMS = ["intercept", "prior", "likelihood"]
-CLIP = 0.001
+DIFFERENCE = "prior_minus_likelihood"
+# The steps to which people round, coarsest first, and the share of answers that must lie on one.
+ROUNDING_STEPS = (0.1, 0.05, 0.01, 0.001)
+FINEST_STEP = 0.0001
+SHARE_ON_STEP = 0.8
+_COLUMNS = [
+    *("condition", "term", "estimate", "ci_low", "ci_high", "participants"),
+    *("n", "n_at_bound", "n_clipped", "n_certain"),
+]
 
 
-def log_odds(estimate: Any) -> Any:
-    return logit(np.clip(estimate, CLIP, 1 - CLIP))
+def is_multiple(estimate: Floats, step: Floats | float) -> np.typing.NDArray[np.bool_]:
+    return np.asarray(np.abs(estimate / step - np.round(estimate / step)) < 1e-6)
 
 
-def predictors(answers: pd.DataFrame) -> Any:
+def log_odds_limits(answers: pd.DataFrame, clip: float | None) -> tuple[Floats, Floats]:
+    """The lowest and the highest log odds that each answer can stand for.
+
+    An answer of 0 is a bound at half the step to which that person rounds: someone who answers in
+    tens means "under 5" by it. Their 10 must then mean "5 to 15", or the two would leave a gap.
+    The answers of those who never say 0 or 100 are exact, and so are all that are clipped.
+    """
+    estimate = answers["estimate"].to_numpy()
+    if clip is not None:
+        clipped = logit(np.clip(estimate, clip, 1 - clip))
+        return clipped, clipped
+    person = pd.factorize(answers["participant"])[0]
+    at_end = (estimate == 0) | (estimate == 1)
+    inside = (estimate > 0) & (estimate < 1)
+    enough = SHARE_ON_STEP * np.bincount(person, inside)
+    rounds = [
+        np.bincount(person, inside & is_multiple(estimate, s)) >= enough for s in ROUNDING_STEPS
+    ]
+    step = np.select(rounds, ROUNDING_STEPS, FINEST_STEP)[person]
+    rounded = (np.bincount(person, at_end) > 0)[person] & is_multiple(estimate, step)
+    low, high = (logit(np.clip(estimate + way * rounded * step / 2, 0, 1)) for way in (-1, 1))
+    return low, high
+
+
+def log_odds(answers: pd.DataFrame, clip: float | None) -> Floats:
+    """One number for each answer. Those of 0 and 100 would be infinite, and get their bound."""
+    low, high = log_odds_limits(answers, clip)
+    plain = low if clip else logit(answers["estimate"].to_numpy())
+    return np.select([np.isinf(low), np.isinf(high)], [high, low], plain)
+
+
+def predictors(answers: pd.DataFrame) -> Floats:
     """The intercept, the prior's log odds and the log likelihood ratio; not all are finite."""
     with np.errstate(divide="ignore", invalid="ignore"):
         evidence = np.log(answers["hit_rate"].to_numpy() / answers["false_alarm_rate"].to_numpy())
     return np.column_stack([np.ones(len(answers)), logit(answers["prior"].to_numpy()), evidence])
 
 
-def least_squares(xx: Any, xy: Any) -> Any:
-    """Solve a stack of normal equations. NaN where the predictors do not vary apart."""
-    identified = np.linalg.matrix_rank(xx, hermitian=True, rtol=1e-10) == xx.shape[-1]
-    solution = np.full(xy.shape, np.nan)
-    solution[identified] = np.linalg.solve(xx[identified], xy[identified][..., None])[..., 0]
-    return solution
+def fit_weights(
+    answers: pd.DataFrame, alpha: float, clip: float | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The weights of each condition, and of each person in it. A weight needs its rate to vary.
 
-
-def normal_equations(person: Any, x: Any, y: Any) -> tuple[Any, Any]:
-    """X'X and X'y for each person."""
-    columns = range(x.shape[1])
-    xx = np.array([[np.bincount(person, x[:, i] * x[:, j]) for i in columns] for j in columns])
-    return xx.T, np.array([np.bincount(person, x[:, i] * y) for i in columns]).T
-
-
-def fit_weights(answers: pd.DataFrame, alpha: float) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The weights of each condition in which they are identified, and of each person in it.
-
-    A group's weights are pooled least squares, with a jackknife over people for the interval.
-    Its pseudo-values, in the `*_jackknife` columns, stand for a person in tests. Where everyone had
-    the same problems, they are exactly each person's own weights.
+    A group's weights come from one regression on everyone's answers, with a jackknife over people
+    for the interval. Its pseudo-values, in the `*_jackknife` columns, stand for a person in tests.
+    Where everyone had the same problems and nobody said 0 or 100, they are each person's weights.
     """
-    usable = answers[np.isfinite(predictors(answers)).all(axis=1) & answers["estimate"].notna()]
     groups, people = [], []
-    for condition, rows in usable.groupby("condition", sort=False):
-        person, names = pd.factorize(rows["participant"])
-        estimates = rows["estimate"].to_numpy()
-        xx, xy = normal_equations(person, predictors(rows), log_odds(estimates))
-        [pooled] = least_squares(xx.sum(axis=0)[None], xy.sum(axis=0)[None])
-        if np.isnan(pooled).any():
+    scored = answers[answers["estimate"].notna() & answers["bayes"].notna()]
+    for condition, everything in scored.groupby("condition", sort=False):
+        rows = everything[np.isfinite(predictors(everything)).all(axis=1)]
+        x = predictors(rows)
+        varies = np.ptp(x, axis=0) > 1e-9 if len(rows) else np.zeros(len(TERMS), bool)
+        if not varies.any():
             continue
-        without = least_squares(xx.sum(axis=0) - xx, xy.sum(axis=0) - xy)
-        pseudo = pooled + (len(names) - 1) * (without.mean(axis=0) - without)
-        clipped = int(((estimates < CLIP) | (estimates > 1 - CLIP)).sum())
-        for column, term in enumerate(TERMS):
-            _, low, high = mean_interval(pseudo[:, column], alpha=alpha)
-            groups.append(
-                (condition, term, pooled[column], low, high, len(names), len(rows), clipped)
-            )
-        own = pd.DataFrame(least_squares(xx, xy), columns=TERMS)
-        own[["prior_jackknife", "likelihood_jackknife"]] = pseudo[:, 1:]
-        own.insert(0, "condition", condition)
-        own.insert(0, "participant", names)
-        people.append(own)
-    columns = [
-        "condition",
-        "term",
-        "estimate",
-        "ci_low",
-        "ci_high",
-        "participants",
-        "n",
-        "n_clipped",
-    ]
+        used = varies | (np.array(TERMS) == "intercept")
+        estimate = rows["estimate"].to_numpy()
+        from_end = np.minimum(estimate, 1 - estimate)
+        person, names = pd.factorize(rows["participant"])
+        fits = _fit(person, x[:, used], *log_odds_limits(rows, clip))
+        pooled, own, pseudo = (pd.DataFrame(fit, columns=np.array(TERMS)[used]) for fit in fits)
+        if pooled.isna().any(axis=None):
+            continue
+        for table in (pooled, own, pseudo):
+            if used.all():
+                table[DIFFERENCE] = table["prior"] - table["likelihood"]
+            elif np.abs(x[0, ~used]).max() > 1e-9:
+                del table["intercept"]  # it holds the effect of the rate that does not vary
+        at_bound, clipped = (from_end == 0).sum(), (from_end < (clip or 0) - 1e-12).sum()
+        counts = len(names), len(rows), at_bound, clipped, len(everything) - len(rows)
+        for term in pooled:
+            _, low, high = mean_interval(pseudo[term], alpha=alpha)
+            groups.append((condition, term, pooled[term].item(), low, high, *counts))
+        own = own.reindex(columns=[*TERMS, DIFFERENCE]).join(
+            pseudo.reindex(columns=[*TERMS[1:], DIFFERENCE]).add_suffix("_jackknife")
+        )
+        people.append(pd.DataFrame({"participant": names, "condition": condition}).join(own))
     by_person = pd.concat(people, ignore_index=True) if people else pd.DataFrame()
-    return pd.DataFrame(groups, columns=columns), by_person
+    return pd.DataFrame(groups, columns=_COLUMNS), by_person
+
+
+def _fit(person: Groups, x: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]:
+    """The group's coefficients as one row, each person's own, and the jackknife's pseudo-values."""
+    pooled, sd = censored_regression(np.zeros_like(person), x, low, high)
+    own, _ = censored_regression(person, x, low, high)
+    if np.isnan(pooled).any():
+        return pooled, own, own
+    # Each fit without one person is a Newton step from the group's, exact if nothing is censored.
+    fitted = x @ pooled[0]
+    residual, information = low - fitted, np.ones(len(low))
+    censored = low != high
+    residual[censored], information[censored] = expected_residuals(
+        fitted[censored], sd, low[censored], high[censored]
+    )
+    xx, score = normal_equations(person, x, residual, information)
+    steps = least_squares(xx.sum(axis=0) - xx, score.sum(axis=0) - score)
+    return pooled, own, pooled + (len(own) - 1) * (steps.mean(axis=0) - steps)

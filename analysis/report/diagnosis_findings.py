@@ -1,9 +1,11 @@
 """What a report's first screen says of the diagnosis task."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
+from baserate.analysis.observers import LEARNING_OBSERVERS
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import count, counted, interval, percent
 from baserate.analysis.report.phrases import (
@@ -27,7 +29,7 @@ _USES = {
 
 def diagnosis_findings(analysis: Analysis) -> Iterator[str]:
     if analysis.structures:
-        for part in (_criterion, _directions, _gaps):
+        for part in (_criterion, _guessing, _directions, _gaps):
             yield from part(analysis)
 
 
@@ -37,6 +39,14 @@ def _criterion(analysis: Analysis) -> Iterator[str]:
         blocks = learners["blocks_to_criterion"].dropna()
         after = f", after a median of {counted(blocks.median(), 'block')}" if len(blocks) else ""
         yield f"{count(learned.sum())} of {count(len(learned))} met the learning criterion{after}."
+
+
+def _guessing(analysis: Analysis) -> Iterator[str]:
+    if guessed := analysis.guessed_diagnoses:
+        yield (
+            f"{within(some(guessed, 'conditions'))}The diagnoses are no better than guessing, so "
+            "there is no verdict on them."
+        )
 
 
 def _directions(analysis: Analysis) -> Iterator[str]:
@@ -61,10 +71,23 @@ def _directions(analysis: Analysis) -> Iterator[str]:
                 share = (
                     f"the rare disease took {percent(first.rare_share)} of the choices between it "
                     f"and the common one ({ci}), where Bayes gives it {percent(first.bayes)}"
+                    f"{_assumption(first)}"
                 )
             yield f"{_USES[use]} {probe_name(probe)}: {share}.{lost_to_holm(own, alpha)}"
     if len(deciding) and "bayes_last_phase" in probes:
         yield "The base rates changed in training. Common and rare refer to training as a whole."
+
+
+def _assumption(probe: Any) -> str:
+    """A case that training never showed has a posterior only under some assumption."""
+    if probe.trained:
+        return ""
+    others = pd.Series([getattr(probe, name) for name in LEARNING_OBSERVERS]).dropna()
+    rest = (
+        f" (observers who learn the symptoms' rates give {percent(others.min())} to "
+        f"{percent(others.max())})"
+    )
+    return f" if any symptom can be wrong 1% of the time{rest if len(others) else ''}"
 
 
 def _gaps(analysis: Analysis) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """The few plain sentences that open a report. Each follows from a number in the tables."""
 
+from baserate.analysis.exclusions import shareable_reason
+from baserate.analysis.report.loss_findings import in_each_condition, loss_findings
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.claim_findings import claim_findings, contrast_findings
 from baserate.analysis.report.diagnosis_findings import diagnosis_findings
@@ -10,11 +12,8 @@ from baserate.analysis.report.problem_findings import problem_findings
 def findings(analysis: Analysis) -> list[str]:
     sentences = [_sample(analysis)]
     if analysis.table("participants")["included"].any():
-        parts = claim_findings, problem_findings, diagnosis_findings, contrast_findings
+        parts = claim_findings, problem_findings, diagnosis_findings, contrast_findings, loss_findings
         sentences += [sentence for part in parts for sentence in part(analysis)]
-    if analysis.unapplied:
-        rules = listed(analysis.unapplied)
-        sentences.append(f"These data cannot show whom the plan leaves out for {rules}.")
     return [*sentences, *analysis.dataset.warnings]
 
 
@@ -27,9 +26,13 @@ def _sample(analysis: Analysis) -> str:
     if kept == len(people):
         sentence = f"{counted(kept, noun)}, none left out."
     else:
-        reasons = people["reason"][~people["included"]].str.split(":|;").str[0].value_counts()
+        reasons = shareable_reason(people["reason"][~people["included"]])
+        reasons = reasons.str.split(":|;").str[0].value_counts()
         why = ", ".join(f"{reason} ({n})" for reason, n in reasons.items())
         sentence = f"{count(kept)} of {counted(len(people), noun)} counted. Left out: {why}."
+        losses = analysis.table("losses")
+        if len(losses) > 1 and (each := in_each_condition(losses, "left_out", "participants")):
+            sentence += f" That is {each}."
     if unfinished := int((people["included"] & (people["status"] == "incomplete")).sum()):
         sentence += f" This includes {counted(unfinished, 'incomplete session')}."
     if flagged := int((people["included"] & (people["flags"] != "")).sum()):

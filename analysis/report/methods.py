@@ -5,6 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from baserate.analysis.dataset import REVISED_PLAN
+from baserate.analysis.exclusions import shareable_reason
+from baserate.analysis.report.loss_findings import in_each_condition
+from baserate.analysis.report.weight_methods import weight_methods
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.inference_methods import inference_methods
 from baserate.analysis.report.numbers import count, counted, listed, spelled
@@ -12,6 +15,7 @@ from baserate.analysis.report.phrases import CODES, OTHER_PAIR, differences, sco
 from baserate.analysis.report.procedure import procedure
 from baserate.analysis.report.references import cited
 from baserate.analysis.report.statistics import italic
+from baserate.stimuli.questions import Demographic
 
 _EXCLUSIONS = {
     "incomplete": "did not finish",
@@ -37,53 +41,63 @@ def _participants(analysis: Analysis) -> Iterator[str]:
     if withdrawn := analysis.dataset.withdrawn:
         yield f"Besides them, {spelled(withdrawn)} withdrew their data."
     yield from _exclusion_rule(analysis)
+    losses = analysis.table("losses")
+    unscored = in_each_condition(losses, "answers_not_scored", "answers")
     if len(kept) < len(people):
-        reasons = people["reason"][~people["included"]].str.split(";").str[0].value_counts()
-        why = "; ".join(f"{reason}, {italic('n')} = {n}" for reason, n in reasons.items())
+        reasons = shareable_reason(people["reason"][~people["included"]])
+        sizes = reasons.str.split(";").str[0].value_counts()
+        why = "; ".join(f"{reason}, {italic('n')} = {n}" for reason, n in sizes.items())
         yield f"We left out {len(people) - len(kept)} ({why}), so {count(len(kept))} remained."
-    else:
+        if len(losses) > 1:
+            yield f"Those left out were {in_each_condition(losses, 'left_out', 'participants')}."
+    elif not unscored:
         yield "Nobody was left out."
-    if people["condition"].nunique() > 1:
-        sizes = people.groupby("condition")["included"].sum()
+    if len(losses) > 1:
         groups = [
-            f"{name} ({italic('n')} = {sizes[name]})"
-            for name in sorted(sizes.index, key=analysis.dataset.condition_order)
+            f"{row.condition} ({italic('n')} = {row.participants - row.left_out})"
+            for row in losses.itertuples()
         ]
         yield f"The conditions were {listed(groups)}."
+        if losses["participants"].sum() > len(people):
+            yield "The same people took part in more than one of them."
+    if unscored:
+        yield f"Some answers were missing or unreadable, and were not analysed: {unscored}."
     for column in kept.filter(regex="^demographic_"):
-        if summary := _demographic(kept[column].dropna().str.strip()):
-            yield f"{column.removeprefix('demographic_').capitalize()}: {summary}."
+        name = column.removeprefix("demographic_")
+        if summary := _demographic(kept[column].dropna().str.strip(), _asked(analysis, name)):
+            yield f"{name.capitalize()}: {summary}."
     if resumed := int(kept.get("resumed", pd.Series()).sum()):
         yield f"Of the sessions that were analysed, {resumed} had been interrupted and resumed."
 
 
 def _exclusion_rule(analysis: Analysis) -> Iterator[str]:
-    plan, judged = analysis.plan, "learned" in analysis.table("learners")
-    applied = [name for name in plan.exclude if name not in analysis.unapplied]
-    rules = [_EXCLUSIONS[name] for name in applied if judged or name != "non-learner"]
-    if plan.trained_accuracy:
-        rules.append(
-            f"were under {plan.trained_accuracy:.0%} correct on a trained case at transfer"
-        )
-    if rules and not analysis.keep_all:
+    plan, rules = analysis.plan, [_EXCLUSIONS[name] for name in analysis.rules]
+    if plan.trained_accuracy and not analysis.keep_all:
+        cases = f"any of {listed(plan.trained_probes)}" if plan.trained_probes else "a trained case"
+        rules.append(f"were under {plan.trained_accuracy:.0%} correct on {cases} at transfer")
+    if rules:
         yield f"The rule was to leave out those who {' or '.join(rules)}."
+    elif analysis.keep_all:
+        yield "No exclusion rule was applied."
 
 
-def _demographic(replies: pd.Series) -> str:
-    replies = replies[replies != ""]
-    if replies.empty:
-        return "nobody answered"
-    if len(replies) > 1 and replies.str.fullmatch(r"-?[0-9]+").all():
-        values = replies.astype(float)
-        spread = (
-            f"{italic('SD')} = {values.std():.1f}, range {values.min():.0f} to {values.max():.0f}"
-        )
-        return f"{italic('M')} = {values.mean():.1f}, {spread}"
-    if 0 < replies.nunique() <= 9 and replies.nunique() < len(replies):
-        return ", ".join(
-            f"{reply} ({italic('n')} = {n})" for reply, n in replies.value_counts().items()
-        )
-    return ""  # free text, which could identify someone
+def _asked(analysis: Analysis, name: str) -> list[Demographic]:
+    designs = analysis.dataset.study.conditions.values() if analysis.dataset.study else ()
+    return [design.demographics[name] for design in designs if name in design.demographics]
+
+
+def _demographic(replies: pd.Series, questions: list[Demographic]) -> str:
+    """Only of replies that the question offered, since free text could identify someone."""
+    ranges = [question.range for question in questions if question.range]
+    options = [option for question in questions for option in question.options or ()]
+    if ranges:
+        values = replies[replies.str.fullmatch(r"-?\d{1,9}")].map(int)
+        values = values[[any(low <= value <= high for low, high in ranges) for value in values]]
+        if len(values) > 1:
+            spread = f"{italic('SD')} = {values.std():.1f}, range {values.min()} to {values.max()}"
+            return f"{italic('M')} = {values.mean():.1f}, {spread}"
+    sizes = replies[replies.isin(options)].value_counts()
+    return ", ".join(f"{reply} ({italic('n')} = {n})" for reply, n in sizes.items())
 
 
 def _procedure(analysis: Analysis) -> Iterator[str]:
@@ -130,12 +144,7 @@ def _analysis(analysis: Analysis) -> Iterator[str]:
         yield f"[{REVISED_PLAN} Say what changed, and when.]"
     if len(analysis.table("tolerance")):
         yield f"An answer counted as correct if it lay {scoring_rule(plan.tolerance)}."
-    if len(analysis.table("weights")):
-        yield (
-            "Following Grether (1980), we regressed the log odds of the answers, clipped to "
-            "[.001, .999], on those of the prior and on the log likelihood ratio, with jackknife "
-            "intervals over participants."
-        )
+    yield from weight_methods(analysis)
     if len(analysis.table("accounts")):
         yield (
             "For each participant we compared Bayes' rule, eight simpler strategies, a weighted "
@@ -150,3 +159,11 @@ def _analysis(analysis: Analysis) -> Iterator[str]:
             "probabilities, the latter clipped to [.01, .99]."
         )
     yield from inference_methods(analysis)
+    tests, losses = analysis.table("tests"), analysis.table("losses")
+    lost = losses.filter(["left_out", "answers_not_scored"]).to_numpy().any()
+    if lost and len(tests) and (tests["versus"] != "").any():
+        yield (
+            "Where two conditions lost significantly different shares of their data, a difference "
+            "between them also had to hold with everyone who had data, with unscored answers as "
+            "errors, and within the bounds of Lee (2009)."
+        )

@@ -14,8 +14,9 @@ from baserate.analysis.report.numbers import (
     percent,
     probability,
 )
-from baserate.analysis.report.phrases import in_condition
-from baserate.analysis.report.problem_findings import prior_shift
+from baserate.analysis.report.phrases import in_condition, share_label
+from baserate.analysis.report.weight_findings import prior_shift, weight_findings
+from baserate.analysis.report.loss_findings import in_each_condition, unscored_as_wrong
 from baserate.analysis.report.statistics import (
     italic,
 )
@@ -28,7 +29,7 @@ def outcomes(analysis: Analysis) -> list[str]:
         return [f"Nobody remained after exclusions, so the results {CANNOT}."]
     mode = analysis.dataset.mode
     opening = [f"These are {mode} data."] if mode != "real" else []
-    described = _answers, prior_shift, _accounts, _learning
+    described = _answers, _unscored, prior_shift, weight_findings, _accounts, _learning
     return [
         " ".join([*opening, *(sentence for part in described for sentence in part(analysis))]),
         *claim_results(analysis),
@@ -48,7 +49,8 @@ def _answers(analysis: Analysis) -> Iterator[str]:
             bounds = (
                 f", {level(analysis.plan.alpha)} [{percent(row.ci_low)}, {percent(row.ci_high)}]"
             )
-            share = percent(row.share_correct) + (bounds if not pd.isna(row.ci_low) else "")
+            share = share_label(row.n_correct, scored, row.share_correct)
+            share += bounds if not pd.isna(row.ci_low) else ""
             parts.append(
                 f"{count(row.n_correct)} of {counted(scored, 'answer')} matched the Bayesian "
                 f"posterior ({share})"
@@ -63,6 +65,12 @@ def _answers(analysis: Analysis) -> Iterator[str]:
             parts.append(f"the median answer was {probability(problem.median)}{key}")
         if parts:
             yield in_condition(row.condition, f"{', and '.join(parts)}.")
+
+
+def _unscored(analysis: Analysis) -> Iterator[str]:
+    if lost := in_each_condition(analysis.table("losses"), "answers_not_scored", "answers"):
+        yield f"We omitted answers that were missing or could not be read as a probability: {lost}."
+        yield from filter(None, [unscored_as_wrong(analysis)])
 
 
 def _accounts(analysis: Analysis) -> Iterator[str]:
@@ -93,5 +101,5 @@ def _learning(analysis: Analysis) -> Iterator[str]:
             yield in_condition(
                 condition, f"mean accuracy in training was {percent(accuracy.mean())}{spread}."
             )
-    if timeouts := int(analysis.table("probes").get("timeouts", pd.Series()).sum()):
-        yield f"We omitted {counted(timeouts, 'transfer trial')} with no response in time."
+    if late := in_each_condition(analysis.table("losses"), "timeouts", "transfer_trials"):
+        yield f"We omitted transfer trials with no response in time: {late}."

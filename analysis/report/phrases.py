@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from baserate.analysis.report.numbers import Format, listed
+from baserate.analysis.report.numbers import Format, listed, percent
 from baserate.analysis.strategies import DEFAULT_POINTS, ODDS_FACTOR
 from baserate.stimuli.study import NO_CONDITION, Study
 
 MAX_SPELLED_OUT = 3  # conditions or problems that a sentence names
+CANNOT_TELL = "The data cannot tell whether"
 CODES = (
     "In a pair of diseases, I is the symptom that both share, PC occurs only with the common "
     "disease (C), and PR only with the rare one (R)."
@@ -65,6 +66,12 @@ def by_condition(rows: pd.DataFrame, column: str, show: Format) -> str:
         show(value) + (f" in the {condition} condition" if condition != NO_CONDITION else "")
         for condition, value in zip(rows["condition"], values, strict=True)
     )
+
+
+def share_label(hits: int, n: int, mean_share: float) -> str:
+    """A mean of people's shares, named as one unless it is also `hits` out of `n`."""
+    same = percent(hits / n) == percent(mean_share)
+    return percent(mean_share) if same else f"the mean of each person's share was {percent(mean_share)}"
 
 
 def lost_to_holm(tests: pd.DataFrame, alpha: float) -> str:

@@ -3,29 +3,33 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from baserate.analysis.hypotheses import Hypothesis, prior_shifts
+from baserate.analysis.hypotheses import prior_shifts
+from baserate.analysis.neglect import GUESSING, NEGLECT, NOT_SHOWN
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.report.numbers import count, decimal, interval, percent, probability
-from baserate.analysis.report.phrases import MAX_SPELLED_OUT, by_condition, lost_to_holm, within
+from baserate.analysis.report.numbers import count, counted, interval, percent, probability
+from baserate.analysis.report.phrases import CANNOT_TELL, MAX_SPELLED_OUT, by_condition, share_label, some, within
+from baserate.analysis.report.weight_findings import prior_shift, weight_findings
 from baserate.analysis.strategies import NEGLECTING, TIE
-from baserate.analysis.verdicts import CANNOT, estimate
-from baserate.stimuli.plan import EVERY_ITEM
 
-_UNDECIDED = "The data cannot tell whether"
+FEW_ANSWERS = 10
 
 
 def problem_findings(analysis: Analysis) -> Iterator[str]:
     if len(analysis.table("problems")):
-        for part in (_accuracy, prior_shift, _weights, _accounts):
+        for part in (_guessing, _accuracy, prior_shift, weight_findings, _neglect, _accounts):
             yield from part(analysis)
 
 
 def _accuracy(analysis: Analysis) -> Iterator[str]:
     by_problem, accuracy = analysis.table("problems"), analysis.table("accuracy")
     pooled, alpha = analysis.table("problems_pooled"), analysis.plan.alpha
+    # An answer can match a shortcut by chance: 50 does, wherever the hit rate is 50%.
+    neglect = analysis.table("neglect")
+    shown = {row.condition for row in neglect.itertuples() if row.conclusion == NEGLECT}
+    by_problem, accuracy = (t.assign(neglected=t["condition"].isin(shown)) for t in (by_problem, accuracy))
+    pooled = pooled.assign(neglected=accuracy["neglected"].mean() > 0.5)
     scored = accuracy[accuracy["n"] > 0]
     if not by_problem["n"].any():
         yield "No answer could be read, so results cannot be estimated."
@@ -42,23 +46,19 @@ def _accuracy(analysis: Analysis) -> Iterator[str]:
         [row] = scored.itertuples()
         yield (
             f"{_majority(row, 'answers')} Over {len(by_problem)} problems, {count(row.n_correct)} "
-            f"of {count(row.n)} answers were Bayes' ({_share(row, alpha)})."
+            f"of {count(row.n)} answers were Bayes'{_share(row, alpha)}."
         )
     elif not any(prior_shifts(by_problem)):
         yield "The problems have no single right answer, so none was scored against Bayes."
-    if unreadable := int(accuracy["n_unreadable"].sum()):
-        yield (
-            "Answers not scored, for being missing, late, unreadable or out of range: "
-            f"{unreadable}."
-        )
 
 
 def _several_conditions(scored: pd.DataFrame) -> str:
     of = "people" if (scored["n"] == scored["participants"]).all() else "answers"
     first, *others = {_majority(row, of) for row in scored.itertuples()}
-    opening = "" if others or first.startswith(_UNDECIDED) else f"{first} "
+    opening = "" if others or first.startswith(CANNOT_TELL) else f"{first} "
     shares = by_condition(scored, "share_correct", percent)
-    return f"{opening}The share of answers that matched Bayes was {shares}."
+    whose = "The share of" if of == "people" else "The mean share of a person's"
+    return f"{opening}{whose} answers that matched Bayes was {shares}."
 
 
 def _one_problem(row: Any, named: bool, alpha: float) -> str:
@@ -72,90 +72,85 @@ def _one_problem(row: Any, named: bool, alpha: float) -> str:
         median += f", and the commonest {probability(row.commonest)} ({row.n_commonest} times)"
     return (
         f"{name}{_majority(row, 'people')} {count(row.n_correct)} of {count(row.n)} gave Bayes' "
-        f"answer of {probability(row.bayes)} ({_share(row, alpha)}), and {count(row.n_neglect)} "
+        f"answer of {probability(row.bayes)}{_share(row, alpha)}, and {count(row.n_neglect)} "
         f"gave one that leaves the base rate out. {median}."
     )
 
 
 def _share(row: Any, alpha: float) -> str:
-    return f"{percent(row.share_correct)}, {interval(row.ci_low, row.ci_high, percent, alpha)}"
+    """The share is a mean over people, which the counts beside it need not give."""
+    limits = interval(row.ci_low, row.ci_high, percent, alpha)
+    return f" ({share_label(row.n_correct, row.n, row.share_correct)}, {limits})"
 
 
 def _majority(row: Any, of: str) -> str:
     """What the intervals allow to be said of most people."""
     if row.ci_low > 0.5:
         return f"Most {of} followed the base rate, as Bayes does."
-    if row.neglect_low > 0.5:
+    if row.neglect_low > 0.5 and row.neglected:
         return f"Most {of} ignored the base rate."
     if row.ci_high < 0.5:
         return f"Most {of} missed the Bayesian answer."
-    return f"{_UNDECIDED} most {of} follow Bayes."
+    return f"{CANNOT_TELL} most {of} follow Bayes."
 
 
-def _weighing(low: float, high: float, margin: float, differs: bool) -> str:
-    """What limits on the prior's weight amount to, on a scale where Bayes has 1."""
-    if -margin < low and high < margin:
-        return "People ignored the base rate"
-    if 1 - margin < low and high < 1 + margin:
-        return "People weighed the base rate as Bayes does"
-    if differs:
-        return f"People gave the base rate {'more' if low > 1 else 'less'} weight than Bayes does"
-    return f"{_UNDECIDED} people weigh the base rate as Bayes does"
-
-
-def prior_shift(analysis: Analysis) -> Iterator[str]:
-    """Problems with no key of their own are scored between groups."""
-    plan = analysis.plan
-    for higher, lower, shift in prior_shifts(analysis.table("problems")):
-        between = Hypothesis("log_odds", EVERY_ITEM, higher, 0, "", lower)
-        found = estimate(between, analysis.scores, plan)
-        if pd.isna(found.estimate):
-            yield f"How far the base rate moved answers between {higher} and {lower} {CANNOT}."
-            continue
-        limits = np.array([found.ci_low, found.ci_high])
-        low, high = np.full(2, found.estimate / shift) if found.uniform else limits / shift
-        verdict = _weighing(low, high, plan.equivalence, low > 1 or high < 1)
-        odds, due, odds_low, odds_high = np.exp([found.estimate, shift, *limits])
-        yield (
-            f"{verdict}: the odds that they gave in {higher} were {decimal(odds)} times those in "
-            f"{lower} ({interval(odds_low, odds_high, decimal, plan.alpha)}), where Bayes has "
-            f"{decimal(due)}."
-        )
-
-
-def _weights(analysis: Analysis) -> Iterator[str]:
-    weights, tests, plan = analysis.table("weights"), analysis.table("tests"), analysis.plan
-    if weights.empty or tests.empty:
+def _guessing(analysis: Analysis) -> Iterator[str]:
+    neglect = analysis.table("neglect")
+    if neglect.empty or (guessed := neglect[neglect["conclusion"] == GUESSING]).empty:
         return
-    against_bayes = tests.query("measure == 'prior_weight' and versus == '' and null == 1")
-    rows = weights[weights["term"] == "prior"].merge(
-        against_bayes[["condition", "result", "uniform", "p", "p_adjusted"]]
-    )
-    rows = rows.drop_duplicates("condition")
-    # People who all have one weight leave no interval, but can still be described.
-    verdicts = [
-        _weighing(row.estimate, row.estimate, plan.equivalence, True)
-        if row.uniform
-        else _weighing(row.ci_low, row.ci_high, plan.equivalence, row.result in ("above", "below"))
-        for row in rows.itertuples()
-    ]
-    for verdict, own in rows.assign(verdict=verdicts).groupby("verdict", sort=False):
-        [first, *_] = own.itertuples()
-        weight = by_condition(own, "estimate", decimal)
-        if own["uniform"].all():
-            weight += " (the same for everyone, so its interval cannot be estimated)"
-        elif len(own) == 1:
-            weight += f" ({interval(first.ci_low, first.ci_high, decimal, plan.alpha)})"
-        caveat = lost_to_holm(own, plan.alpha) if verdict.startswith(_UNDECIDED) else ""
-        yield f"{verdict}: its weight was {weight}, where Bayes has 1.{caveat}"
+    where = within(some(guessed["condition"], "conditions"))
+    if guessed["n"].max() < FEW_ANSWERS:
+        yield f"{where}There are too few answers to tell them from guessing."
+    else:
+        yield f"{where}The answers are no better than guessing, so there is no verdict on them."
+
+
+def _neglect(analysis: Analysis) -> Iterator[str]:
+    """What single answers show, beyond what has been said of the weights and of most people."""
+    neglect, counts = analysis.table("neglect"), analysis.table("strategies")
+    if counts.empty:
+        return
+    shown = neglect[neglect["conclusion"] == NEGLECT]
+    shown = shown[~(shown["p_weights"] < shown["level"])]
+    exact = shown["p_base_rate_free"] < shown["level"]
+    if exact.any():
+        yield (
+            "At least some people neglected the base rate. The share of answers that only a "
+            f"strategy without it gives was {by_condition(shown[exact], 'base_rate_free', percent)}"
+            f", where chance would give at most {percent(shown['chance'][exact].max())}."
+        )
+    if len(leaning := shown[~exact]):
+        yield (
+            f"{within(some(leaning['condition'], 'conditions'))}People sided with the evidence "
+            "where the base rate outweighs it, which neither lapses nor caution would make them do."
+        )
+    # Where both weights were estimated, their own sentence says this.
+    rest = neglect["condition"][(neglect["conclusion"] == NOT_SHOWN) & neglect["p_weights"].isna()]
+    base_rate = counts["strategies"].map(lambda s: {"base rate only", "Bayes"} & {*s.split(TIE)})
+    giving = counts["share"].where(base_rate == {"base rate only"}, 0).groupby(counts["condition"]).sum()
+    accuracy = analysis.table("accuracy").set_index("condition")
+    if gave := [name for name in rest if giving.get(name, 0) > 0.5]:
+        yield (
+            f"{within(some(gave, 'conditions'))}Most answers gave the base rate, and ignored the "
+            "evidence."
+        )
+    if wrong := [name for name in rest if name not in gave and accuracy["ci_high"][name] < 0.5]:
+        yield (
+            f"{within(some(wrong, 'conditions'))}The errors do not show neglect of the base rate: "
+            "lapses, caution or too little weight on the evidence could explain them."
+        )
 
 
 def _accounts(analysis: Analysis) -> Iterator[str]:
-    if len(accounts := analysis.table("accounts")):
-        tied = [set(account.split(TIE)) for account in accounts["account"]]
-        bayesians = sum(names == {"Bayes"} for names in tied)
-        neglecters = sum(names <= set(NEGLECTING) for names in tied)
-        yield (
-            f"Person by person, {count(bayesians)} of {count(len(tied))} were best described by "
-            f"Bayes alone, and {count(neglecters)} by a shortcut that leaves the base rate out."
-        )
+    if (accounts := analysis.table("accounts")).empty:
+        return
+    tied = [set(account.split(TIE)) for account in accounts["account"]]
+    bayesians = sum("Bayes" in names for names in tied)
+    ties = sum("Bayes" in names and len(names) > 1 for names in tied)
+    sentence = f"Person by person, {count(bayesians)} of {count(len(tied))} were best described by "
+    if (analysis.table("problems")["prior"] == 0.5).all():  # there is no base rate to leave out
+        yield f"{sentence}Bayes."
+        return
+    bayes = f"Bayes ({count(ties)} of them as well by another account)" if ties else "Bayes alone"
+    neglecters = sum(names <= set(NEGLECTING) for names in tied)
+    yield f"{sentence}{bayes}, and {count(neglecters)} by a shortcut that leaves the base rate out."

@@ -1,4 +1,7 @@
 from pathlib import Path
+from typing import Annotated
+
+from typer import Option
 
 import baserate
 from baserate.commands.options import KeepAll, Out, Paths, Tolerance
@@ -10,8 +13,12 @@ def analyze(
     reading: Reading,
     paths: Paths,
     tolerance: Tolerance = None,
+    clip: Annotated[
+        float | None,
+        Option(metavar="P", help="For the weights, clip answers to P and 1 - P, as in 0.01."),
+    ] = None,
     keep_all: KeepAll = False,
     out: Out = Path("report"),
 ) -> None:
     """Compare responses with Bayes, and write tables, figures and a report."""
-    print(baserate.analyze(paths, **reading, tolerance=tolerance, keep_all=keep_all, out=out))
+    print(baserate.analyze(paths, **reading, tolerance=tolerance, clip=clip, keep_all=keep_all, out=out))

@@ -1,0 +1,116 @@
+"""Whether a group's responses can be told from guessing. If they cannot, no claim gets a verdict.
+
+Guessing at a word problem is any way of answering that ignores the problem and favours neither
+side of 50: random numbers, however they are rounded, or always 50.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import special
+
+from baserate.analysis.censored import Floats
+from baserate.analysis.dataset import RATES
+from baserate.analysis.inference import mean_interval
+from baserate.analysis.observers import fixed_noise
+from baserate.analysis.strategies import matches, predictions
+from baserate.analysis.structure import Structure
+from baserate.analysis.weights import is_multiple
+
+# From answers and each strategy's answers to the same problems: which of the answers count.
+Criterion = Callable[[Floats, Floats], NDArray[np.bool_]]
+
+# Diagnoses are guesses if they are surely right less than this much more often than chance.
+ABOVE_CHANCE = 0.1
+CLEAR_CASE = 0.9  # the posterior from which a case that was never trained has a right diagnosis
+_WHOLE_PERCENTAGES = np.arange(101) / 100
+
+
+def _roundness(estimate: Floats) -> NDArray[np.intp]:
+    """2 for a multiple of 10 points, 1 for another multiple of 5, and 0 for the rest."""
+    return np.add(is_multiple(estimate, 0.1), is_multiple(estimate, 0.05), dtype=np.intp)
+
+
+def hits_and_chances(answers: pd.DataFrame, counts: Criterion) -> tuple[Floats, Floats]:
+    """Whether each answer counts, and the chance that a random one as round as it would.
+
+    Someone who guesses in tens says 80 one time in 11, and not one time in 101.
+    """
+    problem = answers.groupby(RATES, sort=False).ngroup().to_numpy()
+    predicted = predictions(*answers[RATES].drop_duplicates().to_numpy().T)
+    estimate = answers["estimate"].to_numpy()
+    guessed = np.array([counts(guess[None], predicted) for guess in _WHOLE_PERCENTAGES])
+    kinds = _roundness(_WHOLE_PERCENTAGES)
+    chances = np.array([guessed[kinds == kind].mean(axis=0) for kind in range(3)])
+    hits = counts(estimate, predicted[problem])
+    # No whole percentage matches a key of 0.03%, but a guess with decimals could.
+    return hits.astype(float), np.maximum(chances[_roundness(estimate), problem], 0.01)
+
+
+def binomial_tail(hits: float, n: int, chance: float) -> float:
+    """The probability of at least this many hits in n tries."""
+    return float(special.betainc(hits, n - hits + 1, chance)) if hits > 0 else 1.0
+
+
+def answers_beat_guessing(answers: pd.DataFrame, alpha: float) -> bool:
+    """Whether one condition's readable answers show any of three signs of thought.
+
+    Guesses are independent of each other, so here each answer is a unit. Each test is strict, so
+    that all together let through fewer than half of alpha of the groups that only guess.
+    """
+    keyed = answers[answers["bayes"].notna()]
+    p_values = [_agreement(answers)]
+    if len(keyed):
+        hits, chances = hits_and_chances(keyed, _follows_a_strategy)
+        p_values.append(binomial_tail(hits.sum(), len(hits), chances.mean()))
+        p_values += [_trend(keyed["estimate"], keyed[rate]) for rate in RATES]
+    return bool(min(p_values) < alpha / 10)
+
+
+def _follows_a_strategy(estimate: Floats, predicted: Floats) -> NDArray[np.bool_]:
+    named = matches(estimate[:, None], predicted).any(axis=1)
+    return np.asarray(named & ~matches(estimate, 0.5))
+
+
+def _agreement(answers: pd.DataFrame) -> float:
+    """Fisher's combination of a t test against 50 for each problem."""
+    leaning = (answers["estimate"] - 0.5).groupby(answers["problem"]).agg(["mean", "sem", "size"])
+    mean, error, n = leaning[leaning["size"] > 1].to_numpy().T
+    if not len(n):
+        return 1.0
+    p = 2 * special.stdtr(n - 1, -np.abs(mean) / np.maximum(error, 1e-9))
+    # Rounded guesses can all be the same, and then the t test would be certain.
+    p = np.maximum(p, 0.1 ** (n - 1))
+    return float(special.chdtrc(2 * len(p), -2 * np.log(np.maximum(p, 1e-300)).sum()))
+
+
+def _trend(estimate: pd.Series, rate: pd.Series) -> float:
+    """The score test of whether answers move with one of the problems' rates."""
+    if rate.nunique() < 2:
+        return 1.0
+    products = (estimate - 0.5) * (rate - rate.mean())
+    spread = np.sqrt((products**2).sum())
+    return float(2 * special.ndtr(-abs(products.sum()) / spread)) if spread else 1.0
+
+
+def diagnoses_are_guesses(trials: pd.DataFrame, structure: Structure, alpha: float) -> bool:
+    """Whether one condition's choices were surely no better than chance, where that can be told.
+
+    An even split on a conflict means that the base rate was ignored only in people who learned.
+    """
+    answered = trials[trials["response"].isin(structure.diseases)]
+    case, cases = pd.factorize(answered["symptoms"])
+    if not len(cases):
+        return False
+    posteriors = fixed_noise(structure, list(cases))
+    has_answer = cases.isin(structure.outcomes) | (posteriors.max(axis=1) >= CLEAR_CASE)
+    chosen = pd.Index(structure.diseases).get_indexer(answered["response"])
+    right = pd.Series(posteriors[case, chosen], answered.index)[has_answer[case]]
+    # People who learned late are poor over all of training, so each phase can clear them.
+    accuracy = right.groupby([answered["phase"], answered["participant"]]).mean()
+    limits = [mean_interval(own, alpha=alpha)[2] for _, own in accuracy.groupby(level=0)]
+    return bool(limits) and all(
+        high < 1 / len(structure.diseases) + ABOVE_CHANCE for high in limits
+    )

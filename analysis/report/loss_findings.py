@@ -1,0 +1,59 @@
+"""What a report says of the people and the responses that each condition lost."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.numbers import count, listed, percent
+from baserate.analysis.report.phrases import by_condition
+from baserate.stimuli.study import NO_CONDITION
+
+MAX_CONDITIONS = 8  # with more, a sentence gives the total and the range
+# Counting unscored answers as wrong is worth a sentence if it moves a share by this much.
+NOTICEABLE = 0.05
+
+
+def in_each_condition(losses: pd.DataFrame, lost: str, total: str) -> str:
+    """As in "25 of 40 in words and 0 of 40 in picture". Empty if nothing was lost."""
+    if lost not in losses or not losses[lost].any():
+        return ""
+    rows = losses[losses[total] > 0]
+    if len(rows) > MAX_CONDITIONS:
+        shares = by_condition(rows.assign(share=rows[lost] / rows[total]), "share", percent)
+        return f"{count(rows[lost].sum())} of {count(rows[total].sum())} ({shares})"
+    return listed(
+        f"{count(k)} of {count(n)}{'' if name == NO_CONDITION else f' in {name}'}"
+        for name, k, n in rows[["condition", lost, total]].itertuples(index=False)
+    )
+
+
+def unscored_as_wrong(analysis: Analysis) -> str:
+    """The shares correct if answers that could not be scored count as wrong, where that matters."""
+    answers, accuracy = analysis.table("answers"), analysis.table("accuracy")
+    if accuracy.empty:
+        return ""
+    keyed = answers[answers["included"] & answers["bayes"].notna()]
+    right = keyed["correct"].fillna(False).astype(float)
+    shares = right.groupby([keyed["condition"], keyed["participant"]]).mean().groupby(level=0).mean()
+    rows = accuracy.assign(as_wrong=accuracy["condition"].map(shares)).dropna(subset="as_wrong")
+    before, after = rows["share_correct"].to_numpy(), rows["as_wrong"].to_numpy()
+    reordered = ((before[:, None] > before) & (after[:, None] < after)).any()
+    if not (reordered or (before - after >= NOTICEABLE).any()):
+        return ""
+    return (
+        "This could change the conclusion: with them counted as wrong, the share correct is "
+        f"{by_condition(rows, 'as_wrong', percent)}"
+        f"{', which changes the order of the conditions' if reordered else ''}."
+    )
+
+
+def loss_findings(analysis: Analysis) -> Iterator[str]:
+    losses = analysis.table("losses")
+    if unscored := in_each_condition(losses, "answers_not_scored", "answers"):
+        yield (
+            "Answers not scored, for being missing, late, unreadable or out of range: "
+            f"{unscored}. {unscored_as_wrong(analysis)}"
+        ).strip()
+    if len(losses) > 1 and (late := in_each_condition(losses, "timeouts", "transfer_trials")):
+        yield f"Transfer trials with no response, which are left out: {late}."

@@ -1,0 +1,167 @@
+"""What a report's first screen says of the weights on the base rate and on the evidence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from baserate.analysis.hypotheses import Hypothesis, prior_shifts
+from baserate.analysis.neglect import GUESSING, NEGLECT
+from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.numbers import decimal, interval
+from baserate.analysis.report.phrases import CANNOT_TELL, by_condition
+from baserate.analysis.verdicts import CANNOT, estimate
+from baserate.analysis.weights import DIFFERENCE
+from baserate.stimuli.plan import EVERY_ITEM
+
+# A weight this near to 0, or to 1, counts as that value.
+NEAR = 0.1
+_IGNORED = "People ignored the base rate"
+_LESS = "People gave the base rate less weight than Bayes does"
+_AS_BAYES = "People weighed the base rate as Bayes does"
+_UNDECIDED = f"{CANNOT_TELL} people weigh the base rate as Bayes does"
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The plausible values of a weight. They are NaN, and fit nothing, if it was not estimated."""
+
+    low: float = np.nan
+    high: float = np.nan
+
+    def near(self, value: float) -> bool:
+        return value - NEAR < self.low and self.high < value + NEAR
+
+    def under(self, value: float) -> bool:
+        return self.high < value and not self.near(value)
+
+    def over(self, value: float) -> bool:
+        return self.low > value and not self.near(value)
+
+
+def _limits(row: Any) -> Limits:
+    """People who all have one weight leave no interval, but can still be described."""
+    uniform = pd.isna(row.ci_low) and row.participants > 1
+    return Limits(row.estimate, row.estimate) if uniform else Limits(row.ci_low, row.ci_high)
+
+
+def _of_the_base_rate(prior: Limits, neglected: bool) -> str:
+    """What the base rate's weight amounts to, without the evidence's to set beside it."""
+    if prior.near(1):
+        return _AS_BAYES
+    if prior.over(1):
+        return "People gave the base rate more weight than Bayes does"
+    if not prior.under(1):
+        return _UNDECIDED
+    if neglected:
+        return _IGNORED if prior.near(0) else _LESS
+    return "The base rate's weight is low, but lapses or general caution could explain that"
+
+
+def _of_both(prior: Limits, evidence: Limits, difference: Limits, neglected: bool) -> str:
+    if neglected or not evidence.under(1):
+        return _of_the_base_rate(prior, neglected)
+    if evidence.near(0) and prior.near(0):
+        return "The answers depended on neither the base rate nor the evidence"
+    if evidence.near(0) and prior.low > 0.5:
+        return "People gave the base rate, and ignored the evidence"
+    if difference.over(0) and prior.under(1):
+        return "People underweighted the evidence more than the base rate"
+    if not prior.under(1):
+        return _of_the_base_rate(prior, neglected)
+    if difference.near(0):
+        return "Both weights are lowered alike, which is no neglect of the base rate"
+    return "Both weights are lowered, as by lapses or caution, so they do not show neglect"
+
+
+def _of_the_evidence(evidence: Limits) -> str:
+    if evidence.near(1):
+        return "People weighed the evidence as Bayes does"
+    if evidence.under(1) or evidence.over(1):
+        way = "less" if evidence.under(1) else "more"
+        return f"People gave the evidence {way} weight than Bayes does"
+    return f"{CANNOT_TELL} people weigh the evidence as Bayes does"
+
+
+def weight_findings(analysis: Analysis) -> Iterator[str]:
+    """Conditions with the same conclusion share a sentence."""
+    weights = analysis.table("weights")
+    alike: dict[tuple[str, str], list[str]] = {}
+    for row in analysis.table("neglect").itertuples() if len(weights) else ():
+        own = weights[weights["condition"] == row.condition]
+        limits = {term.term: _limits(term) for term in own.itertuples()}
+        prior, evidence, difference = (
+            limits.get(term, Limits()) for term in ("prior", "likelihood", DIFFERENCE)
+        )
+        if not limits or row.conclusion == GUESSING:
+            continue
+        if "prior" not in limits:
+            said = _of_the_evidence(evidence)
+            more = "The base rate did not vary, so its weight cannot be estimated."
+        elif "likelihood" not in limits:
+            said = _of_the_base_rate(prior, row.conclusion == NEGLECT)
+            more = "The evidence did not vary, so its weight cannot be estimated."
+        else:
+            # Exact base-rate-free answers show that some neglect it, and not that the group does.
+            neglected = row.conclusion == NEGLECT and (row.p_weights < row.level or prior.near(0))
+            said = _of_both(prior, evidence, difference, neglected)
+            too = " too" if prior.under(1) else ""
+            more = f"The evidence was underweighted{too}." if evidence.under(1) else ""
+        alike.setdefault((said, more), []).append(row.condition)
+    for (said, more), conditions in alike.items():
+        rows = weights[weights["condition"].isin(conditions)]
+        yield f"{said}: {_in_numbers(rows, said, analysis.plan.alpha)} {more}".strip()
+
+
+def _in_numbers(rows: pd.DataFrame, said: str, alpha: float) -> str:
+    def value(term: str) -> str:
+        own = rows[rows["term"] == term]
+        text = by_condition(own, "estimate", decimal)
+        [first, *others] = own.itertuples()
+        if others:
+            return text
+        if pd.isna(first.ci_low) and first.participants > 1:
+            return f"{text} (the same for everyone)"
+        return f"{text} ({interval(first.ci_low, first.ci_high, decimal, alpha)})"
+
+    terms = set(rows["term"])
+    if "prior" not in terms:
+        return f"its weight was {value('likelihood')}, where Bayes has 1."
+    about_it = said in (_IGNORED, _LESS, _AS_BAYES) or said.endswith("than Bayes does")
+    whose = "its" if about_it else "the base rate's"
+    text = f"{whose} weight was {value('prior')}, where Bayes has 1."
+    if DIFFERENCE in terms:
+        text += (
+            f" The weight of the evidence was {value('likelihood')}, so the base rate's less the "
+            f"evidence's was {value(DIFFERENCE)}."
+        )
+    return text
+
+
+def prior_shift(analysis: Analysis) -> Iterator[str]:
+    """Problems with no key of their own are scored between groups."""
+    plan = analysis.plan
+    conclusions = {row.condition: row.conclusion for row in analysis.table("neglect").itertuples()}
+    for higher, lower, shift in prior_shifts(analysis.table("problems")):
+        between = Hypothesis("log_odds", EVERY_ITEM, higher, 0, "", lower)
+        found = estimate(between, analysis.scores, plan)
+        both = {conclusions.get(higher), conclusions.get(lower)}
+        if pd.isna(found.estimate):
+            yield f"How far the base rate moved answers between {higher} and {lower} {CANNOT}."
+        if pd.isna(found.estimate) or both == {GUESSING}:
+            continue
+        limits = np.array([found.ci_low, found.ci_high])
+        weight = Limits(*(np.full(2, found.estimate) if found.uniform else limits) / shift)
+        odds, due, odds_low, odds_high = np.exp([found.estimate, shift, *limits])
+        unknown = (
+            " These problems give the evidence no weight to compare it with, so very strong "
+            "general caution would look the same."
+        )
+        yield (
+            f"{_of_the_base_rate(weight, both == {NEGLECT})}: the odds that people gave in "
+            f"{higher} were {decimal(odds)} times those in {lower} "
+            f"({interval(odds_low, odds_high, decimal, plan.alpha)}), where Bayes has "
+            f"{decimal(due)}.{unknown if both == {NEGLECT} else ''}"
+        )

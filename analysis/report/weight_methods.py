@@ -1,0 +1,47 @@
+"""The sentences of a Method section on the weights, and on what counted as base-rate neglect."""
+
+from collections.abc import Iterator
+
+from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.numbers import counted, listed
+
+_PREDICTORS = {"prior": "the log odds of the prior", "likelihood": "the log likelihood ratio"}
+_SIGNS = {
+    "p_weights": "the prior's weight was below both 1 and the likelihood's",
+    "p_base_rate_free": "more answers than by chance matched only a strategy with no base rate",
+    "p_past_half": "the mean answer lay on the evidence's side of 50% against the posterior",
+    "p_shift": "the prior moved the answers' log odds less than half as far as Bayes' rule does",
+}
+
+
+def weight_methods(analysis: Analysis) -> Iterator[str]:
+    weights, neglect, clip = analysis.table("weights"), analysis.table("neglect"), analysis.plan.clip
+    if len(weights):
+        predictors = [words for term, words in _PREDICTORS.items() if term in {*weights["term"]}]
+        yield (
+            f"Following Grether (1980), we regressed the log odds of the answers on "
+            f"{listed(predictors)}, with jackknife intervals over participants."
+        )
+        totals = weights.drop_duplicates("condition")[["n_at_bound", "n_certain"]].sum()
+        if totals["n_certain"]:
+            yield f"This left out {counted(totals['n_certain'], 'answer')} to certain posteriors."
+        if totals["n_at_bound"] and not clip:
+            yield (
+                f"We treated {counted(totals['n_at_bound'], 'answer')} of 0% or 100% as censored "
+                "at half the step to which that participant rounded (Tobin, 1958), and that "
+                "participant's other rounded answers as intervals."
+            )
+    by_shift = len(neglect) > 0 and neglect["p_shift"].notna().any()
+    if clip and (len(weights) or by_shift):
+        yield f"For their log odds, answers were clipped to [{clip:g}, {1 - clip:g}]."
+    elif by_shift and analysis.table("answers").query("included")["estimate"].isin([0, 1]).any():
+        yield (
+            "For their log odds, answers of 0% and 100% were moved inwards by half the step to "
+            "which that participant rounded."
+        )
+    if signs := [words for sign, words in _SIGNS.items() if len(neglect) and neglect[sign].count()]:
+        yield (
+            "We concluded that the base rate was neglected only if the answers could be told from "
+            f"guessing, and if {', or '.join(signs)} (one-sided tests that together had a level of "
+            f"{analysis.plan.alpha / 2:g})."
+        )
