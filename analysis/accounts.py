@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from baserate.analysis.censored import least_squares, normal_equations
+from baserate.analysis.censored import normal_equations
 from baserate.analysis.dataset import RATES
 from baserate.analysis.strategies import STRATEGIES, TIE, UNCLASSIFIED, matches, predictions
 from baserate.analysis.weights import predictors

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from baserate.analysis.dataset import Dataset
-from baserate.stimuli.errors import BaserateError
 from baserate.analysis.pipeline import Analysis, analyse
 from baserate.analysis.readers.inputs import Source, Sources
 from baserate.analysis.readers.ledger import account_for_rows
@@ -14,6 +13,7 @@ from baserate.analysis.report.findings import findings
 from baserate.analysis.results import Results
 from baserate.analysis.scoring import to_be_coded
 from baserate.experiments.progress import working
+from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.loading import StudySource
 from baserate.stimuli.typed import Unit
 

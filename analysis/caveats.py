@@ -10,6 +10,7 @@ from baserate.analysis.measures import OF_DIAGNOSES, Scores
 from baserate.analysis.neglect import GUESSING, NEGLECT, needs_neglect
 from baserate.analysis.verdicts import CANNOT, NO_VERDICT, run_tests
 
+_MOST_ARE_WRONG = ("correct", "below", "below", "")  # measure, result, direction and versus
 INCONCLUSIVE = "inconclusive"
 NO_BETTER_THAN_GUESSING = "The responses are no better than guessing."
 NEGLECT_NOT_SHOWN = (
@@ -54,6 +55,10 @@ def with_caveats(
             _result(hypothesis, scores, losses) != test.result
         ):
             caveat = f"This does not hold {AS_WRONG}."
+        elif (test.measure, test.result, test.direction, test.versus) == _MOST_ARE_WRONG and (
+            conclusions.get(test.condition) != NEGLECT
+        ):
+            caveat = "But the errors do not show neglect of the base rate."
         tests.loc[test.Index, ["verdict", "caveat"]] = verdict if test.planned else "", caveat
     return tests
 

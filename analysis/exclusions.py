@@ -79,7 +79,11 @@ def rules_in_force(dataset: Dataset, learners: pd.DataFrame) -> list[Exclusion]:
     for status in USUAL_EXCLUSIONS:
         acts[status] |= (people["status"] == status).any()
     asked = [rule for rule in plan.exclude if rule not in USUAL_EXCLUSIONS]
-    if "non-learner" in plan.exclude and _non_learners_go_on(dataset) and learners["transfer_trials"].any():
+    if (
+        "non-learner" in plan.exclude
+        and _non_learners_go_on(dataset)
+        and learners["transfer_trials"].any()
+    ):
         asked.append("non-learner")
     for rule in asked if len(answers) or len(learners) else ():
         if not acts[rule]:
@@ -93,7 +97,9 @@ def _non_learners_go_on(dataset: Dataset) -> bool:
     """Otherwise a transfer trial is itself the proof that someone met the criterion."""
     tasks = map(dataset.diagnosis, dataset.trials["condition"].unique())
     return not dataset.statuses_known and any(
-        task and task.non_learners == "continue" and any(p.criterion for p in task.training.values())
+        task
+        and task.non_learners == "continue"
+        and any(p.criterion for p in task.training.values())
         for task in tasks
     )
 

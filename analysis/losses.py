@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from baserate.analysis.hypotheses import Hypothesis
-from baserate.analysis.inference import Estimate
 from baserate.analysis.measures import OF_DIAGNOSES, Scores
 from baserate.analysis.verdicts import estimate, samples
-from baserate.stimuli.plan import EVERY_ITEM, Measure, Plan
+from baserate.stimuli.plan import EVERY_ITEM, Plan
 
 WITH_EVERYONE = "with everyone who has data"
 AS_WRONG = "if the answers that could not be scored count as wrong"
@@ -31,7 +30,9 @@ def members(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.Index]:
         # Someone who left before any task belongs to each `condition/task` of their condition.
         absent = silent["condition"].isin([condition, condition.partition("/")[0]])
         present = pairs["condition"] == condition
-        found[condition] = pd.Index([*pairs["participant"][present], *silent["participant"][absent]])
+        found[condition] = pd.Index(
+            [*pairs["participant"][present], *silent["participant"][absent]]
+        )
     return found
 
 

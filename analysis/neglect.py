@@ -168,7 +168,11 @@ def needs_neglect(test: Any, answers: pd.DataFrame) -> bool:
 
     def holds(answer: Floats) -> bool:
         inside = np.clip(answer, 1e-6, 1 - 1e-6)
-        values = {"estimate": answer, "bias": answer - key, "log_odds": np.log(inside / (1 - inside))}
+        values = {
+            "estimate": answer,
+            "bias": answer - key,
+            "log_odds": np.log(inside / (1 - inside)),
+        }
         return bool(way * (values[measure].mean() - null) > 1e-9)
 
     return holds(predicted[:, _EQUAL_PRIORS]) and holds(np.full(len(key), 0.5)) and not holds(key)

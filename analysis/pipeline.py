@@ -7,14 +7,14 @@ import pandas as pd
 
 from baserate.analysis import learning, measures, problems
 from baserate.analysis.accounts import best_accounts
+from baserate.analysis.caveats import with_caveats
 from baserate.analysis.comparison import beside_published
 from baserate.analysis.dataset import RATES, Dataset
 from baserate.analysis.exclusions import apply_exclusions, rules_in_force, with_status
 from baserate.analysis.guessing import diagnoses_are_guesses
-from baserate.analysis.caveats import with_caveats
+from baserate.analysis.hypotheses import hypotheses
 from baserate.analysis.losses import LossCheck, count_losses
 from baserate.analysis.neglect import assess_neglect
-from baserate.analysis.hypotheses import hypotheses
 from baserate.analysis.scoring import score_answers
 from baserate.analysis.structure import Structure, find_structure
 from baserate.analysis.transfer import analyse_transfer
@@ -79,7 +79,9 @@ def analyse(dataset: Dataset, *, keep_all: bool = False) -> Analysis:
         tables["neglect"] = assess_neglect(answers, tables["problems"], scores, plan)
     guessed = [
         condition
-        for condition, rows in (_by_condition(dataset, _counted(tables, "trials")) if structures else ())
+        for condition, rows in (
+            _by_condition(dataset, _counted(tables, "trials")) if structures else ()
+        )
         if diagnoses_are_guesses(rows, structures[condition], plan.alpha)
     ]
     losses = LossCheck(tables, scores, lambda: _scores(dataset, summarised(keep_all=True)), plan)
@@ -128,7 +130,9 @@ def _scores(dataset: Dataset, tables: Tables) -> measures.Scores:
     return dict(sorted(scores.items(), key=lambda score: dataset.condition_order(score[0][2])))
 
 
-def _tests(dataset: Dataset, tables: Tables, scores: measures.Scores, guessed: list[str], losses: LossCheck) -> Tables:
+def _tests(
+    dataset: Dataset, tables: Tables, scores: measures.Scores, guessed: list[str], losses: LossCheck
+) -> Tables:
     study, plan = dataset.study, dataset.plan
     conditions = list(
         dict.fromkeys([key[2] for key in scores] or tables["participants"]["condition"])
@@ -152,7 +156,9 @@ def _prepare_trials(dataset: Dataset) -> tuple[dict[str, Structure], pd.DataFram
         where = ", ".join(path.name for path in dataset.sources[:3]) or dataset.name
         structures[condition] = find_structure(rows, task, where)
         trials.append(learning.with_blocks(rows, task))
-        learners.append(learning.learners(trials[-1], structures[condition], dataset.plan.trained_probes))
+        learners.append(
+            learning.learners(trials[-1], structures[condition], dataset.plan.trained_probes)
+        )
         learners[-1].insert(1, "condition", condition)
     if not structures:
         return {}, pd.DataFrame(), pd.DataFrame()
@@ -220,4 +226,6 @@ def _with_direction(probes: pd.DataFrame, tests: pd.DataFrame, guessed: list[str
     columns = ["condition", "probe", "p", "p_adjusted", "result"]
     probes = probes.merge(halves[columns], on=["condition", "probe"], how="left")
     use = probes.pop("result").map(_BASE_RATE_USE).mask(probes["condition"].isin(guessed))
-    return probes.assign(base_rate_use=use.fillna("cannot tell").where(probes["base_rate_decides"], ""))
+    return probes.assign(
+        base_rate_use=use.fillna("cannot tell").where(probes["base_rate_decides"], "")
+    )

@@ -1,18 +1,24 @@
 """The few plain sentences that open a report. Each follows from a number in the tables."""
 
 from baserate.analysis.exclusions import shareable_reason
-from baserate.analysis.report.loss_findings import in_each_condition, loss_findings
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.claim_findings import claim_findings, contrast_findings
 from baserate.analysis.report.diagnosis_findings import diagnosis_findings
-from baserate.analysis.report.numbers import count, counted, listed
+from baserate.analysis.report.loss_findings import in_each_condition, loss_findings
+from baserate.analysis.report.numbers import count, counted
 from baserate.analysis.report.problem_findings import problem_findings
 
 
 def findings(analysis: Analysis) -> list[str]:
     sentences = [_sample(analysis)]
     if analysis.table("participants")["included"].any():
-        parts = claim_findings, problem_findings, diagnosis_findings, contrast_findings, loss_findings
+        parts = (
+            claim_findings,
+            problem_findings,
+            diagnosis_findings,
+            contrast_findings,
+            loss_findings,
+        )
         sentences += [sentence for part in parts for sentence in part(analysis)]
     return [*sentences, *analysis.dataset.warnings]
 

@@ -35,7 +35,9 @@ def unscored_as_wrong(analysis: Analysis) -> str:
         return ""
     keyed = answers[answers["included"] & answers["bayes"].notna()]
     right = keyed["correct"].fillna(False).astype(float)
-    shares = right.groupby([keyed["condition"], keyed["participant"]]).mean().groupby(level=0).mean()
+    shares = (
+        right.groupby([keyed["condition"], keyed["participant"]]).mean().groupby(level=0).mean()
+    )
     rows = accuracy.assign(as_wrong=accuracy["condition"].map(shares)).dropna(subset="as_wrong")
     before, after = rows["share_correct"].to_numpy(), rows["as_wrong"].to_numpy()
     reordered = ((before[:, None] > before) & (after[:, None] < after)).any()

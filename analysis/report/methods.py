@@ -6,15 +6,15 @@ import pandas as pd
 
 from baserate.analysis.dataset import REVISED_PLAN
 from baserate.analysis.exclusions import shareable_reason
-from baserate.analysis.report.loss_findings import in_each_condition
-from baserate.analysis.report.weight_methods import weight_methods
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.inference_methods import inference_methods
+from baserate.analysis.report.loss_findings import in_each_condition
 from baserate.analysis.report.numbers import count, counted, listed, spelled
 from baserate.analysis.report.phrases import CODES, OTHER_PAIR, differences, scoring_rule
 from baserate.analysis.report.procedure import procedure
 from baserate.analysis.report.references import cited
 from baserate.analysis.report.statistics import italic
+from baserate.analysis.report.weight_methods import weight_methods
 from baserate.stimuli.questions import Demographic
 
 _EXCLUSIONS = {

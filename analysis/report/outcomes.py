@@ -6,6 +6,7 @@ import pandas as pd
 
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.claim_results import claim_results
+from baserate.analysis.report.loss_findings import in_each_condition, unscored_as_wrong
 from baserate.analysis.report.numbers import (
     count,
     counted,
@@ -15,11 +16,10 @@ from baserate.analysis.report.numbers import (
     probability,
 )
 from baserate.analysis.report.phrases import in_condition, share_label
-from baserate.analysis.report.weight_findings import prior_shift, weight_findings
-from baserate.analysis.report.loss_findings import in_each_condition, unscored_as_wrong
 from baserate.analysis.report.statistics import (
     italic,
 )
+from baserate.analysis.report.weight_findings import prior_shift, weight_findings
 from baserate.analysis.strategies import TIE
 from baserate.analysis.verdicts import CANNOT
 

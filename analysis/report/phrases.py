@@ -71,7 +71,11 @@ def by_condition(rows: pd.DataFrame, column: str, show: Format) -> str:
 def share_label(hits: int, n: int, mean_share: float) -> str:
     """A mean of people's shares, named as one unless it is also `hits` out of `n`."""
     same = percent(hits / n) == percent(mean_share)
-    return percent(mean_share) if same else f"the mean of each person's share was {percent(mean_share)}"
+    return (
+        percent(mean_share)
+        if same
+        else f"the mean of each person's share was {percent(mean_share)}"
+    )
 
 
 def lost_to_holm(tests: pd.DataFrame, alpha: float) -> str:

@@ -8,8 +8,15 @@ import pandas as pd
 from baserate.analysis.hypotheses import prior_shifts
 from baserate.analysis.neglect import GUESSING, NEGLECT, NOT_SHOWN
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.report.numbers import count, counted, interval, percent, probability
-from baserate.analysis.report.phrases import CANNOT_TELL, MAX_SPELLED_OUT, by_condition, share_label, some, within
+from baserate.analysis.report.numbers import count, interval, percent, probability
+from baserate.analysis.report.phrases import (
+    CANNOT_TELL,
+    MAX_SPELLED_OUT,
+    by_condition,
+    share_label,
+    some,
+    within,
+)
 from baserate.analysis.report.weight_findings import prior_shift, weight_findings
 from baserate.analysis.strategies import NEGLECTING, TIE
 
@@ -28,7 +35,9 @@ def _accuracy(analysis: Analysis) -> Iterator[str]:
     # An answer can match a shortcut by chance: 50 does, wherever the hit rate is 50%.
     neglect = analysis.table("neglect")
     shown = {row.condition for row in neglect.itertuples() if row.conclusion == NEGLECT}
-    by_problem, accuracy = (t.assign(neglected=t["condition"].isin(shown)) for t in (by_problem, accuracy))
+    by_problem, accuracy = (
+        t.assign(neglected=t["condition"].isin(shown)) for t in (by_problem, accuracy)
+    )
     pooled = pooled.assign(neglected=accuracy["neglected"].mean() > 0.5)
     scored = accuracy[accuracy["n"] > 0]
     if not by_problem["n"].any():
@@ -98,7 +107,7 @@ def _guessing(analysis: Analysis) -> Iterator[str]:
     neglect = analysis.table("neglect")
     if neglect.empty or (guessed := neglect[neglect["conclusion"] == GUESSING]).empty:
         return
-    where = within(some(guessed["condition"], "conditions"))
+    where = within(some(guessed["condition"], "conditions")) if len(guessed) < len(neglect) else ""
     if guessed["n"].max() < FEW_ANSWERS:
         yield f"{where}There are too few answers to tell them from guessing."
     else:
@@ -110,8 +119,11 @@ def _neglect(analysis: Analysis) -> Iterator[str]:
     neglect, counts = analysis.table("neglect"), analysis.table("strategies")
     if counts.empty:
         return
-    shown = neglect[neglect["conclusion"] == NEGLECT]
-    shown = shown[~(shown["p_weights"] < shown["level"])]
+    accuracy = analysis.table("accuracy").set_index("condition")
+    said = (neglect["p_weights"] < neglect["level"]) | (
+        neglect["condition"].map(accuracy["neglect_low"]) > 0.5
+    )
+    shown = neglect[(neglect["conclusion"] == NEGLECT) & ~said]
     exact = shown["p_base_rate_free"] < shown["level"]
     if exact.any():
         yield (
@@ -127,8 +139,9 @@ def _neglect(analysis: Analysis) -> Iterator[str]:
     # Where both weights were estimated, their own sentence says this.
     rest = neglect["condition"][(neglect["conclusion"] == NOT_SHOWN) & neglect["p_weights"].isna()]
     base_rate = counts["strategies"].map(lambda s: {"base rate only", "Bayes"} & {*s.split(TIE)})
-    giving = counts["share"].where(base_rate == {"base rate only"}, 0).groupby(counts["condition"]).sum()
-    accuracy = analysis.table("accuracy").set_index("condition")
+    giving = (
+        counts["share"].where(base_rate == {"base rate only"}, 0).groupby(counts["condition"]).sum()
+    )
     if gave := [name for name in rest if giving.get(name, 0) > 0.5]:
         yield (
             f"{within(some(gave, 'conditions'))}Most answers gave the base rate, and ignored the "

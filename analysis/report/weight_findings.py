@@ -10,8 +10,8 @@ import pandas as pd
 from baserate.analysis.hypotheses import Hypothesis, prior_shifts
 from baserate.analysis.neglect import GUESSING, NEGLECT
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.report.numbers import decimal, interval
-from baserate.analysis.report.phrases import CANNOT_TELL, by_condition
+from baserate.analysis.report.numbers import decimal, interval, span
+from baserate.analysis.report.phrases import CANNOT_TELL, MAX_SPELLED_OUT, some, within
 from baserate.analysis.verdicts import CANNOT, estimate
 from baserate.analysis.weights import DIFFERENCE
 from baserate.stimuli.plan import EVERY_ITEM
@@ -86,7 +86,7 @@ def _of_the_evidence(evidence: Limits) -> str:
 
 
 def weight_findings(analysis: Analysis) -> Iterator[str]:
-    """Conditions with the same conclusion share a sentence."""
+    """If there are many conditions, those with the same conclusion share a sentence."""
     weights = analysis.table("weights")
     alike: dict[tuple[str, str], list[str]] = {}
     for row in analysis.table("neglect").itertuples() if len(weights) else ():
@@ -108,34 +108,36 @@ def weight_findings(analysis: Analysis) -> Iterator[str]:
             neglected = row.conclusion == NEGLECT and (row.p_weights < row.level or prior.near(0))
             said = _of_both(prior, evidence, difference, neglected)
             too = " too" if prior.under(1) else ""
-            more = f"The evidence was underweighted{too}." if evidence.under(1) else ""
+            unsaid = evidence.under(1) and "the evidence" not in said
+            more = f"The evidence was underweighted{too}." if unsaid else ""
         alike.setdefault((said, more), []).append(row.condition)
+    many = len(analysis.table("neglect")) > MAX_SPELLED_OUT
     for (said, more), conditions in alike.items():
-        rows = weights[weights["condition"].isin(conditions)]
-        yield f"{said}: {_in_numbers(rows, said, analysis.plan.alpha)} {more}".strip()
+        for names in [conditions] if many else [[name] for name in conditions]:
+            numbers = _in_numbers(weights[weights["condition"].isin(names)], said, analysis.plan.alpha)
+            yield f"{within(some(names, 'conditions'))}{said}: {numbers} {more}".strip()
 
 
 def _in_numbers(rows: pd.DataFrame, said: str, alpha: float) -> str:
     def value(term: str) -> str:
         own = rows[rows["term"] == term]
-        text = by_condition(own, "estimate", decimal)
         [first, *others] = own.itertuples()
         if others:
-            return text
+            return span(own["estimate"].min(), own["estimate"].max(), decimal)
         if pd.isna(first.ci_low) and first.participants > 1:
-            return f"{text} (the same for everyone)"
-        return f"{text} ({interval(first.ci_low, first.ci_high, decimal, alpha)})"
+            return f"{decimal(first.estimate)} (the same for everyone)"
+        return f"{decimal(first.estimate)} ({interval(first.ci_low, first.ci_high, decimal, alpha)})"
 
     terms = set(rows["term"])
     if "prior" not in terms:
         return f"its weight was {value('likelihood')}, where Bayes has 1."
-    about_it = said in (_IGNORED, _LESS, _AS_BAYES) or said.endswith("than Bayes does")
+    about_it = said == _IGNORED or said.endswith("Bayes does")
     whose = "its" if about_it else "the base rate's"
     text = f"{whose} weight was {value('prior')}, where Bayes has 1."
     if DIFFERENCE in terms:
         text += (
-            f" The weight of the evidence was {value('likelihood')}, so the base rate's less the "
-            f"evidence's was {value(DIFFERENCE)}."
+            f" The evidence's weight was {value('likelihood')}, and the difference between the two "
+            f"{value(DIFFERENCE)}."
         )
     return text
 

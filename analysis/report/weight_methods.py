@@ -15,7 +15,11 @@ _SIGNS = {
 
 
 def weight_methods(analysis: Analysis) -> Iterator[str]:
-    weights, neglect, clip = analysis.table("weights"), analysis.table("neglect"), analysis.plan.clip
+    weights, neglect, clip = (
+        analysis.table("weights"),
+        analysis.table("neglect"),
+        analysis.plan.clip,
+    )
     if len(weights):
         predictors = [words for term, words in _PREDICTORS.items() if term in {*weights["term"]}]
         yield (

@@ -21,4 +21,8 @@ def analyze(
     out: Out = Path("report"),
 ) -> None:
     """Compare responses with Bayes, and write tables, figures and a report."""
-    print(baserate.analyze(paths, **reading, tolerance=tolerance, clip=clip, keep_all=keep_all, out=out))
+    print(
+        baserate.analyze(
+            paths, **reading, tolerance=tolerance, clip=clip, keep_all=keep_all, out=out
+        )
+    )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from lab import PROBLEM
+from lab import DIAGNOSIS, PROBLEM
 from lab import study_file as write
 from made_up import answers, block, person, said
 
@@ -91,11 +91,45 @@ def test_simulated_sessions_are_marked_and_never_pooled_with_real_ones(tmp_path)
     assert "never pooled with real ones: 2" in str(mixed)
 
 
-def test_a_rule_that_a_table_cannot_show_is_not_reported_as_applied(tmp_path):
-    study = write(tmp_path, PROBLEM + '[analysis]\nexclude = ["incomplete", "failed-check"]')
-    results = baserate.analyze(answers(["41%", "80%"], rates=(0.15, 0.8, 0.2)), study=study)
-    assert "cannot show whom the plan leaves out for failed-check" in said(results)
-    assert "instruction check" not in results.paragraphs["mine"]
+@pytest.mark.parametrize("rule", ["resumed", "seen-before"])
+def test_a_rule_that_a_table_cannot_show_is_refused(tmp_path, rule):
+    asks = PROBLEM.replace('"questionnaire"', '"questionnaire"\nseen_before = true')
+    study = write(tmp_path, f'{asks}[analysis]\nexclude = ["{rule}"]')
+    table = answers(["41%", "80%"], rates=(0.15, 0.8, 0.2))
+    with pytest.raises(baserate.BaserateError, match=f"rule '{rule}' cannot be applied"):
+        baserate.analyze(table, study=study)
+    method = baserate.analyze(table, study=study, keep_all=True).paragraphs["mine"]
+    assert "No exclusion rule was applied" in method
+
+
+def test_the_method_names_no_rule_that_had_nothing_to_judge():
+    [method] = baserate.analyze(answers(["2%", "95%"])).paragraphs.values()
+    assert "The rule was" not in method
+
+
+def test_accuracy_at_transfer_is_scored_on_the_plans_probes_or_refused(tmp_path):
+    design = DIAGNOSIS.replace('"I+PC"', '"I+PC+X"').replace('"I+PR"', '"I+PR+Y"')
+    design = design.replace('["I", "PC+PR"]', '["I+PC", "I+PR", "PC+PR"]')
+    design += "[analysis]\ntrained_accuracy = 0.75\n"
+    training = ([("I1+PC1+X1", "C1")] * 3 + [("I1+PR1+Y1", "R1")]) * 2
+    table = pd.concat(
+        person(name, {"I1+PC1": "C1", "I1+PR1": on_rare, "PC1+PR1": on_rare}, training)
+        for name, on_rare in {"a": "R1", "b": "R1", "c": "C1"}.items()
+    )
+    study = write(tmp_path, design + 'trained_probes = ["I+PC", "I+PR"]')
+    results = baserate.analyze(table, study=study)
+    assert list(results.participants.included) == [True, True, False]
+    assert "under 75% correct on any of I+PC and I+PR" in results.paragraphs["mine"]
+    with pytest.raises(baserate.BaserateError, match="trained_probes"):
+        baserate.analyze(table, study=write(tmp_path, design))
+    with pytest.raises(baserate.BaserateError, match="trained_accuracy cannot be applied"):
+        baserate.analyze(person("p", {"PC1+PR1": "R1"}, []), study="dome-wills-2023")
+
+
+def test_non_learners_cannot_be_left_out_without_their_training(study_file):
+    strict = study_file("dome-wills-2025", ('["incomplete"]', '["incomplete", "non-learner"]'))
+    with pytest.raises(baserate.BaserateError, match="hold no training trials"):
+        baserate.analyze(person("p", {"PC1+PR1": "R1"}, []), study=strict)
 
 
 def test_a_plan_that_came_after_the_sessions_is_reported_as_such(tmp_path):

@@ -29,10 +29,11 @@ def test_blocks_to_criterion(results):
     assert "3 of 4 met the learning criterion, after a median of 3 blocks" in said(results)
 
 
-def test_curves_are_means_over_the_people_who_count(results):
+def test_curves_carry_each_persons_last_block_forward(results):
     curves = results.learning.set_index(["diseases", "block"])
-    assert list(curves.n["common"]) == [4, 4, 3, 2, 2]
-    assert list(curves.accuracy["common"]) == pytest.approx([7 / 8, 23 / 24, 17 / 18, 11 / 12, 1])
+    assert list(curves.n["common"]) == [4] * 5
+    assert list(curves.n_in_training["common"]) == [4, 4, 3, 2, 2]
+    assert list(curves.accuracy["common"]) == pytest.approx([7 / 8, *[23 / 24] * 3, 1])
     assert list(curves.accuracy["rare"]) == pytest.approx([0.75, 1, 1, 1, 1])
 
 

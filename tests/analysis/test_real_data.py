@@ -40,11 +40,12 @@ def test_stengard_accuracy(stengard):
 
 
 def test_stengard_weights(stengard):
-    weights = stengard.weights.query("term != 'intercept'")
+    weights = stengard.weights.query("term in ['prior', 'likelihood']")
     assert list(weights.estimate) == pytest.approx([0.5157, 0.4373, 0.3459, 0.2399], abs=5e-5)
     people = stengard.person_weights.set_index("participant")[["prior", "likelihood"]]
     assert list(people.loc["f10"]) == pytest.approx([1.014, 1.027], abs=5e-4)
     assert list(people.loc["f7"]) == pytest.approx([-0.101, 0.219], abs=1e-3)
+    assert said(stengard).count("The evidence was underweighted too.") == 2
 
 
 def test_stengard_intervals_are_over_people(shared, stengard):
@@ -58,7 +59,7 @@ def test_stengard_intervals_are_over_people(shared, stengard):
     expected = stats.ttest_1samp([prior_weight(own) for _, own in rows.groupby("participant")], 1)
     row = stengard.weights.set_index(["condition", "term"]).loc["frequency", "prior"]
     assert (row.ci_low, row.ci_high) == pytest.approx(tuple(expected.confidence_interval()))
-    assert row.n_clipped == (~rows.answer.between(0.001, 0.999)).sum()
+    assert row.n_at_bound == rows.answer.isin([0, 1]).sum()
 
 
 def test_dome_wills(dome):
@@ -79,3 +80,9 @@ def test_dome_wills_learners(shared, study_file):
     results = baserate.analyze(shared / "data/dome-wills-2025.csv", study=strict)
     assert results.learners.learned.sum() == results.participants.included.sum() == 217
     assert results.probes.set_index("probe").rare_share["PC+PR"] == pytest.approx(0.783, abs=5e-4)
+
+
+def test_dome_wills_learning_does_not_fall_as_the_best_leave(shared):
+    results = baserate.analyze(shared / "data/dome-wills-2025.csv", study="dome-wills-2025")
+    rare = results.learning.query("diseases == 'rare' and block >= 3")
+    assert list(rare.accuracy) == pytest.approx([0.81, 0.82, 0.86], abs=0.005)

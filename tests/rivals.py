@@ -1,0 +1,75 @@
+"""Simulated cohorts that do or do not neglect the base rate, on any bundled study's problems."""
+
+import numpy as np
+import pandas as pd
+from cohorts import RULES, weighted
+from scipy.special import expit, logit
+
+from baserate.stimuli.loading import load_study
+
+# A sketch has no rates of its own, so each stands for one of these pieces of evidence.
+SKETCHES = [(0.9, 0.1), (0.1, 0.9), (0.5, 0.5), (0.8, 0.2), (0.2, 0.8)]
+
+
+def cohort(rule=None, *, noise=0.0, lapses=0.0, step=0.01):
+    """How a cohort answers: by a rule, with noise on the log odds and random lapses, rounded."""
+
+    def answer(b, h, f, rng):
+        meant = np.clip(rule(b, h, f), 1e-6, 1 - 1e-6) if rule else rng.random(len(b))
+        meant = expit(logit(meant) + rng.normal(0, noise, len(b)))
+        meant = np.where(rng.random(len(b)) < lapses, rng.random(len(b)), meant)
+        return (np.round(meant / step) * step).round(6)
+
+    return answer
+
+
+GUESSERS = {
+    "random": cohort(),
+    "random, in tens": cohort(step=0.1),
+    "always 50": cohort(lambda b, h, f: 0.5 + 0 * b),
+}
+OTHER_RIVALS = {
+    "Bayes, 15% random": cohort(RULES["Bayes"], lapses=0.15),
+    "weights .8 and .2": cohort(weighted(0.8, 0.2), noise=0.3),
+    "base rate, 10% random": cohort(RULES["base rate only"], lapses=0.1, step=0.001),
+    "weights .5 and .5": cohort(weighted(0.5, 0.5), noise=0.3),
+    "noisy Bayes, in tens": cohort(RULES["Bayes"], noise=0.5, step=0.1),
+}
+NEGLECTERS = {
+    "equal priors": cohort(RULES["equal priors"], noise=0.5),
+    "hit rate, 15% random": cohort(RULES["hit rate"], lapses=0.15),
+    "weights .2 and 1": cohort(weighted(0.2, 1), noise=0.3),
+}
+
+
+def answers_to(name, answer, people, rng):
+    """The answers table of this many people in each condition of a bundled study."""
+    rows = [
+        (f"{condition} {person}", condition, problem, *rates, *SKETCHES[number % len(SKETCHES)])
+        for condition, design in load_study(name).conditions.items()
+        for person in range(people)
+        for number, (problem, rates) in enumerate(design.problem_rates.items())
+    ]
+    rates = ["prior", "hit_rate", "false_alarm_rate"]
+    table = pd.DataFrame(rows, columns=["participant", "condition", "problem", *rates, "h", "f"])
+    table = table.astype(dict.fromkeys(rates, float))
+    h, f = table.hit_rate.fillna(table.pop("h")), table.false_alarm_rate.fillna(table.pop("f"))
+    given = answer(table.prior.to_numpy(), h.to_numpy(), f.to_numpy(), rng)
+    return table.assign(answer=given, unit="proportion")
+
+
+def guessed_diagnoses(name, people, rng):
+    """The trials table of this many people in each condition, who choose at random throughout."""
+    rows = []
+    for condition, design in load_study(name).conditions.items():
+        task = design.diagnosis
+        training = [
+            ("training", *patient)
+            for stage, deck in task.decks.items()
+            for patient in deck * (task.training[stage].blocks * task.block_size(stage) // len(deck))
+        ]
+        trials = training + [("transfer", case, "") for case in task.transfer_cases]
+        rows += [(f"{condition} {n}", condition, *trial) for n in range(people) for trial in trials]
+    table = pd.DataFrame(rows, columns=["participant", "condition", "phase", "symptoms", "disease"])
+    asked = (table.phase == "transfer") | (task.learning != "watching")
+    return table.assign(response=np.where(asked, rng.choice(task.diseases, len(table)), ""))
