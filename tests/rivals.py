@@ -66,7 +66,8 @@ def guessed_diagnoses(name, people, rng):
         training = [
             ("training", *patient)
             for stage, deck in task.decks.items()
-            for patient in deck * (task.training[stage].blocks * task.block_size(stage) // len(deck))
+            for patient in deck
+            * (task.training[stage].blocks * task.block_size(stage) // len(deck))
         ]
         trials = training + [("transfer", case, "") for case in task.transfer_cases]
         rows += [(f"{condition} {n}", condition, *trial) for n in range(people) for trial in trials]

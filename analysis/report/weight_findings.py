@@ -114,7 +114,9 @@ def weight_findings(analysis: Analysis) -> Iterator[str]:
     many = len(analysis.table("neglect")) > MAX_SPELLED_OUT
     for (said, more), conditions in alike.items():
         for names in [conditions] if many else [[name] for name in conditions]:
-            numbers = _in_numbers(weights[weights["condition"].isin(names)], said, analysis.plan.alpha)
+            numbers = _in_numbers(
+                weights[weights["condition"].isin(names)], said, analysis.plan.alpha
+            )
             yield f"{within(some(names, 'conditions'))}{said}: {numbers} {more}".strip()
 
 
@@ -126,7 +128,9 @@ def _in_numbers(rows: pd.DataFrame, said: str, alpha: float) -> str:
             return span(own["estimate"].min(), own["estimate"].max(), decimal)
         if pd.isna(first.ci_low) and first.participants > 1:
             return f"{decimal(first.estimate)} (the same for everyone)"
-        return f"{decimal(first.estimate)} ({interval(first.ci_low, first.ci_high, decimal, alpha)})"
+        return (
+            f"{decimal(first.estimate)} ({interval(first.ci_low, first.ci_high, decimal, alpha)})"
+        )
 
     terms = set(rows["term"])
     if "prior" not in terms:

@@ -46,7 +46,9 @@ def test_a_large_difference_survives_unequal_losses():
 
 def test_a_majority_that_rests_on_few_readable_answers_says_so():
     table = answers(["2"] * 14 + ["95"] + [""] * 25, (0.001, 1, 50 / 999), condition="frequencies")
-    assert "counted as wrong, the share correct is 35%" in said(baserate.analyze(table, unit="percent"))
+    assert "counted as wrong, the share correct is 35%" in said(
+        baserate.analyze(table, unit="percent")
+    )
 
 
 def test_a_mean_of_shares_is_not_joined_to_a_pooled_count():

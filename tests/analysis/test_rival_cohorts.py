@@ -70,7 +70,8 @@ def test_neglecters_are_found(name):
 
 
 @pytest.mark.parametrize(
-    "name", [n for n in bundled_studies() if next(iter(load_study(n).conditions.values())).diagnosis]
+    "name",
+    [n for n in bundled_studies() if next(iter(load_study(n).conditions.values())).diagnosis],
 )
 def test_guessed_diagnoses_get_no_verdict(name):
     table = guessed_diagnoses(name, 20, np.random.default_rng(1988))

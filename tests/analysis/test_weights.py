@@ -31,7 +31,9 @@ def test_rounding_leaves_both_weights_near_the_truth(truth, noise):
         rounded(exact, n).assign(condition=f"step {n}", participant=exact.participant + f"/{n}")
         for n in (1, 5, 10)
     )
-    found = baserate.analyze(table).weights.pivot(index="condition", columns="term", values="estimate")
+    found = baserate.analyze(table).weights.pivot(
+        index="condition", columns="term", values="estimate"
+    )
     assert np.abs(found[["prior", "likelihood"]] - truth).max(axis=None) < 0.08
     assert list(found.prior_minus_likelihood) == pytest.approx(list(found.prior - found.likelihood))
 
@@ -84,7 +86,9 @@ def test_an_even_prior_leaves_the_evidences_weight():
     ]
     results = baserate.analyze(pd.concat(people))
     assert list(results.person_weights.likelihood) == pytest.approx([1, 1, 1, 0.3], abs=0.02)
-    assert dict(estimates(results)) == pytest.approx({"intercept": 0, "likelihood": 0.825}, abs=0.02)
+    assert dict(estimates(results)) == pytest.approx(
+        {"intercept": 0, "likelihood": 0.825}, abs=0.02
+    )
     assert "3 of 4 were best described by Bayes." in said(results)
     assert "The base rate did not vary" in said(results)
 
