@@ -46,7 +46,7 @@ def censored_regression(
     n = np.bincount(group)
     finite, exact = np.isfinite(high - low), low == high
     y = np.where(np.isfinite(low), low, high)
-    identified = ~np.isnan(least_squares(*normal_equations(group, x, y, finite * 1.0))).any(axis=1)
+    identified = ~np.isnan(least_squares(*normal_equations(group, x, y, finite * 1.0))[:, 0])
     xx, exact_xy = normal_equations(group, x, y * exact)
     exact_yy = np.bincount(group, y * y * exact)
     inverse = np.linalg.pinv(xx, hermitian=True)

@@ -1,13 +1,13 @@
 """Whether answers show base-rate neglect that guessing, lapses and caution cannot explain.
 
 Those three all pull answers from Bayes' towards 50, and so lower the weight on the base rate. But
-they lower the weight on the evidence as much, and never carry an answer past 50. So neglect is
+they lower the weight on the evidence as much, and never carry an answer beyond 50. So neglect is
 shown by one of these signs, each tested over people:
 
 - The weight on the prior is under 1, and under the weight on the likelihood.
 - More answers than chance would give are exactly those of a strategy that uses no base rate.
-- Where the base rate outweighs the evidence, answers lie on the evidence's side of 50. This is
-  used only if the weights cannot be estimated.
+- Answers overshoot: they lie further to the evidence's side than both 50 and Bayes' answer. This
+  is used only if the two weights cannot be estimated.
 - Where problems have no key, the base rate moves answers under half as far as Bayes moves them.
 """
 
@@ -31,9 +31,10 @@ from baserate.analysis.weights import DIFFERENCE, is_multiple
 from baserate.stimuli.plan import EVERY_ITEM, Measure, Plan
 
 GUESSING, NEGLECT, NOT_SHOWN = "guessing", "neglect", "not shown"
-SIGNS = ["p_weights", "p_base_rate_free", "p_past_half", "p_shift"]
+SIGNS = ["p_weights", "p_base_rate_free", "p_overshoot", "p_shift"]
 # Guesses cluster near 50, so an answer counts as an exact one only from odds of 2 to 1.
 CLEARLY_PAST_HALF = 1 / 6
+ROUNDING = 0.05  # the most that rounding to tens moves an answer
 # Under this weight on the likelihood, people ignore the whole problem and not just its base rate.
 LEAST_EVIDENCE_WEIGHT = 0.1
 _BASE_RATE_FREE = np.isin(list(STRATEGIES), NEGLECTING)
@@ -60,7 +61,7 @@ def assess_neglect(
             below_evidence = one_sample(difference, 0, effects=False)
             row["p_weights"] = max(_p_below(below_bayes), _p_below(below_evidence))
         else:
-            row["p_past_half"] = _past_half(keyed)
+            row["p_overshoot"] = _overshoot(keyed)
         signs = [row[sign] for sign in SIGNS if not math.isnan(row[sign])]
         row["level"] = plan.alpha / 2 / max(len(signs), 1)
         uses_evidence = (
@@ -125,12 +126,19 @@ def _base_rate_free(keyed: pd.DataFrame) -> dict[str, Any]:
     return {"base_rate_free": share, "chance": chance, "p_base_rate_free": p}
 
 
-def _past_half(keyed: pd.DataFrame) -> float:
-    side = _evidence_side(predictions(*keyed[RATES].to_numpy().T))
-    if not side.any():
+def _overshoot(keyed: pd.DataFrame) -> float:
+    """Tests whether answers go further to the evidence's side than both 50 and the key.
+
+    Only problems count on which someone who ignores the base rate would clearly do so.
+    """
+    predicted = predictions(*keyed[RATES].to_numpy().T) - 0.5
+    side = np.sign(predicted[:, _EQUAL_PRIORS].round(9))
+    limit = np.maximum(side * predicted[:, 0] + ROUNDING, 0)
+    telling = side * predicted[:, _EQUAL_PRIORS] > limit
+    if not telling.any():
         return math.nan
-    towards_key = (side * (0.5 - keyed["estimate"]))[side != 0]
-    return _p_below(one_sample(towards_key.groupby(keyed["participant"]).mean(), 0, effects=False))
+    shortfall = (limit - side * (keyed["estimate"] - 0.5))[telling]
+    return _p_below(one_sample(shortfall.groupby(keyed["participant"]).mean(), 0, effects=False))
 
 
 def _shifts(problems: pd.DataFrame, scores: Scores, plan: Plan) -> Iterator[tuple[str, float]]:
@@ -159,9 +167,11 @@ def needs_neglect(test: Any, answers: pd.DataFrame) -> bool:
         return way < 0
     if measure == "neglect":
         return way > 0
+    if measure not in ("estimate", "bias", "log_odds"):
+        return False
     own = answers[(answers["condition"] == test.condition) & answers["bayes"].notna()]
     own = own if test.item == EVERY_ITEM else own[own["problem"] == test.item]
-    if measure not in ("estimate", "bias", "log_odds") or own.empty:
+    if own.empty:
         return False
     predicted = predictions(*own[RATES].to_numpy().T)
     key = predicted[:, 0]

@@ -4,8 +4,11 @@ Bayes has weights of 1 and 1. Lapses and general caution lower both alike, so ba
 a weight on the prior that is under 1 and also under the weight on the likelihood.
 """
 
+from typing import Final
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import logit
 
 from baserate.analysis.censored import (
@@ -20,7 +23,7 @@ from baserate.analysis.inference import mean_interval
 
 CLIP = 0.001
 TERMS = ["intercept", "prior", "likelihood"]
-DIFFERENCE = "prior_minus_likelihood"
+DIFFERENCE: Final = "prior_minus_likelihood"
 # The steps to which people round, coarsest first, and the share of answers that must lie on one.
 ROUNDING_STEPS = (0.1, 0.05, 0.01, 0.001)
 FINEST_STEP = 0.0001
@@ -31,7 +34,7 @@ _COLUMNS = [
 ]
 
 
-def is_multiple(estimate: Floats, step: Floats | float) -> np.typing.NDArray[np.bool_]:
+def is_multiple(estimate: Floats, step: Floats | float) -> NDArray[np.bool_]:
     return np.asarray(np.abs(estimate / step - np.round(estimate / step)) < 1e-6)
 
 
@@ -83,7 +86,7 @@ def fit_weights(
     Where everyone had the same problems and nobody said 0 or 100, they are each person's weights.
     """
     groups, people = [], []
-    scored = answers[answers["estimate"].notna() & answers["bayes"].notna()]
+    scored = answers[answers["estimate"].notna() & answers["hit_rate"].notna()]
     for condition, everything in scored.groupby("condition", sort=False):
         rows = everything[np.isfinite(predictors(everything)).all(axis=1)]
         x = predictors(rows)

@@ -29,8 +29,9 @@ def _sample(analysis: Analysis) -> str:
         "participant" if analysis.dataset.mode == "real" else f"{analysis.dataset.mode} participant"
     )
     kept = int(people["included"].sum())
+    damaged = analysis.dataset.unreadable_sessions
     if kept == len(people):
-        sentence = f"{counted(kept, noun)}, none left out."
+        sentence = f"{counted(kept, noun)}{'' if damaged else ', none left out'}."
     else:
         reasons = shareable_reason(people["reason"][~people["included"]])
         reasons = reasons.str.split(":|;").str[0].value_counts()
@@ -43,6 +44,8 @@ def _sample(analysis: Analysis) -> str:
         sentence += f" This includes {counted(unfinished, 'incomplete session')}."
     if flagged := int((people["included"] & (people["flags"] != "")).sum()):
         sentence += f" Counted but flagged: {flagged}."
+    if damaged:
+        sentence += f" Not counted, for a damaged or missing journal: {count(damaged)} more."
     if withdrawn := analysis.dataset.withdrawn:
         sentence += f" Besides them, {count(withdrawn)} withdrew their data."
     return sentence if kept else f"{sentence} Nobody is left, so results cannot be estimated."

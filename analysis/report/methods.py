@@ -40,6 +40,8 @@ def _participants(analysis: Analysis) -> Iterator[str]:
     yield f"The sample comprised {counted(len(people), noun)}."
     if withdrawn := analysis.dataset.withdrawn:
         yield f"Besides them, {spelled(withdrawn)} withdrew their data."
+    if damaged := analysis.dataset.unreadable_sessions:
+        yield f"The data of {spelled(damaged, 'further session')} were lost to damaged files."
     yield from _exclusion_rule(analysis)
     losses = analysis.table("losses")
     unscored = in_each_condition(losses, "answers_not_scored", "answers")
@@ -50,7 +52,7 @@ def _participants(analysis: Analysis) -> Iterator[str]:
         yield f"We left out {len(people) - len(kept)} ({why}), so {count(len(kept))} remained."
         if len(losses) > 1:
             yield f"Those left out were {in_each_condition(losses, 'left_out', 'participants')}."
-    elif not unscored:
+    elif not (unscored or damaged):
         yield "Nobody was left out."
     if len(losses) > 1:
         groups = [

@@ -33,8 +33,7 @@ def _accuracy(analysis: Analysis) -> Iterator[str]:
     by_problem, accuracy = analysis.table("problems"), analysis.table("accuracy")
     pooled, alpha = analysis.table("problems_pooled"), analysis.plan.alpha
     # An answer can match a shortcut by chance: 50 does, wherever the hit rate is 50%.
-    neglect = analysis.table("neglect")
-    shown = {row.condition for row in neglect.itertuples() if row.conclusion == NEGLECT}
+    shown = _mostly_base_rate_free(analysis)
     by_problem, accuracy = (
         t.assign(neglected=t["condition"].isin(shown)) for t in (by_problem, accuracy)
     )
@@ -59,6 +58,12 @@ def _accuracy(analysis: Analysis) -> Iterator[str]:
         )
     elif not any(prior_shifts(by_problem)):
         yield "The problems have no single right answer, so none was scored against Bayes."
+
+
+def _mostly_base_rate_free(analysis: Analysis) -> list[str]:
+    """The conditions in which most answers fit a strategy with no base rate, and fit no other."""
+    rows = analysis.table("neglect").itertuples()
+    return [row.condition for row in rows if row.conclusion == NEGLECT and row.base_rate_free > 0.5]
 
 
 def _several_conditions(scored: pd.DataFrame) -> str:
@@ -121,7 +126,8 @@ def _neglect(analysis: Analysis) -> Iterator[str]:
         return
     accuracy = analysis.table("accuracy").set_index("condition")
     said = (neglect["p_weights"] < neglect["level"]) | (
-        neglect["condition"].map(accuracy["neglect_low"]) > 0.5
+        neglect["condition"].isin(_mostly_base_rate_free(analysis))
+        & (neglect["condition"].map(accuracy["neglect_low"]) > 0.5)
     )
     shown = neglect[(neglect["conclusion"] == NEGLECT) & ~said]
     exact = shown["p_base_rate_free"] < shown["level"]
@@ -134,7 +140,7 @@ def _neglect(analysis: Analysis) -> Iterator[str]:
     if len(leaning := shown[~exact]):
         yield (
             f"{within(some(leaning['condition'], 'conditions'))}People sided with the evidence "
-            "where the base rate outweighs it, which neither lapses nor caution would make them do."
+            "further than the base rate allows. Neither lapses nor caution would do that."
         )
     # Where both weights were estimated, their own sentence says this.
     rest = neglect["condition"][(neglect["conclusion"] == NOT_SHOWN) & neglect["p_weights"].isna()]

@@ -9,7 +9,7 @@ _PREDICTORS = {"prior": "the log odds of the prior", "likelihood": "the log like
 _SIGNS = {
     "p_weights": "the prior's weight was below both 1 and the likelihood's",
     "p_base_rate_free": "more answers than by chance matched only a strategy with no base rate",
-    "p_past_half": "the mean answer lay on the evidence's side of 50% against the posterior",
+    "p_overshoot": "answers lay further to the evidence's side than both 50% and the posterior",
     "p_shift": "the prior moved the answers' log odds less than half as far as Bayes' rule does",
 }
 

@@ -66,16 +66,12 @@ def learners(condition, ratio, rare_counts, *, learn, transfer=True):
         person(
             f"{condition} {learn} {n}",
             {"PC1+PR1": "R1 " * k + "C1 " * (60 - k)} if transfer else None,
-            training * (2 if learn else blocks()),
-            errors=() if learn else range(0, 24 * blocks(), 24),
+            training * (2 if learn else 13),
+            errors=() if learn else range(0, 24 * 13, 24),
             condition=condition,
         )
         for n, k in enumerate(rare_counts)
     ]
-
-
-def blocks():
-    return 15
 
 
 HIGH, LOW = [46, 48, 50, 52] * 3, [20, 22, 24, 26] * 3

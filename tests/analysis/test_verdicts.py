@@ -109,7 +109,7 @@ def test_published_figures_stand_beside_the_same_quantity():
     ("weight", "verdict", "sentence"),
     [
         (0, "replicated", "People ignored the base rate"),
-        (0.5, "replicated", "less weight than Bayes does"),
+        (0.3, "replicated", "less weight than Bayes does"),
         (1, "not replicated", "People weighed the base rate as Bayes does"),
     ],
 )

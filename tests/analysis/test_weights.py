@@ -34,7 +34,7 @@ def test_rounding_leaves_both_weights_near_the_truth(truth, noise):
     found = baserate.analyze(table).weights.pivot(
         index="condition", columns="term", values="estimate"
     )
-    assert np.abs(found[["prior", "likelihood"]] - truth).max(axis=None) < 0.08
+    assert np.abs(found[["prior", "likelihood"]] - np.array(truth)).max(axis=None) < 0.08
     assert list(found.prior_minus_likelihood) == pytest.approx(list(found.prior - found.likelihood))
 
 
