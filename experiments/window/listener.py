@@ -43,6 +43,7 @@ _MOTIONS: dict[int, Motion] = {
     6: "end",
 }
 _ERASURES = {_BACKSPACE: Erased("left"), 0xFFFF: Erased("right")}
+_NOT_LATIN_A = 38 << 32  # on X11 a key with a Cyrillic or Arabic letter is named by its code
 _SHIFT, _CTRL, _ALT, _COMMAND, _OPTION = 1, 2, 4, 64, 128
 _LEFT_BUTTON = 1
 
@@ -178,4 +179,4 @@ def _shortcut(symbol: int, modifiers: int) -> Event | None:
     ctrl = modifiers & (_CTRL | _ALT) == _CTRL
     if symbol in _ERASURES and (ctrl or modifiers & _OPTION):
         return Erased("word left" if backwards else "word right")
-    return SelectedAll() if ctrl and symbol == ord("a") else None
+    return SelectedAll() if ctrl and symbol in (ord("a"), _NOT_LATIN_A) else None

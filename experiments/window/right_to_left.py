@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache
 
-_KINDS = {"R": "R", "AL": "R", "L": "L", "EN": "9", "AN": "9", "CS": ".", "NSM": "m"}
+_KINDS = {"R": "R", "AL": "R", "L": "L", "EN": "9", "AN": "9", "ET": "9", "CS": ".", "NSM": "m"}
 
 
 def visual_order(text: str) -> list[tuple[int, bool]]:

@@ -115,6 +115,7 @@ def test_digits_choose_on_any_keyboard(seat, layout, locks, keys):
         ("us", [], [NUMPAD_0, NUMPAD_DECIMAL, NUMPAD[4], "Left", "End"], "0.5"),
         ("de", [], [29, 48, 20, 21, 26], "zäßé"),  # the last two are a dead accent and an e
         ("de", ["Caps_Lock"], [48, 10], "Ä1"),
+        ("ru", [], [38, 39, "37+38", 40], "в"),  # 37+38 is Ctrl+A
         ("fr", [], [11, f"{SHIFT}+11", f"{SHIFT}+11", f"{SHIFT}+BackSpace"], "é2"),
     ],
 )

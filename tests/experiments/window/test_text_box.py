@@ -147,7 +147,7 @@ def test_the_count_moves_and_covers_nothing(name):
         ("１２．５％", "12.5%"),
         ("१२ ๕", "12 5"),
         ("ℊ", "ℊ"),
-        ("in תל 12 אב!", "in בא 12 לת!"),
+        ("in תל 12% אב!", "in בא 12% לת!"),
         ("باب", "\ufe8f\ufe8e\ufe91"),  # beh alone, alef joined to the right, beh starting
         ("发", "\ufffd"),
     ],
