@@ -1,37 +1,42 @@
 """Explains a design before anyone runs it: its length, its keys and what it cannot tell apart."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from baserate.analysis.hypotheses import planned
+from baserate.analysis.check_plan import (
+    explain_claims,
+    explain_exclusions,
+    refuse_untestable_claims,
+)
+from baserate.analysis.check_problems import (
+    explain_populations,
+    explain_problems,
+    indented,
+    problem_table,
+)
 from baserate.analysis.observers import fixed_noise
 from baserate.analysis.probes import choice_order, probe_order, read_probe
-from baserate.analysis.report.numbers import counted, listed, probability
-from baserate.analysis.report.statistics import quantity
-from baserate.analysis.strategies import STRATEGIES, matches, predictions
+from baserate.analysis.report.numbers import counted, listed
 from baserate.analysis.structure import Structure
-from baserate.analysis.weights import predictors
 from baserate.experiments.assignment import task_orders
 from baserate.experiments.duration import minutes
 from baserate.experiments.preflight import check_screens
 from baserate.experiments.progress import working
 from baserate.stimuli.diseases import Diagnosis
-from baserate.stimuli.errors import BaserateError, suggest
-from baserate.stimuli.loading import languages, load_study, study_path
-from baserate.stimuli.plan import EVERY_ITEM
-from baserate.stimuli.problems import Rates
+from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.loading import languages, load_to_run, study_path
 from baserate.stimuli.study import Design, Study
+from baserate.stimuli.version import AROUND_THE_DESIGN
 
 
 @dataclass(frozen=True)
 class Check:
     conditions: pd.DataFrame  # the numbers of problems and trials, and the minutes
-    problems: pd.DataFrame  # each one's rates and key
+    problems: pd.DataFrame  # each one's rates, key, question, format and population
     probes: pd.DataFrame  # the posterior of each choice on each pooled transfer case
     text: str
 
@@ -43,17 +48,23 @@ class Check:
 def check(study: str | Path, language: str | None = None) -> Check:
     """Load a study, try every screen, and explain the design."""
     path = study_path(study)
-    loaded = load_study(path, language)
+    loaded = load_to_run(path, language)
     check_screens(loaded, path)
     lines = [f"{loaded.name}: {loaded.title}" if loaded.title else loaded.name]
     lines.append(f"Design version {loaded.version}, in the language {loaded.language}.")
     lines += [_try_language(path, code) for code in languages(path) if code != loaded.language]
     conditions, problems, probes = [], [], []
+    explained: dict[str, pd.DataFrame] = {}
     for condition, design in loaded.conditions.items():
         conditions.append({"condition": condition, **_length(design)})
-        problems.append(_keys(design).assign(condition=condition))
+        table = problem_table(design)
+        problems.append(table.assign(condition=condition))
         lines += ["", *_overview(loaded, design, conditions[-1])]
-        lines += _explain_problems(problems[-1], loaded.analysis.tolerance)
+        if same := next((name for name in explained if explained[name].equals(table)), None):
+            lines.append(f"  The questions, keys and formats are those of condition {same}.")
+        elif len(table):
+            explained[condition] = table
+            lines += explain_problems(table, loaded.analysis.tolerance)
         for name, task in design.diagnoses.items():
             probes.append(_posteriors(task).assign(condition=condition, task=name))
             lines += _explain_diagnosis(name, task, probes[-1])
@@ -61,51 +72,43 @@ def check(study: str | Path, language: str | None = None) -> Check:
         pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
         for parts in (problems, probes)
     ]
-    _refuse_untestable_claims(path, loaded, *tables)
-    for first, second in combinations(loaded.conditions, 2):
-        if loaded.conditions[first] == loaded.conditions[second]:
-            lines += ["", f"The conditions {first} and {second} do not differ in anything."]
-    lines += ["", f"The analysis leaves out: {', '.join(loaded.analysis.exclude) or 'nobody'}."]
+    refuse_untestable_claims(path, loaded, *tables)
+    lines += explain_populations(loaded.conditions)
+    lines += _identical_conditions(loaded)
+    lines += ["", *explain_exclusions(loaded)]
     if loaded.claims:
-        lines += ["", "Planned tests:", *_planned_tests(loaded)]
+        lines += ["", "Planned tests:", *explain_claims(loaded)]
     lines += ["", "Every screen fits, and the font has every character."]
     return Check(pd.DataFrame(conditions), tables[0], tables[1], "\n".join(lines))
 
 
-def _planned_tests(study: Study) -> Iterator[str]:
-    """With what is really tested, which a claim's own words may not match."""
-    for claim in study.claims:
-        [test] = planned([claim], ["each condition"])
-        what = quantity(dict(claim, versus=None))  # a contrast is spelled out below
-        if len(study.analysed_conditions) > 1:
-            what += f" in {test.condition}"
-        if claim.versus:
-            what += f", less that in {claim.versus},"
-        yield f"  {claim.says}"
-        yield f"    Holds if the {what} is {claim.direction} {test.null:g}."
+def _identical_conditions(study: Study) -> Iterator[str]:
+    by_version = defaultdict(list)
+    for name, design in study.conditions.items():
+        hints = [design.text[k] for k in sorted(design.text) if k.startswith(AROUND_THE_DESIGN)]
+        by_version[design.version, *hints].append(name)
+    for names in by_version.values():
+        if len(names) > 1:
+            yield from ("", f"The conditions {listed(names)} do not differ in anything.")
 
 
 def _try_language(path: Path, language: str) -> str:
     """A translation that has fallen behind an edit stops only those who ask for it."""
     try:
-        check_screens(load_study(path, language), path)
+        check_screens(load_to_run(path, language), path)
     except BaserateError as error:
         return f"--language {language} will be refused: {error}"
     return f"--language {language} works too."
 
 
 def _length(design: Design) -> dict[str, float]:
-    fewest = most = 0
-    for task in design.diagnoses.values():
-        for name, phase in task.training.items():
-            fewest += task.block_size(name) * (phase.criterion or phase.blocks)
-            most += task.block_size(name) * phase.blocks
+    diagnoses = design.diagnoses.values()
     shortest, longest = minutes(design)
     return {
         "problems": sum(len(task.problems) for task in design.questionnaires.values()),
-        "fewest_training_trials": fewest,
-        "most_training_trials": most,
-        "transfer_trials": sum(len(task.transfer_cases) for task in design.diagnoses.values()),
+        "fewest_training_trials": sum(task.fewest_training_trials for task in diagnoses),
+        "most_training_trials": sum(task.most_training_trials for task in diagnoses),
+        "transfer_trials": sum(len(task.transfer_cases) for task in diagnoses),
         "fewest_minutes": shortest,
         "most_minutes": longest,
     }
@@ -128,42 +131,6 @@ def _overview(study: Study, design: Design, row: dict[str, object]) -> Iterator[
         orders = len(task_orders(design))
         how = f"counterbalanced over {orders} orders" if orders > 1 else "in this order"
         yield f"  Tasks, {how}: {', '.join(design.tasks)}."
-
-
-def _keys(design: Design) -> pd.DataFrame:
-    rates = design.problem_rates
-    table = pd.DataFrame(list(rates.values()), columns=list(Rates._fields), dtype=float)
-    table["bayes"] = predictions(*table.to_numpy().T)[:, 0]
-    table.insert(0, "problem", list(rates))
-    return table
-
-
-def _indented(table: pd.DataFrame) -> list[str]:
-    text = table.to_string(index=False, na_rep="-", float_format=probability)
-    return [f"    {line}" for line in text.splitlines()]
-
-
-def _explain_problems(problems: pd.DataFrame, tolerance: float | None) -> Iterator[str]:
-    if problems.empty:
-        return
-    yield from _indented(problems.drop(columns="condition"))
-    keyed = problems.dropna()
-    if keyed.empty:
-        yield "  No problem has a single key, so answers are compared only between conditions."
-        return
-    answers = predictions(*keyed[list(Rates._fields)].to_numpy().T)
-    alike = matches(answers[:, :, None], answers[:, None, :], tolerance).min(axis=0)
-    names = np.array(list(STRATEGIES))
-    groups = {tuple(names[row]): None for row in alike if row.sum() > 1}
-    for group in groups:
-        if not any(set(group) < set(other) for other in groups):
-            yield f"  These problems cannot tell apart: {listed(group)}."
-    if not groups:
-        yield "  These problems can tell every strategy apart."
-    x = predictors(keyed)
-    x = x[np.isfinite(x).all(axis=1)]
-    can = "can" if len(x) >= 3 and np.linalg.matrix_rank(x) == 3 else "cannot"
-    yield f"  A person's weights on the prior and the likelihood {can} be estimated."
 
 
 def _posteriors(task: Diagnosis) -> pd.DataFrame:
@@ -203,25 +170,6 @@ def _explain_diagnosis(name: str, task: Diagnosis, probes: pd.DataFrame) -> Iter
         marked["probe"].unique()
     ]
     table = table[sorted(table, key=choice_order)]
-    yield from _indented(table.round(3).rename_axis(columns=None).reset_index())
+    yield from indented(table.round(3).rename_axis(columns=None).reset_index())
     if task.transfer_cases and not probes["base_rate_decides"].any():
         yield "  No transfer case is one that only the base rate can decide."
-
-
-def _refuse_untestable_claims(
-    path: Path, study: Study, problems: pd.DataFrame, probes: pd.DataFrame
-) -> None:
-    trained = [EVERY_ITEM] if len(probes.columns) else []
-    items = {
-        "rare_share": list(dict.fromkeys(probes.get("probe", []))),
-        "training_accuracy": trained,
-        "blocks_to_criterion": trained,
-    }
-    posed = [EVERY_ITEM, *problems["problem"].unique()] if len(problems) else []
-    for number, claim in enumerate(study.claims, 1):
-        for measure, item in ((claim.measure, claim.item), (claim.correlate, claim.correlate_item)):
-            if measure and item not in (known := items.get(measure, posed)):
-                raise BaserateError(
-                    f"{path}: claims.{number}: the design gives no {measure} for '{item}', so "
-                    f"this claim could not be tested. {suggest(item, known)}"
-                )

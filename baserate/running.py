@@ -12,7 +12,7 @@ from baserate.experiments.journal import Journal, Mode
 from baserate.experiments.screens import Participant
 from baserate.experiments.visit import visit
 from baserate.stimuli.errors import BaserateError
-from baserate.stimuli.loading import load_study, study_path
+from baserate.stimuli.loading import load_to_run, study_path
 from baserate.stimuli.study import Study
 
 
@@ -50,7 +50,7 @@ def run(
         with visit(Path(study), stored_folder(Path(data), study, mode), station, windowed) as lab:
             return lab.resume(participant)
     study_file = study_path(study)
-    loaded = load_study(study_file, language)
+    loaded = load_to_run(study_file, language)
     with visit(study_file, Folder(Path(data), loaded.name, mode), station, windowed) as lab:
         journal = lab.begin(loaded, participant, condition, seed, simulator)
     if autopilot:

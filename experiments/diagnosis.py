@@ -8,6 +8,7 @@ from baserate.experiments.questionnaire import ask
 from baserate.experiments.screens import Procedure
 from baserate.experiments.steps import instruct, page, read, rest_if_due
 from baserate.stimuli.diseases import Diagnosis
+from baserate.stimuli.instructions import transfer_instructions
 from baserate.stimuli.order import shuffled
 from baserate.stimuli.phases import Patient, meets_criterion
 from baserate.stimuli.study import Design
@@ -19,13 +20,7 @@ def diagnosis(
     """Run the task, and return whether the participant met every learning criterion."""
     task = design.diagnoses[name]
     clinic = Clinic(design, name, rng, names)
-    how = "watching" if task.learning == "watching" else "diagnosis"
-    stock = [design.say(f"{how}_instructions", diseases=len(task.diseases))]
-    if any(phase.diseases for phase in task.training.values()):
-        stock.append(design.say("uncertain_instructions"))
-    if any(phase.criterion for phase in task.training.values()):
-        stock.append(design.say("criterion_instructions"))
-    yield from instruct(design, task, stock)
+    yield from instruct(design, task)
 
     learned = yield from _train(design, task, clinic, rng)
     if not learned and task.non_learners == "stop":
@@ -72,11 +67,7 @@ def _train(design: Design, task: Diagnosis, clinic: Clinic, rng: Random) -> Proc
 
 
 def _transfer(design: Design, task: Diagnosis, clinic: Clinic, rng: Random) -> Procedure[None]:
-    pages = task.transfer.instructions
-    stock = (
-        "watched_transfer_instructions" if task.learning == "watching" else "transfer_instructions"
-    )
-    yield from read(design, [design.say(stock)] if pages is None else pages)
+    yield from read(design, transfer_instructions(design.text, task))
     for done, symptoms in enumerate(shuffled(task.transfer_cases, rng, task.transfer.max_repeats)):
         yield from rest_if_due(design, task, done)
         case = clinic.case(Patient(symptoms, ""), "transfer", done + 1)

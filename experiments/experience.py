@@ -2,9 +2,9 @@
 
 from random import Random
 
-from baserate.experiments.posing import Narrator
 from baserate.experiments.screens import Blank, Choice, Feedback, Option, Procedure, Row
 from baserate.experiments.steps import page
+from baserate.stimuli.narration import Narrator, groups
 from baserate.stimuli.order import shuffled
 from baserate.stimuli.problems import Problem
 from baserate.stimuli.study import Design
@@ -17,17 +17,12 @@ def experience(
     design: Design, name: str, problem: Problem, narrator: Narrator, rng: Random
 ) -> Procedure[None]:
     """The deck has the exact frequencies: drawn at random, a rare case might never come."""
-    deck = [
-        (hypothesis, evidence)
-        for hypothesis, (cases, hits) in enumerate(problem.tallies)
-        for evidence in [True] * hits + [False] * (cases - hits)
-    ]
+    deck = [group for group in groups(problem) for _ in range(group.cases)]
     options = tuple(
         Option(f"H{n + 1}", narrator.say("case_option", n)) for n in range(len(problem.tallies))
     )
-    introduction = narrator.say("experience_instructions", population=len(deck))
-    yield page(design, "instructions", f"{narrator.scenario.story}\n\n{introduction}".strip())
-    for number, (hypothesis, evidence) in enumerate(shuffled(deck, rng), 1):
+    yield page(design, "instructions", narrator.introduction(problem))
+    for number, (hypothesis, evidence, _) in enumerate(shuffled(deck, rng), 1):
         truth = options[hypothesis].value
         heading = design.say("case_heading", number=number, total=len(deck))
         cues = (narrator.say("case_evidence", **narrator.outcome(evidence)),)

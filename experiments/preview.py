@@ -9,7 +9,7 @@ from baserate.experiments.progress import progress, working
 from baserate.experiments.rehearsal import rehearse
 from baserate.experiments.staging import staged
 from baserate.experiments.window.picture import picture
-from baserate.stimuli.loading import load_study, study_path
+from baserate.stimuli.loading import load_to_run, study_path
 
 SIZE_PX = (1440, 900)
 # Adding to a PDF reads it all again, and holding every page takes 5 MB each.
@@ -26,10 +26,10 @@ def preview(
 ) -> list[Path]:
     """Save each kind of screen as a PNG, and all of a condition's as one PDF. Needs no display."""
     path = study_path(study)
-    loaded = load_study(path, language)
-    check_screens(loaded, path)
+    loaded = load_to_run(path, language)
+    check_screens(loaded, path, checked_condition(loaded, condition or None))
     out = out or Path("preview", f"{loaded.name}-{loaded.language}")
-    names = [condition] if condition and checked_condition(loaded, condition) else loaded.conditions
+    names = [condition] if condition else loaded.conditions
     with staged(Path(out), "preview") as stage:
         for name in names:
             design = loaded.conditions[name]

@@ -5,9 +5,10 @@ from itertools import count
 from random import Random
 
 from baserate.experiments.experience import experience
-from baserate.experiments.posing import Narrator, problem_screen
+from baserate.experiments.posing import problem_screen
 from baserate.experiments.screens import Choice, Entry, Option, Page, Procedure, Screen
 from baserate.experiments.steps import instruct, rest_if_due, worded
+from baserate.stimuli.narration import Narrator
 from baserate.stimuli.order import shuffled
 from baserate.stimuli.problems import Questionnaire
 from baserate.stimuli.study import Design
@@ -18,13 +19,14 @@ NOTICE_S = 1.5
 
 
 def questionnaire(design: Design, task: Questionnaire, rng: Random) -> Procedure[None]:
-    yield from instruct(design, task, [design.say("questionnaire_instructions")])
+    yield from instruct(design, task)
     names = list(task.problems)
     for done, name in enumerate(shuffled(names, rng) if task.order == "shuffled" else names):
         yield from rest_if_due(design, task, done)
         problem = task.posed[name]
         if problem.format == "experience" and problem.scenario:
-            yield from experience(design, name, problem, Narrator(design, problem.scenario), rng)
+            narrator = Narrator(design.text, problem.scenario)
+            yield from experience(design, name, problem, narrator, rng)
         answered = yield from ask(design, problem_screen(design, task, name, done + 1))
         if task.confidence and answered:
             yield _confidence(design, name)

@@ -10,6 +10,9 @@ from baserate.experiments.procedure import (
     welcome_back,
 )
 from baserate.experiments.screens import Choice, Entry, Feedback, Response, Screen, Slider
+from baserate.stimuli.diseases import Diagnosis
+from baserate.stimuli.instructions import task_instructions
+from baserate.stimuli.phases import Case, Phase
 from baserate.stimuli.study import Design, Names
 
 Manner = Callable[[Screen], str | None]
@@ -43,7 +46,8 @@ def play(design: Design, manner: Manner) -> Iterator[Screen]:
 
 def rehearse(design: Design) -> list[Screen]:
     """One of each screen, in the order met; of trials, each layout with the longest names."""
-    design = _with_longest_names(design)
+    shortened = {name: _shortened(design, task) for name, task in design.diagnoses.items()}
+    design = _with_longest_names(design).replace(tasks=design.tasks | shortened)
     screens: dict[Hashable, Screen] = {}
     order: list[Hashable] = []
     for manner in (flawless, blundering, dawdling):
@@ -63,6 +67,32 @@ def rehearse(design: Design) -> list[Screen]:
     ]
 
 
+def _shortened(design: Design, task: Diagnosis) -> Diagnosis:
+    """The task with each case once, which shows the same screens as thousands of trials do."""
+    training = {
+        name: Phase(
+            cases=tuple(
+                Case(symptoms=patient.symptoms, disease=patient.disease, per_block=1)
+                for patient in phase.per_block
+            ),
+            blocks=1,
+            criterion=1 if phase.criterion else None,
+        )
+        for name, phase in task.training.items()
+    }
+    trained_repeats = min(1, task.transfer.trained_repeats)
+    longest = max(task.most_training_trials, len(task.transfer_cases))
+    return task.replace(
+        training=training,
+        transfer=task.transfer.replace(
+            repeats=1, trained_repeats=trained_repeats, max_repeats=None
+        ),
+        # The stock instructions depend on the phases, and the deadline is added to any.
+        instructions=tuple(task_instructions(design.text, task.replace(deadline_s=None))),
+        break_every=1 if task.break_every and task.break_every < longest else None,
+    )
+
+
 def _look(screen: Screen) -> Hashable:
     if isinstance(screen, Choice) and screen.cues:
         verdict = isinstance(screen, Feedback) and (
@@ -80,4 +110,4 @@ def _with_longest_names(design: Design) -> Design:
     for pool, names in design.names:
         needed = sum(len(getattr(task, pool)) for task in design.diagnoses.values())
         longest[pool] = tuple(sorted(names, key=len, reverse=True)[:needed])
-    return design.model_copy(update={"names": Names(**longest)})
+    return design.replace(names=Names(**longest))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from baserate.experiments.screens import Choice, Option, Page, Procedure
+from baserate.stimuli.instructions import task_instructions
 from baserate.stimuli.questions import Task
 from baserate.stimuli.study import Design
 
@@ -26,14 +27,9 @@ def read(design: Design, pages: Sequence[str]) -> Procedure[None]:
         yield page(design, "instructions", text, design.say("instructions_heading"))
 
 
-def instruct(design: Design, task: Task, stock: Sequence[str]) -> Procedure[None]:
+def instruct(design: Design, task: Task) -> Procedure[None]:
     """Show the instructions, and again for as long as their check is failed and may be retried."""
-    pages = ["\n\n".join(stock)] if task.instructions is None else list(task.instructions)
-    # Nobody should learn of a deadline by missing it, whoever wrote the instructions.
-    if task.deadline_s and (
-        timed := design.say("deadline_instructions", seconds=f"{task.deadline_s:g}")
-    ):
-        pages[-1:] = ["\n\n".join([*pages[-1:], timed])]
+    pages = task_instructions(design.text, task)
     for attempt in range(1, task.check_attempts + 1):
         if attempt > 1:
             yield page(design, "check-failed", design.say("check_failed"))

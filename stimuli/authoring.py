@@ -1,17 +1,22 @@
 """Rules for the words of a study file. A study stored in a journal is never held to them."""
 
-from baserate.stimuli.numerals import as_percent, mentions
+from fractions import Fraction
+
+from baserate.stimuli.meaning import mismatch
+from baserate.stimuli.mistakes import Place
+from baserate.stimuli.narration import own_words, problem_words
+from baserate.stimuli.numerals import as_percent, mentions, stated_rates
 from baserate.stimuli.problems import Problem
 from baserate.stimuli.schema import Misfit, inside, refuse_unknown
 from baserate.stimuli.study import Design
-from baserate.stimuli.wording import fill, placeholders, refuse_unknown_placeholders, stock_text
+from baserate.stimuli.wording import placeholders, refuse_unknown_placeholders, stock_text
 
 SCENARIO_WORDS = {"one", "many", "it", "who"} | {
     word + form for word in ("hypothesis", "evidence", "outcome") for form in ("", "_many")
 }
 
 
-def check_words(design: Design) -> None:
+def check_sentences(design: Design) -> None:
     stock = stock_text("en")
     refuse_unknown(design.text, stock, "text")
     for key, template in design.text.items():
@@ -19,19 +24,37 @@ def check_words(design: Design) -> None:
         if not SCENARIO_WORDS.isdisjoint(known):  # another grammar may need other forms
             known += sorted(SCENARIO_WORDS)
         refuse_unknown_placeholders(template, known, "text", key)
+
+
+def check_keys(design: Design, checked: set[Problem]) -> None:
+    """Refuse a problem whose key does not fit what people read.
+
+    `checked` gathers the problems that have passed, which other conditions often repeat.
+    """
     for task_name, task in design.questionnaires.items():
         for name, problem in task.posed.items():
-            with inside("tasks", task_name, "problems", name):
-                for key in ("text", "question"):
-                    refuse_unknown_placeholders(getattr(problem, key), problem.numbers("."), key)
-                in_words = problem.format in ("probabilities", "frequencies")
-                if problem.text and in_words and not problem.rates_in_words:
-                    _check_text(problem)
+            if problem not in checked:
+                with inside("tasks", task_name, "problems", name):
+                    _check_key(design, problem)
+                checked.add(problem)
 
 
-def _check_text(problem: Problem) -> None:
+def _check_key(design: Design, problem: Problem) -> None:
+    for key in ("text", "question"):
+        if placeholders(template := getattr(problem, key)):
+            refuse_unknown_placeholders(template, problem.numbers("."), key)
+    _refuse_missing_rates(problem)
+    if problem.branches:
+        _refuse_unused_rates(design, problem)
+        _refuse_other_question(design, problem)
+
+
+def _refuse_missing_rates(problem: Problem) -> None:
     """A pasted text has no placeholders, so its numbers could differ from the key's."""
-    shown = fill(f"{problem.text} {problem.question}", **problem.numbers("."))
+    in_text = problem.text and problem.format in ("probabilities", "frequencies")
+    if not in_text or problem.rates_in_words:
+        return
+    shown = own_words({"decimal_mark": "."}, problem, f"{problem.text} {problem.question}")
     stated = problem.rates._asdict()
     if problem.rivals:
         del stated["false_alarm_rate"]
@@ -45,3 +68,48 @@ def _check_text(problem: Problem) -> None:
                 "or set rates_in_words = true if it is spelled out.",
                 "text",
             )
+
+
+def _refuse_unused_rates(design: Design, problem: Problem) -> None:
+    own: dict[Place, str] = {("text",): problem.text, ("question",): problem.question}
+    if problem.scenario and (not problem.text or problem.format == "experience"):
+        own["scenario", "story"] = problem.scenario.story
+    for place, words in own.items():
+        if not (stated := stated_rates(own_words(design.text, problem, words))):
+            continue
+        known = _implied_rates(problem).union(problem.other_rates or ())
+        if unused := list(dict.fromkeys(r.written for r in stated if not r.readings & known)):
+            readings = (max(r.readings) for r in stated if not r.readings & known)
+            declared = ", ".join(f'"{as_percent(rate, ".")}"' for rate in dict.fromkeys(readings))
+            raise Misfit(
+                f"the key does not use {' or '.join(unused)}, so it may not fit what people read. "
+                "The key comes from `prior`, `hit_rate` and `false_alarm_rate` alone. For two "
+                "tests, give the probabilities of both results together, and set rates_in_words = "
+                f"true. If the key is right, add other_rates = [{declared}] to the problem.",
+                *place,
+            )
+
+
+def _implied_rates(problem: Problem) -> set[Fraction]:
+    """The problem's rates, and those that follow from them, such as 8 in 1,000 for 80% of 1%."""
+    prior, hit_rate, false_alarm_rate = problem.rates
+    assert hit_rate is not None and false_alarm_rate is not None
+    hits, false_alarms = prior * hit_rate, (1 - prior) * false_alarm_rate
+    rates = {Fraction(0), prior, hit_rate, false_alarm_rate, false_alarms, hits + false_alarms}
+    branches = [*problem.branches, (prior, hit_rate), (1 - prior, false_alarm_rate)]
+    if problem.format != "probabilities":
+        branches += [(Fraction(n, problem.size), Fraction(k, n)) for n, k in problem.tallies]
+    for share, likelihood in branches:
+        rates |= {share, likelihood, share * likelihood, share * (1 - likelihood)}
+    return rates | {1 - rate for rate in rates}
+
+
+def _refuse_other_question(design: Design, problem: Problem) -> None:
+    if problem.question_checked or not (problem.text or problem.question):
+        return
+    text, question = problem_words(design.text, problem)
+    if fault := mismatch(text if problem.text else "", question, problem.rates, problem.scenario):
+        raise Misfit(
+            f"{fault} If the key is right as it is, add question_checked = true to the problem.",
+            "question" if problem.question else "text",
+        )

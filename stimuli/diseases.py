@@ -58,7 +58,8 @@ class Diagnosis(Task):
     error_feedback_s: Seconds = Field(default=2, gt=0)
     blank_s: Seconds = 0.5
 
-    def _copies(self, case: str) -> Iterator[str]:
+    def copies(self, case: str) -> Iterator[str]:
+        """A pooled case, such as I+PC, as it stands in each pair."""
         if self.pairs is None:
             yield case
             return
@@ -72,13 +73,22 @@ class Diagnosis(Task):
             name: {
                 copy: count
                 for patient, count in phase.per_block.items()
-                for copy in map(Patient, *map(self._copies, patient))
+                for copy in map(Patient, *map(self.copies, patient))
             }
             for name, phase in self.training.items()
         }
 
     def block_size(self, phase: str) -> int:
         return int(sum(self.per_block[phase].values()))
+
+    @property
+    def fewest_training_trials(self) -> int:
+        phases = self.training.items()
+        return sum((p.criterion or p.blocks) * self.block_size(name) for name, p in phases)
+
+    @property
+    def most_training_trials(self) -> int:
+        return sum(phase.blocks * self.block_size(name) for name, phase in self.training.items())
 
     @cached_property
     def decks(self) -> dict[str, tuple[Patient, ...]]:
@@ -128,7 +138,7 @@ class Diagnosis(Task):
     @cached_property
     def transfer_cases(self) -> tuple[str, ...]:
         """Every transfer trial's symptoms, unshuffled."""
-        probes = dict.fromkeys(c for probe in self.transfer.probes for c in self._copies(probe))
+        probes = dict.fromkeys(c for probe in self.transfer.probes for c in self.copies(probe))
         trained = dict.fromkeys(patient.symptoms for patient in self.frequencies)
         return (*probes,) * self.transfer.repeats + (*trained,) * self.transfer.trained_repeats
 

@@ -2,22 +2,30 @@
 
 import re
 import tomllib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from baserate.stimuli.authoring import check_words
+from baserate.stimuli.authoring import check_keys, check_sentences
+from baserate.stimuli.defaults import shared_populations, with_defaults
 from baserate.stimuli.errors import BaserateError, suggest
-from baserate.stimuli.library import STUDIES, bundled_studies
+from baserate.stimuli.exclusion_rules import refuse_idle_rules
+from baserate.stimuli.library import STUDIES, VERSIONS_IN_0_2, bundled_studies
 from baserate.stimuli.mistakes import Place, explain, explain_syntax
+from baserate.stimuli.problems import Problem
+from baserate.stimuli.readiness import Keys, refuse_stale_text, refuse_unasked, refuse_undisplayable
 from baserate.stimuli.schema import MAX_CONDITIONS, MAX_FILE_BYTES, Misfit, refuse_unknown
 from baserate.stimuli.study import NO_CONDITION, About, Design, Study
 from baserate.stimuli.textfile import read_text
-from baserate.stimuli.wording import stock_wording
+from baserate.stimuli.version import AROUND_THE_DESIGN
+from baserate.stimuli.wording import stock_text, stock_wording
 
 StudySource = str | Path | Study
 Settings = dict[str, Any]
+_LONGEST_FILE_NAME = 250
 # Settings that hold words for participants, and so must be given again in each language.
 _WORDED = re.compile(
     r"(^|\.)(text|names|scenario)\.|\.(text|question|instructions|check|options|pages)$"
@@ -28,6 +36,8 @@ def study_path(study: str | Path) -> Path:
     if str(study).lower() in bundled_studies():
         return STUDIES / f"{str(study).lower()}.toml"
     path = Path(study)
+    if "\n" in str(study) or len(path.name) > _LONGEST_FILE_NAME:
+        raise BaserateError("Give a bundled study's name or a file's path, and not a study's text.")
     if path.is_file():
         return path
     if (beside := Path(f"{path}.toml")).is_file():
@@ -57,21 +67,62 @@ def read_toml(path: Path) -> tuple[str, Settings]:
 
 def languages(path: Path) -> list[str]:
     """A study's own language, and then those that it is translated into."""
-    return [load_study(path).language, *read_toml(path)[1].get("languages", {})]
+    settings = read_toml(path)[1]
+    return [str(settings.get("language", "en")).lower(), *settings.get("languages", {})]
 
 
 def load_study(study: StudySource, language: str | None = None) -> Study:
     """Read a bundled study by its name, or a study file by its path."""
-    if isinstance(study, Study):
-        return study
-    path = study_path(study)
+    return study if isinstance(study, Study) else _load(study, language, to_run=False)
+
+
+def load_to_run(study: str | Path, language: str | None = None) -> Study:
+    """Read a study, and also refuse what must be put right before anyone takes part."""
+    return _load(study, language, to_run=True)
+
+
+def bundled_with_version(name: str, version: str) -> Study | None:
+    """The bundled study that has this version, today or in release 0.2.0."""
+    if name not in bundled_studies():
+        return None
+    for language in languages(study_path(name)):
+        study = load_study(name, language)
+        if version in (study.version, VERSIONS_IN_0_2.get((name, language))):
+            return study
+    return None
+
+
+def _load(name: str | Path, language: str | None, *, to_run: bool) -> Study:
+    path = study_path(name)
     source, settings = read_toml(path)
     # Where a mistake is looked for: in the tables that override first.
     within: list[Place] = [()]
     try:
-        return _resolve(settings, path, language, within)
+        study = _resolve(settings, path, language, within)
+        if to_run:
+            _refuse_unready(study, within)
     except (ValidationError, Misfit) as error:
         raise explain(path, source, error, within) from None
+    return study
+
+
+@contextmanager
+def _in_condition(name: str, within: list[Place]) -> Iterator[None]:
+    """A mistake leaves `within` as it is, so that the condition's own lines are searched first."""
+    outer = within.copy()
+    within[:0] = [(*place, "conditions", name) for place in outer]
+    yield
+    within[:] = outer
+
+
+def _refuse_unready(study: Study, within: list[Place]) -> None:
+    keys: Keys = {}
+    for name, design in study.conditions.items():
+        with _in_condition(name, within):
+            refuse_unasked(design)
+            refuse_stale_text(name, design, keys)
+            refuse_undisplayable(design, study.shown_as_written)
+    refuse_idle_rules(study)
 
 
 def _resolve(settings: Settings, path: Path, language: str | None, within: list[Place]) -> Study:
@@ -96,11 +147,15 @@ def _resolve(settings: Settings, path: Path, language: str | None, within: list[
     shared = merged(stock_wording(language.partition("-")[0]), settings)
     designs = {}
     for name, overrides in conditions.items():
-        outer = within.copy()
-        within[:0] = [(*place, "conditions", name) for place in outer]
-        _refuse_unknown_tasks(shared, overrides)
-        designs[name] = _design(merged(shared, overrides), path, language)
-        within[:] = outer
+        with _in_condition(name, within):
+            _refuse_unknown_tasks(shared, overrides)
+            designs[name] = _design(merged(shared, overrides), path, language)
+    populations = shared_populations(designs)
+    checked: set[Problem] = set()
+    for name, design in designs.items():
+        with _in_condition(name, within):
+            designs[name] = with_defaults(design, populations)
+            check_keys(designs[name], checked)
     return Study.model_validate(about | {"conditions": designs})
 
 
@@ -114,14 +169,30 @@ def _design(settings: Settings, path: Path, language: str) -> Design:
             f"give only the font file's name, and put the file beside {path.name}.", "font"
         )
     design = Design.model_validate(settings)
-    check_words(design)
-    if missing := [key for key in stock_wording("en")["text"] if key not in design.text]:
+    check_sentences(design)
+    given = design.text
+    design = design.replace(
+        text=given | {k: v for k, v in stock_text(language).items() if k not in given}
+    )
+    if missing := _missing_sentences(design, given):
         raise Misfit(
-            f"no stock words ship for '{language}', so give them all. Missing: "
+            f"no stock words ship for '{language}', so give those that this study shows. "
+            "Missing: "
             f"{', '.join(missing)}. `baserate new` writes them out to translate.",
             "text",
         )
     return design
+
+
+def _missing_sentences(design: Design, given: Collection[str]) -> list[str]:
+    """Those that would appear in English. A sentence that the design never shows is not needed."""
+    missing = [key for key in design.text if key not in given]
+    return [
+        key
+        for key in missing
+        if key.startswith(AROUND_THE_DESIGN)
+        or design.replace(text=design.text | {key: "?"}).version != design.version
+    ]
 
 
 def _refuse_unknown_tasks(shared: Settings, overrides: Settings) -> None:

@@ -13,6 +13,7 @@ from baserate.stimuli.numerals import as_percent
 from baserate.stimuli.questions import Task
 from baserate.stimuli.schema import MAX_PROBLEMS, Misfit, Name, Probability, Table, Text, inside
 from baserate.stimuli.typed import Unit
+from baserate.stimuli.wording import placeholders
 
 Format = Literal["probabilities", "frequencies", "icons", "tree", "experience"]
 Answer = Literal["number", "ratio", "slider"]
@@ -22,6 +23,11 @@ Population = Annotated[int, Field(ge=2, le=10**9, strict=True)]
 MAX_HYPOTHESES = 4
 MAX_DRAWN = 1_000  # icons in a picture, or cases met one by one
 _ROUND_POPULATIONS = (100, 1_000, 10_000, 100_000)
+_COUNTS = ("population", "cases", "hits", "others", "false_alarms")
+_SHARED = (
+    *("format", "answer", "population", "scenario"),
+    *("other_rates", "question_stated", "question_checked"),
+)
 
 
 class Rates(NamedTuple):
@@ -78,6 +84,9 @@ class Problem(Table):
     answer: Answer | None = None
     population: Population | None = None
     scenario: Scenario | None = None
+    other_rates: tuple[Probability, ...] | None = None  # in the text, and not used by the key
+    question_stated: bool | None = None  # False if it is asked elsewhere, so none is added
+    question_checked: bool | None = None  # True if the author has made sure that it fits the key
 
     @cached_property
     def branches(self) -> tuple[Branch, ...]:
@@ -119,6 +128,13 @@ class Problem(Table):
         false_alarms = sum(rival.prior * rival.likelihood for rival in rivals)
         return Rates(*asked, false_alarms / (1 - asked.prior))
 
+    @property
+    def shows_counts(self) -> bool:
+        """Whether people see counts of the population. A pasted text has counts of its own."""
+        if self.format == "frequencies" and self.text:
+            return not set(_COUNTS).isdisjoint(placeholders(self.text + self.question))
+        return self.format != "probabilities"
+
     def numbers(self, decimal_mark: str) -> dict[str, str]:
         """What the placeholders in the problem's own text stand for."""
         numbers: dict[str, str] = {}
@@ -129,8 +145,7 @@ class Problem(Table):
         if self.branches and self.format != "probabilities":
             asked, *rivals = self.tallies
             counts = self.size, *asked, *map(sum, zip(*rivals, strict=True))
-            names = "population", "cases", "hits", "others", "false_alarms"
-            numbers |= dict(zip(names, map(str, counts), strict=True))
+            numbers |= dict(zip(_COUNTS, map(str, counts), strict=True))
         return numbers
 
     def check(self) -> None:
@@ -184,6 +199,9 @@ class Questionnaire(Task):
     answer: Answer = "number"
     population: Population | None = None
     scenario: Scenario | None = None
+    other_rates: tuple[Probability, ...] | None = None
+    question_stated: bool | None = None
+    question_checked: bool | None = None
     problems: dict[Name, Problem] = Field(min_length=1, max_length=MAX_PROBLEMS)
     order: Literal["fixed", "shuffled"] = "fixed"
     unit: Unit = "percent"
@@ -193,12 +211,10 @@ class Questionnaire(Task):
     @cached_property
     def posed(self) -> dict[str, Problem]:
         """Each problem, with the questionnaire's settings where it has none of its own."""
-        shared = ("format", "answer", "population", "scenario")
-        # Not `model_copy`, which would carry over any key that was worked out without them.
+        shared = {key: getattr(self, key) for key in _SHARED if getattr(self, key) is not None}
         return {
-            name: Problem.model_construct(
-                **{key: getattr(problem, key) for key in Problem.model_fields if key not in shared},
-                **{key: getattr(problem, key) or getattr(self, key) for key in shared},
+            name: problem.replace(
+                **{k: v for k, v in shared.items() if getattr(problem, k) is None}
             )
             for name, problem in self.problems.items()
         }

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import Annotated, Any
+from functools import lru_cache
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -60,6 +61,14 @@ class Table(BaseModel):
             refuse_unknown(map(str, given), cls.model_fields)
         return given
 
+    def replace(self, **changes: object) -> Self:
+        """An unchecked copy. Unlike `model_copy`, it keeps nothing cached from the old settings."""
+        copy = self.model_copy()
+        settings = {key: getattr(self, key) for key in type(self).model_fields} | changes
+        vars(copy).clear()
+        vars(copy).update(settings)
+        return copy
+
 
 def refuse_unknown(keys: Iterable[str], known: Iterable[str], *place: str) -> None:
     for key in keys:
@@ -73,6 +82,9 @@ def _name(name: str) -> str:
     return name
 
 
+# A large study gives the same few rates thousands of times.
+_probability = lru_cache(maxsize=4096)(read_probability)
+
 Name = Annotated[str, AfterValidator(_name)]
 Text = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(str.strip)]
 Count = Annotated[int, Field(ge=1, le=MAX_TRIALS, strict=True)]
@@ -80,5 +92,5 @@ Count = Annotated[int, Field(ge=1, le=MAX_TRIALS, strict=True)]
 Seconds = Annotated[float, Field(ge=0, le=99)]
 Deadline = Annotated[float, Field(gt=0, le=999)]
 Probability = Annotated[
-    Fraction, PlainValidator(lambda value: read_probability(str(value))), PlainSerializer(str)
+    Fraction, PlainValidator(lambda value: _probability(str(value))), PlainSerializer(str)
 ]

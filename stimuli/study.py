@@ -1,6 +1,6 @@
 """A study in one language, with every default filled in: the form that a journal stores."""
 
-import hashlib
+import json
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
@@ -14,6 +14,7 @@ from baserate.stimuli.published import Published
 from baserate.stimuli.questions import Consent, Demographic
 from baserate.stimuli.schema import MAX_TASKS, Misfit, Name, Table, Text
 from baserate.stimuli.typed import Unit
+from baserate.stimuli.version import design_version, short_hash
 from baserate.stimuli.wording import fill, stock_text
 
 NO_CONDITION = "all"
@@ -74,6 +75,10 @@ class Design(Table):
     def diagnosis(self) -> Diagnosis | None:
         return next(iter(self.diagnoses.values()), None)
 
+    @cached_property
+    def version(self) -> str:
+        return design_version(self)
+
     @model_validator(mode="after")
     def _complete(self) -> Self:
         for pool, names in self.names:
@@ -106,6 +111,7 @@ class About(Table):
     minutes: int | None = Field(default=None, ge=1)  # to allow for one session
     differences: tuple[Text, ...] = ()  # from the published procedure
     original_wording: bool = False  # true once the lab has put in the paper's own text
+    shown_as_written: tuple[Text, ...] = ()  # file names or markup that are meant as plain text
     language: Name = "en"
     translation: Text = ""  # who or what translated it
     analysis: Plan = Plan.model_construct()
@@ -149,7 +155,7 @@ class Study(About):
             remedy = suggest(name, self.conditions)
             raise BaserateError(f"The study {self.name} has no condition '{name}'. {remedy}")
         if task in design.tasks:
-            return design.model_copy(update={"tasks": {task: design.tasks[task]}})
+            return design.replace(tasks={task: design.tasks[task]})
         return design
 
     @property
@@ -181,8 +187,8 @@ class Study(About):
     @cached_property
     def version(self) -> str:
         """A short hash of all that participants meet. Editing the plan does not change it."""
-        met = self.model_dump_json(include={"conditions"}, exclude_defaults=True)
-        return hashlib.sha256(met.encode()).hexdigest()[:8]
+        versions = sorted((name, d.version) for name, d in self.conditions.items())
+        return short_hash(json.dumps(versions))
 
 
 def stored_study(stored: bytes) -> Study:
@@ -196,10 +202,9 @@ def stored_study(stored: bytes) -> Study:
     if all(stock.keys() <= design.text.keys() for design in study.conditions.values()):
         return study
     conditions = {
-        name: design.model_copy(update={"text": stock | design.text})
-        for name, design in study.conditions.items()
+        name: design.replace(text=stock | design.text) for name, design in study.conditions.items()
     }
-    return study.model_copy(update={"conditions": conditions})
+    return study.replace(conditions=conditions)
 
 
 def version_in_0_2(stored: bytes) -> str:
@@ -209,4 +214,4 @@ def version_in_0_2(stored: bytes) -> str:
     """
     study = Study.model_validate_json(stored)
     settings = study.model_dump_json(include={"conditions"}, exclude_defaults=True)
-    return hashlib.sha256(settings.encode()).hexdigest()[:8]
+    return short_hash(settings)

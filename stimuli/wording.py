@@ -23,8 +23,8 @@ def stock_wording(language: str) -> dict[str, Any]:
 
 def stock_text(language: str) -> dict[str, str]:
     """Every stock sentence, in the language if it ships and otherwise in English."""
-    shipped = stock_wording(language.partition("-")[0]) or stock_wording("en")
-    return dict(shipped["text"])
+    shipped = stock_wording(language.partition("-")[0]).get("text", {})
+    return {**stock_wording("en")["text"], **shipped}
 
 
 def fill(template: str, **values: object) -> str:

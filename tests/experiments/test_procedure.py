@@ -7,8 +7,8 @@ from lab import DIAGNOSIS, PROBLEM, Scripted, sit, study_file
 
 import baserate
 from baserate.experiments.rehearsal import flawless, rehearse
+from baserate.stimuli.authoring import SCENARIO_WORDS
 from baserate.stimuli.loading import load_study
-from baserate.stimuli.study import SCENARIO_WORDS
 from baserate.stimuli.wording import placeholders, stock_wording
 
 ASKED = """
