@@ -111,19 +111,27 @@ def explain_problems(problems: pd.DataFrame, tolerance: float | None) -> Iterato
 
 
 def explain_populations(designs: dict[str, Design]) -> Iterator[str]:
-    """Name the problems whose population differs between conditions, as the file may ask."""
+    """Name the problems whose population differs between conditions, or was raised not to."""
     sizes = defaultdict(set)
-    for design in designs.values():
+    raised = defaultdict(list)
+    for condition, design in designs.items():
         for task in design.questionnaires.values():
             for name, problem in task.posed.items():
-                if problem.shows_counts:
-                    sizes[name].add(problem.size)
+                if not problem.shows_counts:
+                    continue
+                sizes[name].add(problem.size)
+                if task.problems[name].population and problem.smallest_population < problem.size:
+                    raised[condition].append(f"{name} ({problem.smallest_population:,})")
     if differing := [name for name in sizes if len(sizes[name]) > 1]:
         yield ""
         yield (
             f"As the file says, the population of {listed(differing)} differs between conditions. "
             "It could explain a difference between them."
         )
+    if raised and len(designs) > 1:
+        yield ""
+        yield "By its own rates alone, a problem would have a smaller population:"
+        yield from (f"  In {condition}: {', '.join(names)}." for condition, names in raised.items())
 
 
 def _explain_strategies(keyed: pd.DataFrame, tolerance: float | None) -> Iterator[str]:

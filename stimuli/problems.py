@@ -3,6 +3,7 @@
 One definition gives a problem's numbers in every format, and its key follows the numbers shown.
 """
 
+import math
 from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Literal, NamedTuple, Self
@@ -99,10 +100,15 @@ class Problem(Table):
 
     @cached_property
     def size(self) -> int:
-        """The population: as given, or else the smallest round one with whole counts."""
+        """The population, as given or else the smallest."""
+        return self.population or self.smallest_population
+
+    @cached_property
+    def smallest_population(self) -> int:
+        """The smallest round one in which the counts are whole."""
         shares = [share for b in self.branches for share in (b.prior, b.prior * b.likelihood)]
-        whole = (n for n in _ROUND_POPULATIONS if all((n * s).denominator == 1 for s in shares))
-        return self.population or next(whole, _ROUND_POPULATIONS[-1])
+        multiple = math.lcm(*(share.denominator for share in shares))
+        return next((n for n in _ROUND_POPULATIONS if n % multiple == 0), _ROUND_POPULATIONS[-1])
 
     @cached_property
     def tallies(self) -> tuple[Tally, ...]:

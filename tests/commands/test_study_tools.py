@@ -123,3 +123,15 @@ def test_a_preview_has_training_before_transfer():
 def test_a_beginners_toml_gets_a_remedy(tmp_path, text, remedy):
     with pytest.raises(BaserateError, match=remedy):
         baserate.check(study_file(tmp_path, PROBLEM + text))
+
+
+def test_check_gives_each_question_beside_its_key_in_words():
+    assert (
+        "  Question: Of the women who get a positive mammogram, how many have breast cancer?\n"
+        "  Key:      the probability that a woman has breast cancer, given that she gets a "
+        "positive mammogram.\n"
+        "  Format:   frequencies. The answer is x out of y.\n"
+    ) in baserate.check("mammography").text
+    [cab] = baserate.check("cab").problems.itertuples()
+    assert cab.question == "What is the probability that the cab in the accident was blue?"
+    assert '"15% are blue"' in cab.keyed and "rightly 80% of the time" in cab.keyed
