@@ -18,7 +18,7 @@ _FILLS += [(PALE, ""), (GREEN, "xxxx"), (PURPLE, "||||"), (GREY, "----"), (INK, 
 def patterns(cells: pd.DataFrame, models: Sequence[str]) -> Figure:
     """A panel for each probe, and in it a bar of choices for people, each model and Bayes."""
     probes, choices = list(cells["probe"].unique()), list(cells["choice"].unique())
-    labels = ["People", *(canvas.short(model, 16) for model in models), "Bayes' rule"]
+    labels = ["People", *(canvas.wrapped(model, 24) for model in models), "Bayes' rule"]
     places = np.array([-0.4, *range(1, len(models) + 1), len(models) + 1.4])
     figure, axes = canvas.panels(probes, 0.55 + 0.135 * len(labels), columns=3)
     fills = {choice: _FILLS[index % len(_FILLS)] for index, choice in enumerate(choices)}
@@ -51,7 +51,7 @@ def winners(comparison: pd.DataFrame) -> Figure:
             panel.barh(places, tied, left=best, color=SKY, hatch="////", ec="white", lw=0),
         ]
         keys[1].set_label("Tied for best")
-        panel.set_yticks(places, [canvas.short(model, 16) for model in comparison["model"]])
+        panel.set_yticks(places, [canvas.wrapped(model, 24) for model in comparison["model"]])
         panel.set(xlabel="People", ylim=(len(places) - 0.4, -0.6))
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes[1].sharex(axes[0])

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -19,8 +20,10 @@ from PIL import Image
 from baserate.stimuli.study import NO_CONDITION
 
 WIDTH_IN = 7.0  # a journal's two columns
+LINE_IN = 0.14  # of text
 PNG_DPI = 300
 MAX_PANELS = 12
+MAX_LINES = 5  # of one label
 # Okabe and Ito's colours, which stay apart for the colour-blind.
 BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = (
     *("#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7"),
@@ -67,26 +70,25 @@ def series_style(index: int, **changes: Any) -> dict[str, Any]:
     }
 
 
-def panels(titles: Sequence[str], height_in: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
-    """A figure with a panel for each title, up to `MAX_PANELS`."""
-    titles = titles[:MAX_PANELS]
-    columns = min(columns, len(titles))
+def panels(
+    titles: Sequence[str], height_in: float, columns: int = 1, most: int = MAX_PANELS
+) -> tuple[Figure, list[Axes]]:
+    """A figure with a panel for each title, up to `most`."""
+    columns = min(columns, len(titles), most)
+    titles = [wrapped(title, 90 // columns) for title in titles[:most]]
     rows = math.ceil(len(titles) / columns)
+    height_in += LINE_IN * max(title.count("\n") for title in titles)
     figure = Figure(figsize=(WIDTH_IN, height_in * rows + 0.5), layout="constrained")
     axes = [figure.add_subplot(rows, columns, number + 1) for number in range(len(titles))]
     for panel, title in zip(axes, titles, strict=True):
         if title != NO_CONDITION:
-            panel.set_title(short(title, 90 // columns))
+            panel.set_title(title)
     return figure, axes
 
 
-def short(label: str, width: int = 28) -> str:
-    label = " ".join(label.split())
-    return label if len(label) <= width else label[: width - 1] + "…"
-
-
-def wrapped(label: str, width: int) -> str:
-    return textwrap.fill(label, width, break_on_hyphens=False)
+def wrapped(label: str, width: int = 28) -> str:
+    """A label on as many lines as it needs. Only one that would squeeze its figure out is cut."""
+    return textwrap.fill(label, width, break_on_hyphens=False, max_lines=MAX_LINES, placeholder="…")
 
 
 def as_percent(axis: Any) -> None:
@@ -94,8 +96,13 @@ def as_percent(axis: Any) -> None:
 
 
 def legend_above(figure: Figure, handles: Sequence[Any], columns: int = 4) -> None:
-    labels = [handle.get_label() for handle in handles]
+    """The figure grows by any lines of the legend beyond the two that it has room for."""
+    columns = min(columns, len(handles)) or 1
+    labels = [wrapped(handle.get_label(), 104 // columns - 3) for handle in handles]
     figure.legend(handles, labels, loc="outside upper center", ncols=columns, columnspacing=1.3)
+    heights = np.array([label.count("\n") + 1 for label in labels], int)
+    lines = max(column.sum() for column in np.array_split(heights, columns))
+    figure.set_figheight(figure.get_figheight() + LINE_IN * max(lines - 2, 0))
 
 
 def cut_note(panels_wanted: int) -> str:

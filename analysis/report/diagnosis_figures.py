@@ -72,7 +72,7 @@ def _probe_axis(panel: Axes, probes: Any, label: str) -> None:
     crowded = len(probes) * max(map(len, probes)) > 80
     tilt: dict[str, Any] = {"rotation": 30, "ha": "right"} if crowded else {}
     panel.set_xticks(
-        range(len(probes)), [canvas.short(probe) for probe in probes], fontsize=8, **tilt
+        range(len(probes)), [canvas.wrapped(probe) for probe in probes], fontsize=8, **tilt
     )
     panel.set(xlim=(-0.55, len(probes) - 0.45), ylim=(-0.03, 1.03), ylabel=label)
     canvas.as_percent(panel.yaxis)

@@ -72,6 +72,6 @@ def correlations(tests: Sequence[Any], scores: Scores) -> Figure:
             panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         if y[0] == "rare_share":
             panel.set_ylim(-0.06, 1.06)
-        panel.set_xlabel(canvas.short(capital(measure_of(*x)), 36))
-        panel.set_ylabel(canvas.short(capital(measure_of(*y)), 36))
+        panel.set_xlabel(canvas.wrapped(capital(measure_of(*x)), 30))
+        panel.set_ylabel(canvas.wrapped(capital(measure_of(*y)), 30))
     return figure

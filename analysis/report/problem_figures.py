@@ -115,8 +115,7 @@ def tolerance(curve: pd.DataFrame) -> Figure:
     lines = []
     for index, (condition, rows) in enumerate(conditions):
         style = canvas.series_style(index)
-        label = canvas.short(condition)
-        lines += panel.plot(rows["tolerance"], rows["share_correct"], label=label, **style)
+        lines += panel.plot(rows["tolerance"], rows["share_correct"], label=condition, **style)
         if len(conditions) <= 3:
             band = rows["tolerance"], rows["ci_low"], rows["ci_high"]
             panel.fill_between(*band, color=style["color"], alpha=0.13, lw=0)
@@ -148,7 +147,7 @@ def strategies(counts: pd.DataFrame) -> Figure:
         for index, (condition, values) in enumerate(shown.items()):
             style = canvas.series_style(index, linestyle="", clip_on=False)
             lane = places + 0.5 * (index / (shown.shape[1] - 1) - 0.5) * min(1, shown.shape[1] / 4)
-            dots += panel.plot(values, lane, label=canvas.short(condition), **style)
+            dots += panel.plot(values, lane, label=condition, **style)
         panel.grid(axis="y", color="#e8e8e8")
         canvas.legend_above(figure, dots, columns=3)
     labels = [canvas.wrapped(label.replace(TIE, " or "), 50) for label in shown.index]
