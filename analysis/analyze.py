@@ -38,6 +38,7 @@ class AnalysisResults(Results):
             write_report,
             remarks,
             [path for dataset in datasets for path in dataset.files],
+            datasets=datasets,
         )
         self._analyses = analyses
 

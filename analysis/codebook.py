@@ -17,7 +17,6 @@ class Column:
     unit: str = ""
     levels: Mapping[str, str] = field(default_factory=dict)
     derived: bool = False  # worked out afresh by each analysis, so editing it changes nothing
-    private: bool = False  # left out of data that is meant for sharing
 
 
 _WHO = {
@@ -47,18 +46,18 @@ TABLES: dict[str, dict[str, Column]] = {
                 "declined": "did not consent",
             },
         ),
-        "excluded": Column("text", "The experimenter's reason to exclude.", private=True),
+        "excluded": Column("text", "The experimenter's reason to exclude."),
         "flags": Column("text", "What a reader should know of the session."),
-        "notes": Column("text", "The experimenter's notes.", private=True),
-        "source": Column("text", "The file that the data came from.", private=True),
+        "notes": Column("text", "The experimenter's notes."),
+        "source": Column("text", "The file that the data came from."),
         "task_order": Column("text", "The tasks, in the order done."),
-        "started": Column("text", "When the session began, in UTC (ISO 8601).", private=True),
+        "started": Column("text", "When the session began, in UTC (ISO 8601)."),
         "duration_s": Column("number", "The session's length, without any gap.", "s"),
         "resumed": Column("boolean", "Whether the session was interrupted and resumed."),
         "gap_s": Column("number", "The time between interruption and resumption.", "s"),
         "failed_check": Column("boolean", "Whether the instruction check was never passed."),
         "version": Column("text", "A hash of the design."),
-        "seed": Column("integer", "Fixes the names, keys and order.", private=True),
+        "seed": Column("integer", "Fixes the names, keys and order."),
         "baserate": Column("text", "The version of baserate that ran the session."),
         "psychopy": Column("text", "The version of PsychoPy."),
     },

@@ -8,6 +8,15 @@ import pandas as pd
 from baserate.experiments.progress import working
 from baserate.experiments.sheet import formulas_as_text
 
+PRIVATE_NOTICE = "PRIVATE.txt"
+_PRIVATE = (
+    "PRIVATE: do not publish this folder, or send it to anyone outside the study.\n\n"
+    "Its tables can hold participants' IDs, the names of files, clock times, the experimenter's\n"
+    "notes, and whatever participants typed.\n\n"
+    "A report's page (report.html) and its figures hold none of these, and may be shared.\n"
+    "To share the data themselves, use: baserate export PATH --format bids\n"
+)
+
 
 def inert(table: pd.DataFrame) -> pd.DataFrame:
     """The table with no text that a spreadsheet would run as a formula."""
@@ -22,6 +31,10 @@ def inert(table: pd.DataFrame) -> pd.DataFrame:
 def write_tables(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
     for name, table in tables.items():
         write_csv(table, folder / f"{name}.csv")
+
+
+def mark_private(folder: Path) -> None:
+    (folder / PRIVATE_NOTICE).write_text(_PRIVATE, "utf-8")
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

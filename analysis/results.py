@@ -5,15 +5,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from baserate.analysis.output import write_tables
+from baserate.analysis.dataset import Dataset
+from baserate.analysis.output import mark_private, write_tables
 from baserate.experiments.journal import Mode
 from baserate.experiments.progress import working
+from baserate.experiments.remark import Remark
 from baserate.experiments.staging import staged
 
 MODE_WARNINGS = {
     "simulated": "SIMULATED DATA: no person gave these responses.",
     "pilot": "PILOT DATA: these sessions are no part of the study's sample.",
 }
+# Figures whose files are named after their data set, which in 0.2.0 could be a file's name.
+_NAMED_FIGURES = "figures/[0-9]*-*"
 
 
 class Results(Mapping[str, pd.DataFrame]):
@@ -29,15 +33,23 @@ class Results(Mapping[str, pd.DataFrame]):
         remarks: Sequence[str] = (),
         sources: Sequence[Path] = (),
         warning: str = "",
+        datasets: Sequence[Dataset] = (),
     ) -> None:
-        """`parts` of one name are joined into one table. `sources` are never written over."""
+        """`parts` of one name are joined into one table. `sources` are never written over.
+
+        `datasets` are the data that were read, if any. They make the tables private, and their
+        notes and warnings join `remarks` in the table of that name.
+        """
         self.findings, self.mode = findings, mode
         self._warning = warning or MODE_WARNINGS.get(mode, "")
         self.report: Path | None = None
         self._command, self._write_report = command, write_report
-        self._remarks, self._sources = remarks, sources
+        self._sources, self._private = sources, bool(datasets or sources)
+        # The page cannot show these notes in full, so the console does.
+        notes = (note for each in datasets for note in each.notes if _has_private_part(note))
+        self._remarks = list(dict.fromkeys([*remarks, *notes]))
         named: dict[str, list[pd.DataFrame]] = {}
-        for name, part in parts:
+        for name, part in (*parts, *_remarks_table(datasets, remarks)):
             named.setdefault(name, []).append(part.assign(mode=mode))
         self._tables = {name: pd.concat(own, ignore_index=True) for name, own in named.items()}
 
@@ -66,6 +78,8 @@ class Results(Mapping[str, pd.DataFrame]):
         for name, sentences in self.findings.items():
             lines += [name, *(f"  {sentence}" for sentence in sentences)]
         lines += [f"Note: {remark}" for remark in self._remarks]
+        if self.report and self._private:
+            lines.append("The page and figures/ may be shared. tables/ is private.")
         if self.report:
             lines.append(f"Report: {self.report}")
         return "\n".join(lines)
@@ -74,8 +88,25 @@ class Results(Mapping[str, pd.DataFrame]):
     def save(self, out: str | Path) -> Path:
         """Write `report.html`, `tables/` and `figures/`, and return the report's path."""
         folder = Path(out).expanduser()
-        with staged(folder, self._command, protect=self._sources) as stage:
+        with staged(folder, self._command, self._sources, shared=_NAMED_FIGURES) as stage:
             write_tables(self._tables, stage / "tables")
+            if self._private:
+                mark_private(stage / "tables")
             self._write_report(stage)
         self.report = folder.absolute() / "report.html"
         return self.report
+
+
+def _has_private_part(remark: str) -> bool:
+    return not isinstance(remark, Remark) or bool(remark.private)
+
+
+def _remarks_table(
+    datasets: Sequence[Dataset], remarks: Sequence[str]
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    rows = [("", "note", str(remark)) for remark in remarks]
+    for dataset in datasets:
+        rows += [(dataset.name, "warning", str(warning)) for warning in dataset.warnings]
+        rows += [(dataset.name, "note", str(note)) for note in dataset.notes]
+    if rows:
+        yield "remarks", pd.DataFrame(rows, columns=["study", "kind", "remark"])

@@ -16,21 +16,30 @@ from baserate.stimuli.errors import BaserateError
 MANIFEST = ".baserate-"
 DRAFT = ".draft-"
 ABANDONED_S = 24 * 3600
+# File managers leave these in any folder that is opened, and they may list what it once held.
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 @contextmanager
-def staged(out: Path, command: str, protect: Iterable[Path] = ()) -> Iterator[Path]:
-    """A folder to write into, whose files move to `out` once all of them are there."""
+def staged(
+    out: Path, command: str, protect: Iterable[Path] = (), *, shared: str = ""
+) -> Iterator[Path]:
+    """A folder to write into, whose files move to `out` once all of them are there.
+
+    `shared` is a glob pattern for the part of `out` that will be passed on to others. Nothing that
+    was there before may stay in it, so a file that this command did not write is refused.
+    """
     new = not out.exists()
     # Not tempfile's folder: on Windows a file keeps its private rights after leaving it.
     stage = out / f"{DRAFT}{uuid.uuid4().hex[:8]}"
     try:
         out.mkdir(parents=True, exist_ok=True)
         _clear_old_drafts(out)
+        litter = _refuse_leftovers(out, command, shared) if shared else []
         stage.mkdir()
         yield stage
         with _uninterrupted():
-            _publish(stage, out / f"{MANIFEST}{command}", protect)
+            _publish(stage, out / f"{MANIFEST}{command}", protect, litter)
     except OSError as error:
         busy = " Close it if a program has it open." if isinstance(error, PermissionError) else ""
         name = error.filename2 or error.filename or out
@@ -49,6 +58,21 @@ def _clear_old_drafts(out: Path) -> None:
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > ABANDONED_S:
                 shutil.rmtree(draft)
+
+
+def _refuse_leftovers(out: Path, command: str, pattern: str) -> list[str]:
+    """Refuse what is not the command's own to delete, and return the file managers' litter."""
+    manifest = out / f"{MANIFEST}{command}"
+    ours = {Path(name) for name in (*listed_in(manifest), manifest.name)}
+    folders = {folder for path in ours for folder in path.parents}
+    found = sorted({path.relative_to(out) for path in out.glob(pattern)} - ours - folders)
+    if strays := [path for path in found if path.name not in _LITTER]:
+        raise BaserateError(
+            f"{out / strays[0]} was not written by this command, and would be shared along with "
+            "what it writes now. It could be left from earlier, private output. Move it away, or "
+            "choose another --out."
+        )
+    return [path.as_posix() for path in found]
 
 
 @contextmanager
@@ -71,8 +95,8 @@ def listed_in(manifest: Path) -> set[str]:
     return {name for name in listed if name and out.resolve() in (out / name).resolve().parents}
 
 
-def _publish(stage: Path, manifest: Path, protect: Iterable[Path]) -> None:
-    out, ours = manifest.parent, listed_in(manifest)
+def _publish(stage: Path, manifest: Path, protect: Iterable[Path], litter: Iterable[str]) -> None:
+    out, ours = manifest.parent, listed_in(manifest).union(litter)
     fresh = sorted(
         path.relative_to(stage).as_posix() for path in stage.rglob("*") if path.is_file()
     )
@@ -92,14 +116,15 @@ def _publish(stage: Path, manifest: Path, protect: Iterable[Path]) -> None:
     for folder in folders:
         if os.path.lexists(folder) and not folder.is_dir():
             raise BaserateError(f"{folder} is in the way of a folder. Choose another --out.")
-    for folder in folders:
-        folder.mkdir(parents=True, exist_ok=True)
     manifest.write_text("\n".join(sorted(ours.union(fresh))), "utf-8")
-    for name in fresh:
-        (stage / name).replace(out / name)
-    for name in standing.keys() - {*fresh}:
-        standing[name].unlink()
+    # The old files go first. On Windows and macOS, `sub-Ann` and `sub-ann` are one folder.
+    for name in ours - {*fresh}:
+        (out / name).unlink(missing_ok=True)
         for folder in Path(name).parents[:-1]:
             with suppress(OSError):
                 (out / folder).rmdir()  # only if that left it empty
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)
+    for name in fresh:
+        (stage / name).replace(out / name)
     manifest.write_text("\n".join(fresh), "utf-8")

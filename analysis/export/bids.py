@@ -4,21 +4,24 @@ import json
 import re
 import secrets
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from baserate.analysis.codebook import DEMOGRAPHIC, Column, codebook
+from baserate.analysis.codebook import Column, codebook
 from baserate.analysis.dataset import Dataset
-from baserate.analysis.export.tidy import definitions
+from baserate.analysis.export.tidy import definitions, tidy_tables
 from baserate.analysis.output import inert
+from baserate.analysis.pipeline import Analysis
 from baserate.analysis.readers.own_exports import BIDS_DESCRIPTION
 from baserate.analysis.results import MODE_WARNINGS
+from baserate.analysis.sharing import ONLY_COUNTED, shareable_analyses, shareable_remarks
 from baserate.experiments.progress import progress
 from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.study import Study
 
 BIDS_VERSION = "1.10.0"
 MISSING = "n/a"
@@ -29,14 +32,22 @@ _TASKS = {
 _WHO = ["study", "participant"]
 
 
+# The parts of a study that code/study-N.json holds. A design's `font` is the name of a file.
+_STUDY: dict[str, Any] = {
+    **dict.fromkeys(("name", "title", "question", "citation", "minutes", "differences"), True),
+    **dict.fromkeys(("original_wording", "language", "translation", "analysis", "claims"), True),
+    **dict.fromkeys(("published", "references"), True),
+    "conditions": {"__all__": {"tasks", "task_order", "consent", "demographics", "names", "text"}},
+}
+
+
 def write_bids(
-    out: Path,
-    tables: Mapping[str, pd.DataFrame],
-    datasets: Sequence[Dataset],
-    *,
-    identifiable: bool,
+    out: Path, analyses: Sequence[Analysis], remarks: Sequence[str], *, identifiable: bool
 ) -> dict[str, pd.DataFrame]:
-    """Write the data set, and return its tables as they were shared."""
+    """Write the data set, and return its tables as they were written."""
+    analyses = analyses if identifiable else shareable_analyses(analyses)
+    datasets = [analysis.dataset for analysis in analyses]
+    tables = tidy_tables(analyses)
     people = tables["participants"]
     people = people[people["status"] != "declined"]
     if people.empty:
@@ -46,7 +57,7 @@ def write_bids(
     )
     shared = {}
     for name, table in tables.items():
-        table = table if identifiable else _without_private(name, table, datasets)
+        table = table if identifiable else table.drop(columns=ONLY_COUNTED, errors="ignore")
         table = labels.merge(table, on=_WHO).drop(columns="participant")
         # Sorted, or the order of the rows would give the old IDs away.
         table = table.sort_values("participant_id", kind="stable")
@@ -63,12 +74,9 @@ def write_bids(
     _write(out / "code" / "codebook.tsv", _tsv(codebook(columns)))
     for number, dataset in enumerate(datasets, 1):
         if dataset.study:
-            study = {
-                "study": dataset.name,
-                "definition": json.loads(dataset.study.model_dump_json()),
-            }
-            _write_json(out / "code" / f"study-{number}.json", study)
-    _describe(out, datasets, identifiable=identifiable)
+            _write_json(out / "code" / f"study-{number}.json", _design(dataset, dataset.study))
+    _describe(out, datasets)
+    _write(out / "README", ["\n\n".join(_readme(datasets, remarks, identifiable=identifiable))])
     return shared
 
 
@@ -91,28 +99,14 @@ def _own_labels(people: pd.DataFrame) -> pd.Series:
     return "sub-" + labels
 
 
-def _without_private(name: str, table: pd.DataFrame, datasets: Sequence[Dataset]) -> pd.DataFrame:
-    """Leave out clock times and whatever anyone wrote in their own words."""
-    table = table.drop(columns=[key for key, c in definitions(name, table).items() if c.private])
-    if name == "answers":
-        prose = table["unreadable"] != ""
-        if "correction" in table:
-            prose |= table["correction"] != ""
-        return table.assign(answer=table["answer"].mask(prose, ""))
-    if name != "participants":
-        return table
-    designs = [design for d in datasets if d.study for design in d.study.conditions.values()]
-    questions = [
-        (DEMOGRAPHIC + key, asked) for d in designs for key, asked in d.demographics.items()
-    ]
-    table = table.drop(
-        columns=[key for key, q in questions if not (q.options or q.range)], errors="ignore"
-    )
-    for key, asked in questions:
-        if asked.range and key in table:  # a session can end on an attempt that was refused
-            table[key] = table[key].where(table[key].str.fullmatch(r"\s*-?\d{1,4}\s*"), "")
-    excluded = table["reason"].str.startswith("excluded: ")
-    return table.assign(reason=table["reason"].mask(excluded, "excluded by the experimenter"))
+def _design(dataset: Dataset, study: Study) -> dict[str, Any]:
+    def definition(of: Study) -> Any:
+        return json.loads(of.model_dump_json(include=_STUDY))
+
+    design = {"study": dataset.name, "definition": definition(study)}
+    if len(dataset.versions) > 1:
+        design["versions"] = {version: definition(of) for version, of in dataset.versions.items()}
+    return design
 
 
 def _tsv(table: pd.DataFrame) -> list[str]:
@@ -150,33 +144,54 @@ def _sidecar(columns: Mapping[str, Column]) -> dict[str, Any]:
     }
 
 
-def _describe(out: Path, datasets: Sequence[Dataset], *, identifiable: bool) -> None:
-    mode, studies = datasets[0].mode, [dataset.study for dataset in datasets if dataset.study]
-    name = ", ".join(dataset.name for dataset in datasets)
-    if mode != "real":
-        name += f" ({mode} data)"
+def _title(datasets: Sequence[Dataset]) -> str:
+    names, mode = ", ".join(dataset.name for dataset in datasets), datasets[0].mode
+    return names if mode == "real" else f"{names} ({mode} data)"
+
+
+def _describe(out: Path, datasets: Sequence[Dataset]) -> None:
+    studies = [dataset.study for dataset in datasets if dataset.study]
     description = {
-        "Name": name,
+        "Name": _title(datasets),
         "BIDSVersion": BIDS_VERSION,
         "DatasetType": "raw",
         "GeneratedBy": [{"Name": "baserate", "Version": version("baserate")}],
         "ReferencesAndLinks": list({study.citation: None for study in studies if study.citation}),
     }
     _write_json(out / BIDS_DESCRIPTION, description)
-    privacy = "IDs were replaced at random. Clock times, notes and free text were left out."
-    paragraphs = [
-        f"Responses from a study of base-rate neglect: {name}.",
-        MODE_WARNINGS.get(mode, ""),
-        "Everyone who took part is here, so filter on the column `included`. code/codebook.tsv "
-        "describes each column, and code/study-N.json holds a study's design and wording.",
-        *(
-            f"In {dataset.name}, an answer within {points:g} percentage points counts as correct."
-            for dataset in datasets
-            if (points := dataset.own_plan.tolerance) is not None
-        ),
-        "It holds the original IDs, clock times and free text." if identifiable else privacy,
-    ]
-    _write(out / "README", ["\n\n".join(filter(None, paragraphs))])
+
+
+def _readme(
+    datasets: Sequence[Dataset], remarks: Sequence[str], *, identifiable: bool
+) -> Iterator[str]:
+    if identifiable:
+        yield "PRIVATE: this data set holds the original IDs, and any clock times and free text."
+    yield f"Responses from a study of base-rate neglect: {_title(datasets)}."
+    if warning := MODE_WARNINGS.get(datasets[0].mode):
+        yield warning
+    yield (
+        "People whom the analysis leaves out are here too, so filter on the column `included`. "
+        "Those who declined consent or withdrew their data are not here. code/codebook.tsv "
+        "describes each column."
+    )
+    for number, dataset in enumerate(datasets, 1):
+        if dataset.study:
+            yield f"code/study-{number}.json holds the design and wording of {dataset.name}."
+        if (points := dataset.plan.tolerance) is not None:
+            yield (
+                f"In {dataset.name}, an answer within {points:g} percentage points counts as "
+                "correct."
+            )
+    if not identifiable:
+        yield (
+            "IDs were replaced at random. Clock times, seeds, the names of files and the "
+            "experimenter's notes were left out. `answer` is given only where it was a probability "
+            "as typed; where the researcher coded it, only its `estimate` is. A demographic reply "
+            "is given only where it is one of its question's options, or a number in its range."
+        )
+    warnings = [warning for dataset in datasets for warning in dataset.warnings]
+    if said := shareable_remarks([*warnings, *remarks]):
+        yield "\n".join(["Remarks made when the data were read:", *(f"- {each}" for each in said)])
 
 
 def _write(path: Path, lines: Sequence[str]) -> None:

@@ -10,7 +10,7 @@ from baserate.analysis.codebook import codebook
 from baserate.analysis.export.bids import write_bids
 from baserate.analysis.export.tidy import definitions, tidy_tables
 from baserate.analysis.export.workbook import write_workbook
-from baserate.analysis.output import write_tables
+from baserate.analysis.output import mark_private, write_tables
 from baserate.analysis.pipeline import analyse
 from baserate.analysis.readers.inputs import Source, Sources
 from baserate.analysis.readers.mapping_layers import MappingSource
@@ -23,6 +23,14 @@ from baserate.stimuli.loading import StudySource
 from baserate.stimuli.typed import Unit
 
 Format = Literal["csv", "xlsx", "bids"]
+
+
+class Exported(dict[str, pd.DataFrame]):
+    """The tables by name. `remarks` says what was passed over or is doubtful in the input."""
+
+    def __init__(self, tables: dict[str, pd.DataFrame], remarks: list[str]) -> None:
+        super().__init__(tables)
+        self.remarks = remarks
 
 
 @working("Exporting")
@@ -38,10 +46,10 @@ def export(
     corrections: Source | None = None,
     tolerance: float | None = None,
     pool_versions: bool = False,
-) -> dict[str, pd.DataFrame]:
+) -> Exported:
     """Write the participants, answers and trials with a codebook, and return them as written.
 
-    BIDS is for sharing: unless `identifiable`, it gets new IDs, and no clock times or free text.
+    BIDS is for sharing: unless `identifiable`, it gets new IDs, and only the allowed columns.
     The input is read as by `analyze`, which describes the other arguments.
     """
     if format not in get_args(Format):
@@ -55,22 +63,21 @@ def export(
         tolerance=tolerance,
         pool_versions=pool_versions,
     )
-    if format == "bids" and not identifiable:
-        # A table with no study is named after its file.
-        datasets = [
-            dataset if dataset.study else replace(dataset, name=f"study-{number}")
-            for number, dataset in enumerate(datasets, 1)
-        ]
-    tables = tidy_tables([analyse(dataset) for dataset in datasets])
+    analyses = [analyse(dataset) for dataset in datasets]
     inputs = [path for dataset in datasets for path in dataset.files]
-    with staged(Path(out), "export", protect=inputs) as stage:
-        if format == "bids":
-            return write_bids(stage, tables, datasets, identifiable=identifiable)
+    if format == "bids":
+        with staged(Path(out), "export", inputs, shared="" if identifiable else "**/*") as stage:
+            tables = write_bids(stage, analyses, remarks, identifiable=identifiable)
+    else:
+        tables = tidy_tables(analyses)
         tables["codebook"] = codebook({name: definitions(name, tables[name]) for name in tables})
-        if format == "xlsx":
-            write_workbook(tables, stage / WORKBOOK)
-        else:
-            write_tables(tables, stage)
         noted = [replace(dataset, notes=(*dataset.notes, *remarks)) for dataset in datasets]
-        write_index(stage, noted, workbook=format == "xlsx")
-    return tables
+        with staged(Path(out), "export", inputs) as stage:
+            if format == "xlsx":
+                write_workbook(tables, stage / WORKBOOK)
+            else:
+                write_tables(tables, stage)
+            write_index(stage, noted, workbook=format == "xlsx")
+            mark_private(stage)
+    warnings = [warning for dataset in datasets for warning in dataset.warnings]
+    return Exported(tables, [*warnings, *remarks])

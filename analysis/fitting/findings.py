@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from baserate.analysis.fitting.identification import PINNED
+from baserate.analysis.fitting.papers import GIVEN_TABLE
 from baserate.analysis.fitting.pipeline import OWN_TABLE, Fitted
 from baserate.analysis.fitting.ranking import TIE
 from baserate.analysis.fitting.search import THOROUGH_STARTS
@@ -155,6 +156,7 @@ def _prediction(fitted: Fitted) -> str:
 def _whole_tables(fits: pd.DataFrame) -> Iterator[str]:
     for name, rows in fits.groupby("table", sort=False):
         what = "The pooled transfer table" if name == OWN_TABLE else f"The table of {name}"
+        what = name if name.startswith(GIVEN_TABLE) else what
         rows = rows.sort_values("rmse", kind="stable")
         lowest = rows["rmse"].iloc[0]
         close = rows["rmse"] < lowest + _SAME_RMSE

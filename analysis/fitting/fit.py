@@ -1,22 +1,26 @@
 """From sessions, tables of trials or a paper's table to fitted models."""
 
 from collections.abc import Mapping
+from itertools import count
 from pathlib import Path
 
 import pandas as pd
 
+from baserate.analysis.dataset import Dataset
 from baserate.analysis.fitting.candidates import ModelSources, Trials, request
 from baserate.analysis.fitting.findings import findings
 from baserate.analysis.fitting.groups import groups_in, groups_of, with_papers
-from baserate.analysis.fitting.papers import Paper, paper_page, read_papers
+from baserate.analysis.fitting.papers import GIVEN_TABLE, Paper, paper_page, read_papers
 from baserate.analysis.fitting.pipeline import Fitted, fit_group
 from baserate.analysis.fitting.results import Outcome, model_results
 from baserate.analysis.readers.inputs import Source, Sources, each_source
 from baserate.analysis.readers.mapping_layers import MappingSource
 from baserate.analysis.readers.reading import read_datasets
 from baserate.analysis.results import Results
+from baserate.analysis.sharing import shareable_names
 from baserate.experiments.journal import Mode
 from baserate.experiments.progress import working
+from baserate.experiments.remark import Remark
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.loading import StudySource, load_study
 from baserate.stimuli.typed import Unit
@@ -49,14 +53,16 @@ def fit(
     data: list[Source] = []
     papers: list[Paper] = []
     files: list[Path] = []
+    given = (f"{GIVEN_TABLE} {number}" for number in count(1))
     for source in each_source(paths):
         if (page := paper_page(source)) is None:
             data.append(source)
         elif isinstance(source, pd.DataFrame):
-            papers += read_papers(page, "The given table")
+            papers += read_papers(page, "The given table", next(given))
         else:
-            papers += read_papers(page, Path(source).name)
+            papers += read_papers(page, Path(source).name, next(given))
             files.append(Path(source))
+    datasets: list[Dataset] = []
     mode: Mode = "real"
     remarks: list[str] = []
     if data:
@@ -70,8 +76,12 @@ def fit(
         )
         mode = datasets[0].mode
         files += [path for dataset in datasets for path in dataset.files]
-        groups = [group for each in datasets for group in groups_in(each, keep_all=keep_all)]
-        remarks += [f"{d.name} has no diagnosis trials." for d in datasets if d.trials.empty]
+        groups = []
+        for dataset, label in zip(datasets, shareable_names(datasets), strict=True):
+            groups += groups_in(dataset, label, keep_all=keep_all)
+            if dataset.trials.empty:
+                named = "" if label == dataset.name else f"It is {dataset.name}."
+                remarks.append(Remark(f"{label} has no diagnosis trials.", named))
     elif study is None:
         raise BaserateError(
             "A table alone does not say how people were trained. Add --study, or a file of trials."
@@ -101,7 +111,7 @@ def fit(
 
         write_report(stage, fitted, mode, remarks)
 
-    results = model_results("fit", outcomes, mode, write, remarks, files)
+    results = model_results("fit", outcomes, mode, write, remarks, files, datasets)
     if out is not None:
         results.save(out)
     return results

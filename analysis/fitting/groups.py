@@ -11,6 +11,7 @@ from baserate.analysis.fitting.virtual import diagnosis_conditions, draw_sample
 from baserate.analysis.models.registry import find_model
 from baserate.analysis.pipeline import analyse
 from baserate.analysis.structure import Structure, find_structure
+from baserate.experiments.remark import Remark
 from baserate.stimuli.errors import BaserateError, suggest
 from baserate.stimuli.study import NO_CONDITION, Study
 
@@ -28,17 +29,18 @@ class Group:
     papers: Sequence[Paper] = ()
     notes: Sequence[str] = ()
     warnings: Sequence[str] = ()
+    label: str = ""  # what a page calls it, if `name` may be that of a file
 
 
 def title_of(name: str, condition: str) -> str:
     return name if condition == NO_CONDITION else f"{name}, {condition}"
 
 
-def groups_in(dataset: Dataset, *, keep_all: bool) -> list[Group]:
+def groups_in(dataset: Dataset, label: str, *, keep_all: bool) -> list[Group]:
     if dataset.trials.empty:
         return []
     if (dataset.trials["response"] == "").all():
-        return _orders_in(dataset)
+        return [replace(group, label=label) for group in _orders_in(dataset)]
     analysis = analyse(dataset, keep_all=keep_all)
     trials, people = analysis.tables["trials"], analysis.tables["participants"]
     groups = []
@@ -56,6 +58,7 @@ def groups_in(dataset: Dataset, *, keep_all: bool) -> list[Group]:
                 people.loc[here, ["participant", "included", "reason"]],
                 notes=dataset.notes,
                 warnings=dataset.warnings,
+                label=label,
             )
         )
     return groups
@@ -66,7 +69,7 @@ def _orders_in(dataset: Dataset) -> list[Group]:
     for condition, trials in dataset.trials.groupby("condition", sort=False):
         task = dataset.diagnosis(condition)
         structure = find_structure(trials, task, dataset.name)
-        notes = ["The trials hold no responses, so they give only the orders of training."]
+        notes = [Remark("The trials hold no responses, so they give only the orders of training.")]
         groups.append(Group(dataset.name, dataset.study, condition, structure, trials, notes=notes))
     return groups
 
@@ -123,4 +126,4 @@ def _with_drawn_orders(group: Group, study: Study, n: int) -> Group:
         notes.append("Training lasted until a simulated EXIT learner met the criterion.")
         if sample.counted.any():
             trials = trials[trials["participant"].map(sample.counted)]
-    return replace(group, trials=trials.assign(response=""), notes=notes)
+    return replace(group, trials=trials.assign(response=""), notes=[*map(Remark, notes)])

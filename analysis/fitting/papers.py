@@ -18,6 +18,7 @@ from baserate.stimuli.errors import BaserateError, suggest
 from baserate.stimuli.study import Study
 from baserate.stimuli.typed import read_answer
 
+GIVEN_TABLE = "Given table"
 _ROUNDING = 0.03  # by which a row of printed proportions may pass 1
 _LEAST_SUM = 0.9  # a paper may count a few timeouts
 _MOST_ROWS, _MOST_BYTES = 5_000, 500_000  # anything larger is data, and is not opened twice
@@ -29,6 +30,7 @@ class Paper:
     table: pd.DataFrame  # `probe`, and a column for each choice
     condition: str | None = None
     n: int | None = None
+    label: str = ""  # what a page calls it, if `source` is the name of a file
 
 
 def published_papers(study: Study, condition: str) -> list[Paper]:
@@ -72,7 +74,7 @@ def _is_paper(page: Page) -> bool:
     return names[0] == "probe" or {*names} <= {"probe", "c", "r", "co", "ro"}
 
 
-def read_papers(page: Page, name: str) -> list[Paper]:
+def read_papers(page: Page, name: str, label: str) -> list[Paper]:
     """One for each condition that the table names."""
     grid = page.grid
     headings = [
@@ -95,7 +97,9 @@ def read_papers(page: Page, name: str) -> list[Paper]:
         rows.setdefault(condition, []).append({"probe": probe, **shares})
     if not rows:
         raise BaserateError(f"{grid.name}: the table has no figures to fit.")
-    return [Paper(name, pd.DataFrame(own), condition) for condition, own in rows.items()]
+    return [
+        Paper(name, pd.DataFrame(own), condition, label=label) for condition, own in rows.items()
+    ]
 
 
 def _choice(heading: str) -> str:

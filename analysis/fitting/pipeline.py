@@ -140,16 +140,19 @@ def _predictions(
 
 
 def _whole_tables(group: Group, request: Request, *, own: bool) -> Tables:
-    targets: list[tuple[str, pd.DataFrame | None]] = [(OWN_TABLE, None)] if own else []
-    targets += [(paper.source, paper.table) for paper in group.papers]
-    pairs = [(name, table, model) for name, table in targets for model in request.models]
+    targets: list[tuple[str, str, pd.DataFrame | None]] = []
+    targets += [(OWN_TABLE, OWN_TABLE, None)] if own else []
+    targets += [(paper.source, paper.label or paper.source, paper.table) for paper in group.papers]
+    pairs = [
+        (name, label, table, model) for name, label, table in targets for model in request.models
+    ]
     tasks = [
         (portable(model), table, group, request.settings_of(model, group.structure), request.starts)
-        for _, table, model in pairs
+        for _, _, table, model in pairs
     ]
     found = spread(_fit_table, tasks, request.jobs, "Fitting whole tables") if tasks else []
     parts: dict[str, list[pd.DataFrame]] = {}
-    for (name, _, _), fit in zip(pairs, found, strict=True):
+    for (name, label, _, _), fit in zip(pairs, found, strict=True):
         summary = {
             "free_parameters": len(fit.parameters),
             "cells": len(fit.cells),
@@ -162,8 +165,8 @@ def _whole_tables(group: Group, request: Request, *, own: bool) -> Tables:
             "table_parameters": fit.parameters,
             "table_cells": fit.cells,
         }.items():
-            named = rows.assign(table=name, model=fit.model)
-            parts.setdefault(kind, []).append(named[["table", "model", *rows]])
+            named = rows.assign(table=name, model=fit.model, label=label)
+            parts.setdefault(kind, []).append(named[["table", "model", *rows, "label"]])
     return {kind: pd.concat(rows) for kind, rows in parts.items()}
 
 

@@ -1,6 +1,7 @@
 """The report of `fit`: a chapter for each condition of each study."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,12 @@ from baserate.analysis.report import canvas
 from baserate.analysis.report.numbers import count, counted, proportion, rmse, tenths, three_figures
 from baserate.analysis.report.page import write_page
 from baserate.analysis.report.parts import Cell, Chapter, Chart, Part, Section, listing
+from baserate.analysis.sharing import (
+    participant_numbers,
+    shareable_remarks,
+    shareable_table,
+    withheld_remarks,
+)
 from baserate.experiments.journal import Mode
 
 PRIMER = (
@@ -38,7 +45,31 @@ _CODES = (
 
 def write_report(out: Path, fitted: Sequence[Fitted], mode: Mode, remarks: Sequence[str]) -> None:
     title = "Which model explains the choices?"
-    write_page(out, title, map(_chapter, fitted), mode=mode, remarks=remarks, primer=PRIMER)
+    chapters = map(_chapter, map(_shareable, fitted))
+    write_page(out, title, chapters, mode=mode, remarks=remarks, primer=PRIMER)
+
+
+def _shareable(fitted: Fitted) -> Fitted:
+    """A copy with nothing private in it, from which the whole chapter is made."""
+    group = fitted.group
+    numbers = participant_numbers(group.people)
+    tables = {name: shareable_table(name, table, numbers) for name, table in fitted.tables.items()}
+    for table in tables.values():
+        if "label" in table:
+            table["table"] = table["label"]
+    group = replace(
+        group,
+        name=group.label or group.name,
+        trials=shareable_table("trials", group.trials, numbers),
+        people=shareable_table("participants", group.people, numbers),
+        papers=(),
+        notes=[*shareable_remarks(group.notes), *withheld_remarks(group.notes, "Notes")],
+        warnings=[
+            *shareable_remarks(group.warnings),
+            *withheld_remarks(group.warnings, "Warnings"),
+        ],
+    )
+    return replace(fitted, group=group, tables=tables)
 
 
 def _chapter(fitted: Fitted) -> Chapter:
@@ -95,7 +126,7 @@ def _comparison(fitted: Fitted) -> Iterator[Part]:
             "Beats guessing": ("beats_guessing", count),
         },
         "Sums over people, and counts of people. Guessing is judged by BIC. Each person's fits "
-        "are in tables/fits.csv.",
+        "are in the private tables/fits.csv.",
         file="comparison",
     )
 
@@ -139,7 +170,7 @@ def _parameters(fitted: Fitted) -> Iterator[Part]:
             "Flat": ("flat", count),
             "Traded off": ("traded_off", count),
         },
-        f"{_STATUS_NOTE} Each person's are in tables/parameters.csv.",
+        f"{_STATUS_NOTE} Each person's are in the private tables/parameters.csv.",
         file="parameter_summary",
     )
 
@@ -208,21 +239,23 @@ def _method(fitted: Fitted) -> Iterator[Part]:
     }
     yield listing("The models", pd.DataFrame(rows), columns)
     failures = [
-        (row["model"], row.get("participant") or row["table"], what)
+        (model, what, n)
         for name, what in (
             ("fits", f"{request.on} trials"),
             ("predictions", "training trials"),
-            ("table_fits", "the whole table"),
+            ("table_fits", "a whole table"),
         )
         if name in tables
-        for row in tables[name][~tables[name]["converged"]].to_dict("records")
+        for model, n in tables[name]["model"][~tables[name]["converged"]].value_counts().items()
     ]
     if failures:
-        headings = ["Model", "Whose", "Fitted to"]
         yield listing(
             "Fits that did not converge",
-            pd.DataFrame(failures, columns=headings),
-            {heading: heading for heading in headings},
+            pd.DataFrame(failures, columns=["model", "what", "n"]),
+            {"Model": "model", "Fitted to": "what", "Fits": ("n", count)},
             "They were still improving at the last step, or the model was chaotic wherever the "
-            "search went. They count as they then stood.",
+            "search went. They count as they then stood. The column `converged` of the private "
+            "tables shows whose they are.",
         )
+    if "participants" in tables and not tables["participants"]["fitted"].all():
+        yield "The private tables/participants.csv shows who was not fitted, and why."

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from baserate.analysis.dataset import Dataset
 from baserate.analysis.fitting.groups import title_of
 from baserate.analysis.results import Results
 from baserate.experiments.journal import Mode
@@ -28,6 +29,7 @@ def model_results(
     write_report: Callable[[Path], None],
     remarks: Sequence[str] = (),
     sources: Sequence[Path] = (),
+    datasets: Sequence[Dataset] = (),
 ) -> Results:
     parts = (
         (name, table.assign(condition=outcome.condition, study=outcome.study))
@@ -35,4 +37,6 @@ def model_results(
         for name, table in outcome.tables.items()
     )
     findings = {title_of(each.study, each.condition): each.findings for each in outcomes}
-    return Results(command, parts, findings, mode, write_report, remarks, sources)
+    return Results(
+        command, parts, findings, mode, write_report, remarks, sources, datasets=datasets
+    )

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from baserate.analysis.dataset import Dataset
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.diagnosis_section import training, transfer
 from baserate.analysis.report.findings import findings
@@ -12,10 +13,11 @@ from baserate.analysis.report.paragraphs import paragraphs
 from baserate.analysis.report.parts import Chapter, Part, Prose, Section
 from baserate.analysis.report.people_section import individuals
 from baserate.analysis.report.problem_section import word_problems
-from baserate.analysis.report.record_section import record
+from baserate.analysis.report.record_section import input_facts, record
 from baserate.analysis.report.replication_section import replication
 from baserate.analysis.report.sample_section import sample
 from baserate.analysis.report.tests_section import tests
+from baserate.analysis.sharing import shareable_analyses, withheld_remarks
 
 
 def _for_a_paper(analysis: Analysis) -> Iterator[Part]:
@@ -35,7 +37,6 @@ SECTIONS = {
     "Tests": tests,
     "Participants": sample,
     "For a paper": _for_a_paper,
-    "Record": record,
 }
 PRIMER = (
     "A base rate is how common something is before any evidence is seen. Bayes' rule gives the "
@@ -46,18 +47,22 @@ PRIMER = (
 
 def write_report(out: Path, analyses: Sequence[Analysis], remarks: Sequence[str]) -> None:
     title, mode = "Did people use the base rate?", analyses[0].dataset.mode
-    write_page(out, title, map(_chapter, analyses), mode=mode, remarks=remarks, primer=PRIMER)
+    chapters = map(_chapter, shareable_analyses(analyses), (each.dataset for each in analyses))
+    write_page(out, title, chapters, mode=mode, remarks=remarks, primer=PRIMER)
 
 
-def _chapter(analysis: Analysis) -> Chapter:
+def _chapter(analysis: Analysis, private: Dataset) -> Chapter:
+    """`analysis` is the shareable copy. Only counts and a hash are taken from `private`."""
     name, study = analysis.dataset.name, analysis.dataset.study
     sections = [Section(title, list(parts(analysis))) for title, parts in SECTIONS.items()]
+    notes = [*analysis.dataset.notes, *withheld_remarks(private.notes, "Notes")]
+    sections.append(Section("Record", [*notes, *record(analysis, input_facts(private))]))
     if study and not any(design.questionnaires for design in study.conditions.values()):
         sections = [replace(s, title=s.title.replace("Word problems", "Ratings")) for s in sections]
     return Chapter(
         name=name,
         title=f"{study.title} ({name})" if study and study.title else name,
         question=study.question if study else "",
-        findings=findings(analysis),
+        findings=[*findings(analysis), *withheld_remarks(private.warnings, "Warnings")],
         sections=[section for section in sections if section.parts],
     )

@@ -14,8 +14,10 @@ from baserate.analysis.report import canvas
 from baserate.analysis.report.parts import Chapter, Chart, Listing, Prose
 from baserate.analysis.report.statistics import ITALIC, UPRIGHT
 from baserate.analysis.results import MODE_WARNINGS
+from baserate.analysis.sharing import shareable_remarks, withheld_remarks
 from baserate.experiments.journal import Mode
 from baserate.experiments.progress import progress
+from baserate.experiments.remark import Remark
 
 _LIBRARIES = ("baserate", "numpy", "pandas", "scipy", "matplotlib")
 
@@ -31,7 +33,10 @@ def write_page(
     primer: str = "",
     warning: str = "",
 ) -> None:
-    """Give `chapters` as an iterator, so that their charts are made here, in the house style."""
+    """Give `chapters` as an iterator, so that their charts are made here, in the house style.
+
+    The page is for sharing, so make them from the copies that `sharing.py` gives.
+    """
     made = list(chapters)
     charts = [
         (part, (_prefix(chapter.name, number) if len(made) > 1 else "") + part.name)
@@ -49,6 +54,7 @@ def write_page(
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
+        finalize=lambda value: value.shareable if isinstance(value, Remark) else value,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -61,7 +67,7 @@ def write_page(
         title=title,
         chapters=made,
         warning=warning or MODE_WARNINGS.get(mode, ""),
-        remarks=remarks,
+        remarks=[*shareable_remarks(remarks), *withheld_remarks(remarks, "Notes on the input")],
         primer=primer,
         picture=lambda chart: pictures[id(chart)],
         software={name: version(name) for name in _LIBRARIES}

@@ -5,6 +5,7 @@ from baserate.analysis.report.methods import methods
 from baserate.analysis.report.outcomes import outcomes
 from baserate.analysis.report.references import references
 from baserate.analysis.report.statistics import ITALIC, UPRIGHT
+from baserate.analysis.sharing import shareable_analyses
 
 
 def paragraphs(analysis: Analysis) -> dict[str, list[str]]:
@@ -16,7 +17,6 @@ def paragraphs(analysis: Analysis) -> dict[str, list[str]]:
 
 
 def as_text(analysis: Analysis) -> str:
-    parts = [
-        part for heading, own in paragraphs(analysis).items() if own for part in (heading, *own)
-    ]
+    [shared] = shareable_analyses([analysis])
+    parts = [part for heading, own in paragraphs(shared).items() if own for part in (heading, *own)]
     return "\n\n".join(parts).replace(ITALIC, "").replace(UPRIGHT, "")

@@ -31,7 +31,6 @@ class Listing:
     is_text: list[bool]
     note: str
     folded: bool
-    printed: bool  # a long list of people is for the screen only
 
 
 @dataclass(frozen=True)
@@ -95,5 +94,4 @@ def listing(
         [isinstance(cell, str) for cell in columns.values()],
         note.strip(),
         folded=len(shown) > FOLD_ROWS,
-        printed=len(shown) <= FOLD_ROWS or "Participant" not in columns,
     )

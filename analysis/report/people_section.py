@@ -55,19 +55,8 @@ def _word_problems(analysis: Analysis) -> Iterator[Part]:
         "Weighted has free weights on the log odds of the prior and the evidence, "
         "and linear-additive on the three rates. Unclassified means that nothing beat one fixed "
         "answer. Matched is the mean number of a person's answers that the account gets right, and "
-        "by chance how many it would if those answers were shuffled over the problems.",
-    )
-    yield listing(
-        "Each person's account",
-        accounts,
-        {
-            "Participant": "participant",
-            "Account": "account",
-            **matched,
-            "Error (points)": ("rmse", lambda rmse: decimal(100 * rmse)),
-            "BIC lead": ("bic_lead", count),
-        },
-        file="accounts",
+        "by chance how many it would if those answers were shuffled over the problems. Each "
+        "person's account is in the private tables/accounts.csv.",
     )
 
 

@@ -218,19 +218,32 @@ def _in_words(figure: Figure | None) -> str:
 
 
 def _each_answer(analysis: Analysis) -> Iterator[Listing]:
+    """Equal answers share a row, so that no row can be traced to a person by its place."""
     answers = analysis.table("answers")
     answers = answers[answers["included"]]
-    who: dict[str, Cell] = {
-        "Participant": "participant",
-        "Problem": "problem",
-        "As typed": "answer",
-    }
+    problems = analysis.table("problems")[["condition", "problem"]]
+
+    def tally(rows: pd.DataFrame, *by: str) -> pd.DataFrame:
+        sizes = rows.groupby(["condition", "problem", *by], dropna=False).size()
+        return problems.merge(sizes.reset_index(name="n"))
+
     if len(unread := answers[answers["unreadable"] != ""]):
-        yield listing("Answers that were not scored", unread, who | {"Why": "unreadable"})
+        yield listing(
+            "Answers that were not scored",
+            tally(unread, "unreadable"),
+            {"Problem": "problem", "Why": "unreadable", "Answers": ("n", count)},
+            "What was typed, and by whom, is in the private tables/answers.csv.",
+        )
     if len(read := answers[answers["unreadable"] == ""]):
-        scored: dict[str, Cell] = {
-            "Read as": ("estimate", probability),
-            "Bayes": ("bayes", probability),
-            "Matches": "strategies",
-        }
-        yield listing("Each answer against Bayes", read, who | scored, file="answers")
+        yield listing(
+            "Each answer against Bayes",
+            tally(read, "estimate", "bayes", "strategies"),
+            {
+                "Problem": "problem",
+                "Answer": ("estimate", probability),
+                "Times given": ("n", count),
+                "Bayes": ("bayes", probability),
+                "Matches": "strategies",
+            },
+            "Who gave each answer is in the private tables/answers.csv.",
+        )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.numbers import counted
 from baserate.analysis.report.parts import Part, listing
 from baserate.analysis.report.phrases import differences
 
@@ -23,14 +24,19 @@ def input_hash(dataset: Dataset) -> str:
     return whole.hexdigest()
 
 
-def record(analysis: Analysis) -> Iterator[Part]:
-    dataset, plan = analysis.dataset, analysis.plan
-    names = [path.name for path in dataset.sources]
-    many = f"{len(names):,} files, {names[0]} to {names[-1]}" if len(names) > 5 else ""
-    facts = {
-        "Input": many or ", ".join(names) or "DataFrames",
-        "Read with": ", ".join(path.name for path in dataset.aids),
+def input_facts(dataset: Dataset) -> dict[str, str]:
+    """What was read, without the name of any file."""
+    sources, aids = len(dataset.sources), len(dataset.aids)
+    return {
+        "Input": counted(sources, "file") if sources else "DataFrames",
+        "Mappings and corrections": counted(aids, "file") if aids else "",
         "Hash of the input": input_hash(dataset),
+    }
+
+
+def record(analysis: Analysis, inputs: dict[str, str]) -> Iterator[Part]:
+    dataset, plan = analysis.dataset, analysis.plan
+    facts = inputs | {
         "Exclusions": "none (keep all)" if analysis.keep_all else ", ".join(plan.exclude) or "none",
         "Alpha": f"{plan.alpha:g}",
         "Equivalence margin": f"{plan.equivalence:g}",

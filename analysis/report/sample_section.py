@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.report.numbers import count
+from baserate.analysis.report.numbers import count, counted
 from baserate.analysis.report.parts import Cell, Part, listing
 
 
@@ -11,7 +13,6 @@ def sample(analysis: Analysis) -> Iterator[Part]:
     people = analysis.table("participants")
     if analysis.keep_all:
         yield "Every exclusion was turned off, so incomplete sessions and non-learners count too."
-    yield from analysis.dataset.notes
     sizes = people.groupby("condition")["included"].agg(["size", "sum"])
     named = list(analysis.dataset.study.conditions) if analysis.dataset.study else []
     conditions = {*sizes.index, *(named if len(named) > 1 else ())}
@@ -20,51 +21,41 @@ def sample(analysis: Analysis) -> Iterator[Part]:
         "The sample",
         sizes.assign(out=sizes["size"] - sizes["sum"]).reset_index(),
         {"Took part": ("size", count), "Counted": ("sum", count), "Left out": ("out", count)},
-        file="participants",
     )
     if len(out := people[~people["included"]]):
-        columns = {"Participant": "participant", "Why": "reason", "File": "source"}
-        yield listing("Who was left out, and why", out, columns)
-    remarks = {"Flags": "flags"} | ({"Notes": "notes"} if "notes" in people else {})
-    if len(marked := people[(people[list(remarks.values())] != "").any(axis=1)]):
-        marked = marked.assign(counted=marked["included"].map({True: "yes", False: "no"}))
-        columns = {"Participant": "participant", "Counted": "counted", **remarks}
-        yield listing("Flags and the experimenter's notes", marked, columns)
+        reasons = out.groupby(["condition", "reason"], sort=False).size().reset_index(name="n")
+        reasons = reasons.set_index("condition").loc[sizes.index.intersection(out["condition"])]
+        columns: dict[str, Cell] = {"Why": "reason", "People": ("n", count)}
+        yield listing("Why people were left out", reasons.reset_index(names="condition"), columns)
+    if noted := int((people.get("notes", pd.Series()) != "").sum()):
+        yield f"The experimenter wrote notes on {counted(noted, 'session')}."
+    yield (
+        "This page names nobody. The private tables/participants.csv shows who was left out and "
+        "why, with each person's flags and notes. Where a note on this page is about particular "
+        "people or files, the private tables/remarks.csv names them."
+    )
     yield from _input_rows(analysis)
     yield from _corrections(analysis)
 
 
 def _input_rows(analysis: Analysis) -> Iterator[Part]:
-    if not len(rows := analysis.table("rows")):
-        return
-    if aids := analysis.dataset.aids:
-        yield f"The input was read with {' and '.join(path.name for path in aids)}."
-    rows = rows.assign(fate=("left out: " + rows["reason"]).mask(rows["used"], "used"))
-    totals = rows.groupby("fate").agg(n=("n", "sum"), files=("source", "nunique"))
-    totals = totals.sort_values("n", ascending=False).reset_index()
-    yield listing(
-        "What became of each row of the input",
-        totals,
-        {"Rows that were": "fate", "Rows": ("n", count), "Files": ("files", count)},
-        f"In all, {rows['n'].sum():,} rows were read.",
-    )
-    columns: dict[str, Cell] = {
-        "File": "source",
-        "Rows that were": "fate",
-        "Rows": ("n", count),
-        "Lines": "lines",
-    }
-    yield listing("The rows of each file", rows, columns, file="rows")
+    if len(rows := analysis.table("rows")):
+        yield (
+            f"In all, {count(rows['n'].sum())} rows were read, headers included, and "
+            f"{count(rows['n'][rows['used']].sum())} of them were used. The private "
+            "tables/rows.csv gives the file, the line and the reason for each of the others."
+        )
 
 
 def _corrections(analysis: Analysis) -> Iterator[Part]:
     if not len(unread := analysis.table("unreadable")):
         return
-    if len(coded := unread[unread["correction"] != ""]):
-        who = {"Participant": "participant", "Problem": "problem"}
-        columns = {**who, "As typed": "answer", "Scored as": "correction"}
-        yield listing("Answers that the researcher corrected", coded, columns)
-    if waiting := len(unread) - len(coded):
+    if coded := int((unread["correction"] != "").sum()):
+        yield (
+            f"Answers that the researcher corrected: {coded}. The private tables/unreadable.csv "
+            "has each as it was typed and as it was scored."
+        )
+    if waiting := len(unread) - coded:
         yield (
             f"Answers that could not be read as a probability: {waiting}. To code them, copy "
             "tables/unreadable.csv out of this folder, fill in its column 'correction', and "

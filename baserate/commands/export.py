@@ -28,3 +28,7 @@ def export(
     )
     [mode] = tables["participants"]["mode"].unique()
     print(f"Exported {mode} data to {out}. Rows: {sizes}.")
+    for remark in tables.remarks:
+        print(f"Note: {remark}")
+    if format != "bids" or identifiable:
+        print("This export is private. To share data, use --format bids without --identifiable.")

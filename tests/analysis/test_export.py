@@ -13,6 +13,7 @@ from lab import DIAGNOSIS, PROBLEM, Scripted, sit, study_file
 
 import baserate
 from baserate import BaserateError
+from baserate.analysis.allow_list import INPUT_COLUMNS
 from baserate.analysis.codebook import TABLES
 from baserate.experiments.rehearsal import flawless
 
@@ -54,8 +55,9 @@ def data(tmp_path_factory):
 
 
 def assert_same_results(first, second):
-    names = [name for name in first if name != "rows"]  # an account of the files that were read
-    assert (names, first.findings) == (list(second), second.findings)
+    # These two are an account of the files that were read.
+    names, again = ([n for n in each if n not in ("rows", "remarks")] for each in (first, second))
+    assert (names, first.findings) == (again, second.findings)
     for name in names:
         table = first[name]
         blank = [
@@ -220,7 +222,8 @@ def as_markdown():
         for name, column in columns.items():
             if table == "participants" or name not in who:
                 levels = ", ".join(f"`{level}`" for level in column.levels)
-                marks = ["derived"] * column.derived + ["private"] * column.private
+                private = name not in INPUT_COLUMNS[table]
+                marks = ["derived"] * column.derived + ["private"] * private
                 kind = ", ".join(filter(None, [column.kind, column.unit, *marks]))
                 lines.append(
                     f"| `{name}` | {kind} | {column.description}{f' {levels}.' * bool(levels)} |"

@@ -47,7 +47,7 @@ def test_a_second_report_leaves_nothing_of_the_first_and_all_of_the_users(tmp_pa
     baserate.analyze(TABLE, out=tmp_path)
     (tmp_path / "tables/mine.csv").write_text("mine")
     second = baserate.analyze(choosers([3]), out=tmp_path)
-    assert {path.stem for path in tmp_path.glob("tables/*")} == {"mine", *second}
+    assert {path.stem for path in tmp_path.glob("tables/*.csv")} == {"mine", *second}
     assert not (tmp_path / "figures/answers.svg").exists()
 
 
