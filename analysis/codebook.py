@@ -50,6 +50,7 @@ TABLES: dict[str, dict[str, Column]] = {
         "flags": Column("text", "What a reader should know of the session."),
         "notes": Column("text", "The experimenter's notes."),
         "source": Column("text", "The file that the data came from."),
+        "session": Column("text", "The session's random code, by which its copies are recognised."),
         "task_order": Column("text", "The tasks, in the order done."),
         "started": Column("text", "When the session began, in UTC (ISO 8601)."),
         "duration_s": Column("number", "The session's length, without any gap.", "s"),
