@@ -20,12 +20,12 @@ if TYPE_CHECKING:
     from baserate.analysis.posterior import posterior as posterior
     from baserate.analysis.power.power import power as power
     from baserate.analysis.predict import predict as predict
+    from baserate.analysis.records import exclude as exclude
+    from baserate.analysis.records import note as note
+    from baserate.analysis.records import withdraw as withdraw
     from baserate.analysis.simulate import simulate as simulate
     from baserate.analysis.status import status as status
     from baserate.experiments.preview import preview as preview
-    from baserate.experiments.records import exclude as exclude
-    from baserate.experiments.records import note as note
-    from baserate.experiments.records import withdraw as withdraw
     from baserate.library import studies as studies
     from baserate.running import run as run
     from baserate.stimuli.new import new as new
@@ -49,9 +49,9 @@ _HOMES = {
     "status": "analysis.status",
     "preview": "experiments.preview",
     "new": "stimuli.new",
-    "note": "experiments.records",
-    "exclude": "experiments.records",
-    "withdraw": "experiments.records",
+    "note": "analysis.records",
+    "exclude": "analysis.records",
+    "withdraw": "analysis.records",
 }
 __all__ = ["BaserateError", *_HOMES]
 
