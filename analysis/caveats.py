@@ -12,7 +12,7 @@ from baserate.analysis.verdicts import CANNOT, NO_VERDICT, run_tests
 
 _MOST_ARE_WRONG = ("correct", "below", "below", "")  # measure, result, direction and versus
 INCONCLUSIVE = "inconclusive"
-NO_BETTER_THAN_GUESSING = "The responses are no better than guessing."
+LIKE_GUESSING = "The responses cannot be told from guessing."
 NEGLECT_NOT_SHOWN = (
     "The answers lie that way, but lapses or general caution would put them there too, and nothing "
     "else in them shows neglect of the base rate."
@@ -40,7 +40,7 @@ def with_caveats(
         )
         verdict, caveat = test.verdict, ""
         if test.planned and guessed and test.n > 1:
-            verdict, caveat = NO_VERDICT, NO_BETTER_THAN_GUESSING
+            verdict, caveat = NO_VERDICT, LIKE_GUESSING
         elif test.result in (CANNOT, "undecided"):
             continue
         elif (

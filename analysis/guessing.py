@@ -25,6 +25,7 @@ Criterion = Callable[[Floats, Floats], NDArray[np.bool_]]
 # Diagnoses are guesses if they are surely right less than this much more often than chance.
 ABOVE_CHANCE = 0.1
 CLEAR_CASE = 0.9  # the posterior from which a case that was never trained has a right diagnosis
+_PROBLEMS_AT_ONCE = 1000  # bounds the memory, where everyone has problems of their own
 _WHOLE_PERCENTAGES = np.arange(101) / 100
 
 
@@ -36,17 +37,25 @@ def _roundness(estimate: Floats) -> NDArray[np.intp]:
 def hits_and_chances(answers: pd.DataFrame, counts: Criterion) -> tuple[Floats, Floats]:
     """Whether each answer counts, and the chance that a random one as round as it would.
 
-    Someone who guesses in tens says 80 one time in 11, and not one time in 101.
+    Someone who guesses in tens says 80 one time in 10, and not one time in 100.
     """
     problem = answers.groupby(RATES, sort=False).ngroup().to_numpy()
     predicted = predictions(*answers[RATES].drop_duplicates().to_numpy().T)
     estimate = answers["estimate"].to_numpy()
-    guessed = np.array([counts(guess[None], predicted) for guess in _WHOLE_PERCENTAGES])
-    kinds = _roundness(_WHOLE_PERCENTAGES)
-    chances = np.array([guessed[kinds == kind].mean(axis=0) for kind in range(3)])
+    parts = np.split(predicted, range(_PROBLEMS_AT_ONCE, len(predicted), _PROBLEMS_AT_ONCE))
+    chances = np.hstack([_chances(part, counts) for part in parts])
     hits = counts(estimate, predicted[problem])
     # No whole percentage matches a key of 0.03%, but a guess with decimals could.
-    return hits.astype(float), np.maximum(chances[_roundness(estimate), problem], 0.01)
+    return hits.astype(float), np.clip(chances[_roundness(estimate), problem], 0.01, 1)
+
+
+def _chances(predicted: Floats, counts: Criterion) -> Floats:
+    """For each roundness and problem, the share of such whole percentages that count."""
+    guesses = _WHOLE_PERCENTAGES.repeat(len(predicted))
+    counted = counts(guesses, np.tile(predicted, (101, 1))).reshape(101, -1)
+    kinds = _roundness(_WHOLE_PERCENTAGES)
+    # There are 11 multiples of 10, but a rounded guess gives each inner one a tenth of the time.
+    return np.array([counted[kinds == kind].sum(axis=0) / n for kind, n in enumerate((80, 10, 10))])
 
 
 def binomial_tail(hits: float, n: int, chance: float) -> float:

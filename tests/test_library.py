@@ -75,6 +75,7 @@ def test_a_study_is_simulated_and_each_of_its_claims_gets_a_verdict(tmp_path, na
         "supported",
         "not supported",
         "inconclusive",
+        "no verdict",
     }
 
 

@@ -20,7 +20,7 @@ from baserate.analysis.report.phrases import (
 from baserate.analysis.report.weight_findings import prior_shift, weight_findings
 from baserate.analysis.strategies import NEGLECTING, TIE
 
-FEW_ANSWERS = 10
+FEW_ANSWERS = 20  # with fewer, even thoughtful answers may not stand out from guesses
 
 
 def problem_findings(analysis: Analysis) -> Iterator[str]:
@@ -114,7 +114,7 @@ def _guessing(analysis: Analysis) -> Iterator[str]:
         return
     where = within(some(guessed["condition"], "conditions")) if len(guessed) < len(neglect) else ""
     if guessed["n"].max() < FEW_ANSWERS:
-        yield f"{where}There are too few answers to tell them from guessing."
+        yield f"{where}These few answers cannot be told from guessing."
     else:
         yield f"{where}The answers are no better than guessing, so there is no verdict on them."
 

@@ -31,9 +31,9 @@ SAMPLES = {
             for rates in GRID
         ),
         {},
-        "its interval cannot be estimated",
+        "cannot be told from guessing",
     ),
-    "one chooser": (choosers([7]), {}, "its interval cannot be estimated"),
+    "one chooser": (choosers([7]), {}, "cannot be told from guessing"),
     "no variance, beside one person and a condition with no transfer": (
         pd.concat(
             [
