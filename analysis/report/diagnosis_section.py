@@ -22,11 +22,10 @@ def training(analysis: Analysis) -> Iterator[Part]:
     alpha = analysis.plan.alpha
     if len(curves := analysis.table("learning")):
         caption = f"Accuracy in training, with {level(alpha)}s. A missed deadline is an error."
-        sizes = curves.groupby("block")["n"].max()
-        if sizes.iloc[-1] < sizes.iloc[0]:
+        if (curves["n_in_training"] < curves["n"]).any():
             caption += (
-                f" People leave training at different times: {count(sizes.iloc[0])} are in the "
-                f"first block and {count(sizes.iloc[-1])} in the last, who are the slower learners."
+                " People left training at different times, so each person's last block is carried "
+                "forward. tables/learning.csv says how many were still training in each block."
             )
         if analysis.dataset.study is None and analysis.dataset.trials["block"].isna().all():
             caption += " No blocks were given, so training is cut into up to ten equal parts."

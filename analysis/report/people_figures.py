@@ -25,13 +25,14 @@ def _dots(panel: Axes, x: pd.Series, y: pd.Series, **style: Any) -> Any:
 
 
 def weights(people: pd.DataFrame, groups: pd.DataFrame) -> Figure:
-    conditions = list(groups["condition"].unique())
+    conditions = list(people["condition"].unique())
     figure, axes = canvas.panels(conditions, 2.9, columns=2 if len(conditions) < 5 else 3)
     for panel, condition in zip(axes, conditions, strict=False):
         own = people[people["condition"] == condition]
         group = groups[groups["condition"] == condition].set_index("term")
         x, y = group.loc["prior"], group.loc["likelihood"]
         panel.axvline(0, color=canvas.GREY, lw=0.8, ls=":")
+        panel.axline((0, 0), slope=1, color=canvas.GREY, lw=0.8, ls="--")
         marks = [
             _dots(panel, own["prior"], own["likelihood"], c=canvas.PALE, lw=0, label="Participants")
         ]
@@ -45,6 +46,28 @@ def weights(people: pd.DataFrame, groups: pd.DataFrame) -> Figure:
         panel.update_datalim([(-0.2, -0.2), (1.2, 1.2), everyone.min(), everyone.max()])
         panel.autoscale_view()
         panel.set(xlabel="Weight on the prior", ylabel="Weight on the likelihood")
+    canvas.legend_above(figure, marks)
+    return figure
+
+
+def one_weight(people: pd.DataFrame, groups: pd.DataFrame, term: str) -> Figure:
+    """A row for each condition, where the rate behind the other weight does not vary."""
+    conditions = list(people["condition"].unique())[: canvas.MAX_PANELS]
+    labels = ["" if name == NO_CONDITION else canvas.wrapped(name) for name in conditions]
+    lines = max(2, *(label.count("\n") + 1 for label in labels))
+    figure, [panel] = canvas.panels([NO_CONDITION], 0.6 + 0.22 * lines * len(conditions))
+    people = people[people["condition"].isin(conditions)]
+    group = groups[groups["term"] == term].set_index("condition").loc[conditions]
+    rows = people["condition"].map(conditions.index).astype(float)
+    y = [row + 0.15 for row in range(len(conditions))]
+    marks = [_dots(panel, people[term], rows - 0.15, c=canvas.PALE, lw=0, label="Participants")]
+    panel.hlines(y, group["ci_low"], group["ci_high"], color=canvas.BLUE)
+    marks += panel.plot(group["estimate"], y, "o", color=canvas.BLUE, label="Group")
+    marks.append(panel.axvline(1, color=canvas.VERMILION, label="Bayes"))
+    panel.axvline(0, color=canvas.GREY, lw=0.8, ls=":")
+    panel.set_yticks(range(len(conditions)), labels)
+    panel.tick_params(axis="y", length=0)
+    panel.set(xlabel=f"Weight on the {term}", ylim=(len(conditions) - 0.4, -0.6))
     canvas.legend_above(figure, marks)
     return figure
 

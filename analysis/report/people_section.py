@@ -27,15 +27,32 @@ def individuals(analysis: Analysis) -> Iterator[Part]:
     yield from _correlations(analysis)
 
 
-def _word_problems(analysis: Analysis) -> Iterator[Part]:
-    weights = analysis.table("person_weights")
-    if len(weights) and weights["prior"].notna().any():
+def _weights(analysis: Analysis) -> Iterator[Chart]:
+    people, groups = analysis.table("person_weights"), analysis.table("weights")
+    if people.empty:
+        return
+    caption = f"and the group's with {level(analysis.plan.alpha)}s."
+    known = people.groupby("condition")[["prior", "likelihood"]].transform("count") > 0
+    if len(both := people[known.all(axis=1)]):
         yield Chart(
             "weights",
-            people_figures.weights(weights, analysis.table("weights")),
-            f"Each person's weights, and the group's with {level(analysis.plan.alpha)}s. On the "
-            "dotted line the base rate is ignored.",
+            people_figures.weights(both, groups),
+            f"Each person's weights, {caption} On the dotted line the base rate is ignored. On the "
+            "dashed one both weights are equal, as lapses and caution leave them, and neglect of "
+            f"the base rate lies above it.{canvas.cut_note(both['condition'].nunique())}",
         )
+    for term in known:
+        if len(one := people[known[term] & ~known.all(axis=1)]):
+            yield Chart(
+                f"{term}-weight",
+                people_figures.one_weight(one, groups, term),
+                f"Each person's weight on the {term}, {caption} The other weight cannot be "
+                f"estimated.{canvas.cut_note(one['condition'].nunique())}",
+            )
+
+
+def _word_problems(analysis: Analysis) -> Iterator[Part]:
+    yield from _weights(analysis)
     accounts = analysis.table("accounts")
     if accounts.empty:
         return

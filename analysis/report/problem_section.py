@@ -6,6 +6,7 @@ import pandas as pd
 
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report import canvas, problem_figures
+from baserate.analysis.report.neglect_section import neglect_checks
 from baserate.analysis.report.numbers import (
     count,
     decimal,
@@ -16,11 +17,17 @@ from baserate.analysis.report.numbers import (
 )
 from baserate.analysis.report.parts import Cell, Chart, Listing, Part, interval_column, listing
 from baserate.analysis.report.phrases import scoring_rule
-from baserate.analysis.weights import CLIP
+from baserate.analysis.weights import DIFFERENCE
 from baserate.experiments.posing import problem_screen
 from baserate.experiments.screens import Figure, IconArray, Node
 
 MAX_HISTOGRAMS = 6  # beyond this, one plot of the answers against their keys says more
+_TERMS = {
+    "intercept": "intercept",
+    "prior": "prior (the base rate)",
+    "likelihood": "likelihood (the evidence)",
+    DIFFERENCE: "prior minus likelihood",
+}
 
 
 def word_problems(analysis: Analysis) -> Iterator[Part]:
@@ -60,6 +67,7 @@ def word_problems(analysis: Analysis) -> Iterator[Part]:
         )
         yield from _strategies(analysis)
         yield from _weights(analysis)
+    yield from neglect_checks(analysis)
     yield from _wording(analysis)
     yield from _each_answer(analysis)
 
@@ -162,27 +170,42 @@ def _strategies(analysis: Analysis) -> Iterator[Part]:
 
 
 def _weights(analysis: Analysis) -> Iterator[Part]:
-    weights = analysis.table("weights")
+    weights, clip = analysis.table("weights"), analysis.plan.clip
     if weights.empty:
         yield (
-            "Weights on the prior and the likelihood cannot be estimated: they need problems in "
-            "which both vary."
+            "Weights on the prior and the likelihood cannot be estimated: a weight needs problems "
+            "in which its rate varies, and answers other than 0% and 100%."
         )
         return
-    clipped = weights.drop_duplicates("condition")["n_clipped"].sum()
+    totals = weights.drop_duplicates("condition")[["n_at_bound", "n_clipped", "n_certain"]].sum()
+    notes = [
+        "The answer's log odds, regressed on the prior's log odds and the log likelihood ratio. "
+        "Intervals are over people.",
+        f"Answers clipped to {clip:g} or {1 - clip:g}: {count(totals['n_clipped'])}."
+        if clip
+        else f"Answers of 0% or 100%, which count as bounds: {count(totals['n_at_bound'])}.",
+    ]
+    if certain := totals["n_certain"]:
+        notes.append(f"Answers left out because their posterior is certain: {count(certain)}.")
+    terms = weights.groupby("condition")["term"].agg(set)
+    if any(DIFFERENCE in own for own in terms):
+        notes.append(
+            "Lapses and caution lower both weights alike. Neglect lowers the prior's more."
+        )
+    if not all(DIFFERENCE in own for own in terms):
+        notes.append("A weight is missing where its rate was the same in every problem.")
     yield listing(
         "Weights on the prior and the likelihood",
-        weights,
+        weights.assign(name=weights["term"].map(_TERMS)),
         {
-            "Term": "term",
+            "Term": "name",
             "Weight": ("estimate", decimal),
             **interval_column(analysis.plan.alpha, decimal),
-            "Bayes": ("term", lambda term: "0" if term == "intercept" else "1"),
+            "Bayes": ("term", lambda term: "1" if term in ("prior", "likelihood") else "0"),
             "People": ("participants", count),
             "Answers": ("n", count),
         },
-        "The answer's log odds, regressed on the prior's log odds and the log likelihood ratio. "
-        f"Intervals are over people. Answers clipped to {CLIP:g} or {1 - CLIP:g}: {clipped}.",
+        " ".join(notes),
         file="weights",
     )
 

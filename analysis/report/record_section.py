@@ -37,7 +37,9 @@ def input_facts(dataset: Dataset) -> dict[str, str]:
 def record(analysis: Analysis, inputs: dict[str, str]) -> Iterator[Part]:
     dataset, plan = analysis.dataset, analysis.plan
     facts = inputs | {
-        "Exclusions": "none (keep all)" if analysis.keep_all else ", ".join(plan.exclude) or "none",
+        "Exclusions": "none (keep all)"
+        if analysis.keep_all
+        else ", ".join(analysis.rules) or "none",
         "Alpha": f"{plan.alpha:g}",
         "Equivalence margin": f"{plan.equivalence:g}",
         "Bayes factor scale": f"{plan.bf_scale:g}",
@@ -46,10 +48,13 @@ def record(analysis: Analysis, inputs: dict[str, str]) -> Iterator[Part]:
         facts["Tolerance"] = (
             "default rule" if plan.tolerance is None else f"{plan.tolerance:g} points"
         )
+        facts["Answers clipped at"] = f"{plan.clip or ''}"
         facts["Unit of bare numbers"] = ", ".join(filter(None, dataset.answers["unit"].unique()))
     if study := dataset.study:
         facts["Design"] = f"{study.name}, version {study.version}"
-        facts["Least accuracy on trained cases"] = f"{plan.trained_accuracy or ''}"
+        if plan.trained_accuracy and not analysis.keep_all:
+            cases = ", ".join(plan.trained_probes) or "trained cases"
+            facts[f"Least accuracy on {cases}"] = f"{plan.trained_accuracy:g}"
         facts["After"] = study.citation
         facts["Differences from it"] = " ".join(differences(study))
     rows = pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["fact", "value"])

@@ -6,27 +6,29 @@ import pandas as pd
 
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import count, counted
-from baserate.analysis.report.parts import Cell, Part, listing
+from baserate.analysis.report.parts import Cell, Listing, Part, listing
+from baserate.stimuli.study import NO_CONDITION
+
+_LOSSES = {
+    "participants": "Took part",
+    "kept": "Counted",
+    "left_out": "Left out",
+    "answers": "Answers",
+    "answers_not_scored": "Not scored",
+    "transfer_trials": "Transfer trials",
+    "timeouts": "Timeouts",
+}
 
 
 def sample(analysis: Analysis) -> Iterator[Part]:
     people = analysis.table("participants")
     if analysis.keep_all:
         yield "Every exclusion was turned off, so incomplete sessions and non-learners count too."
-    sizes = people.groupby("condition")["included"].agg(["size", "sum"])
-    named = list(analysis.dataset.study.conditions) if analysis.dataset.study else []
-    conditions = {*sizes.index, *(named if len(named) > 1 else ())}
-    sizes = sizes.reindex(sorted(conditions, key=analysis.dataset.condition_order), fill_value=0)
-    yield listing(
-        "The sample",
-        sizes.assign(out=sizes["size"] - sizes["sum"]).reset_index(),
-        {"Took part": ("size", count), "Counted": ("sum", count), "Left out": ("out", count)},
-    )
+    yield _losses(analysis)
     if len(out := people[~people["included"]]):
-        reasons = out.groupby(["condition", "reason"], sort=False).size().reset_index(name="n")
-        reasons = reasons.set_index("condition").loc[sizes.index.intersection(out["condition"])]
+        reasons = out.groupby(["condition", "reason"]).size().reset_index(name="n")
         columns: dict[str, Cell] = {"Why": "reason", "People": ("n", count)}
-        yield listing("Why people were left out", reasons.reset_index(names="condition"), columns)
+        yield listing("Why people were left out", _in_order(analysis, reasons), columns)
     if noted := int((people.get("notes", pd.Series()) != "").sum()):
         yield f"The experimenter wrote notes on {counted(noted, 'session')}."
     yield (
@@ -36,6 +38,31 @@ def sample(analysis: Analysis) -> Iterator[Part]:
     )
     yield from _input_rows(analysis)
     yield from _corrections(analysis)
+
+
+def _in_order(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
+    order = analysis.dataset.condition_order
+    return table.sort_values("condition", key=lambda names: names.map(order), kind="stable")
+
+
+def _losses(analysis: Analysis) -> Listing:
+    """A condition of the study in which nobody took part has a row too."""
+    study, losses = analysis.dataset.study, analysis.table("losses")
+    if losses.empty:  # everyone declined
+        losses = pd.DataFrame(columns=["condition", "participants", "left_out"])
+    named = list(study.conditions) if study and len(study.conditions) > 1 else []
+    run = {name.partition("/")[0] for name in losses["condition"]}
+    conditions = [*losses["condition"], *(name for name in named if name not in run)]
+    losses = losses.set_index("condition").reindex(conditions or [NO_CONDITION], fill_value=0)
+    losses = losses.assign(kept=losses["participants"] - losses["left_out"]).reset_index()
+    return listing(
+        "The sample, and what each condition lost",
+        _in_order(analysis, losses),
+        {heading: (key, count) for key, heading in _LOSSES.items() if key in losses},
+        "Anyone who declined consent did not take part. Responses are those of the people who "
+        "count.",
+        file="losses" if run else "",
+    )
 
 
 def _input_rows(analysis: Analysis) -> Iterator[Part]:

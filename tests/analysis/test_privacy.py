@@ -49,7 +49,7 @@ deadline_s = 60
 prior = 0.15
 hit_rate = 0.8
 false_alarm_rate = 0.2
-text = "{{prior}} of cabs are blue. The witness: {{hit_rate}} hits, {{false_alarm_rate}} false alarms."
+text = "{{prior}} of cabs are blue. {{hit_rate}} hits, {{false_alarm_rate}} false alarms."
 question = "How likely is it blue?"
 """
 
@@ -165,8 +165,8 @@ def test_journals(sessions, tmp_path, undrawn):
 
 def test_what_a_study_offered_is_still_shared(sessions, tmp_path):
     people = baserate.export(sessions, format="bids", out=tmp_path, pool_versions=True)
-    people = people["participants"]
-    assert sorted(people["demographic_age"]) == ["", "", *"30 30 30 31 31 32 40 40".split()]
+    people, ages = people["participants"], {"30": 3, "31": 2, "32": 1, "40": 2, "": 2}
+    assert people["demographic_age"].value_counts().to_dict() == ages
     assert sorted(people["demographic_job"]) == [""] * 8 + ["judge"] * 2
     assert "demographic_town" not in people
     design = json.loads((tmp_path / "code" / "study-1.json").read_text("utf-8"))
