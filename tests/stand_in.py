@@ -38,11 +38,13 @@ prior = 0.15
 hit_rate = 0.8
 false_alarm_rate = 0.2
 text = "{prior} are blue. Ann says so of {hit_rate} of them, and {false_alarm_rate} of others."
+question = "How likely?"
 [tasks.q.problems.flu]
 prior = 0.01
 hit_rate = 0.9
 false_alarm_rate = 0.1
 text = "{prior} are ill. A test finds {hit_rate} of them, and {false_alarm_rate} of the rest."
+question = "How likely?"
 
 [tasks.d]
 kind = "diagnosis"
