@@ -132,7 +132,7 @@ def _direction(analysis: Analysis) -> Iterator[Part]:
             "Rare share": ("rare_share", percent),
             **interval_column(analysis.plan.alpha, percent),
             "Bayes": ("bayes", percent),
-            "p": ("p_adjusted", p_value),
+            "Adjusted p": ("p_adjusted", p_value),
             "Base rate": "base_rate_use",
         },
         "The rare share is each person's choices of the rare disease, out of those of it and its "

@@ -86,7 +86,8 @@ def _mark_strategies(panel: Axes, b: float, h: float, f: float, columns: int) ->
 def against_bayes(answers: pd.DataFrame, problems: pd.DataFrame) -> Figure:
     """Every answer against its key, and each problem's median."""
     conditions = list(problems["condition"].unique())
-    figure, axes = canvas.panels(conditions, 3.0, columns=2 if len(conditions) < 5 else 3)
+    columns = 2 if len(conditions) < 5 else 3
+    figure, axes = canvas.panels(conditions, 3.2 if columns == 2 else 2.2, columns)
     for panel, condition in zip(axes, conditions, strict=False):
         own = answers[answers["condition"] == condition]
         # Equal answers share one dot, so that the file does not grow with the sample.
@@ -101,8 +102,10 @@ def against_bayes(answers: pd.DataFrame, problems: pd.DataFrame) -> Figure:
         [medians] = panel.plot(
             middle["bayes"], middle["median"], "D", color=canvas.BLUE, ms=3.5, label="Medians"
         )
-        panel.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
+        panel.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
         panel.set(xlabel="Bayesian posterior", ylabel="Answer")
+        if len(conditions) == 1:  # beside others it is about square already
+            panel.set_aspect("equal")
         canvas.as_percent(panel.xaxis)
         canvas.as_percent(panel.yaxis)
     canvas.legend_above(figure, [given, medians, bayes])
