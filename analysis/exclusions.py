@@ -5,6 +5,7 @@ import pandas as pd
 from baserate.analysis.dataset import Dataset
 from baserate.stimuli.diseases import Diagnosis
 from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.exclusion_rules import conditions_with
 from baserate.stimuli.plan import USUAL_EXCLUSIONS, Exclusion, Plan
 from baserate.stimuli.study import NO_CONDITION
 
@@ -67,8 +68,7 @@ def rules_in_force(dataset: Dataset, learners: pd.DataFrame) -> list[Exclusion]:
     in a table of answers, which shows no unfinished session, or in training with no criterion.
     """
     plan, people, answers = dataset.plan, dataset.participants, dataset.answers
-    designs = dataset.study.conditions.values() if dataset.study else ()
-    checked = any(task.check for design in designs for task in design.tasks.values())
+    checked = bool(dataset.study and conditions_with(dataset.study, "failed-check"))
     acts: dict[Exclusion, bool] = {
         "incomplete": dataset.statuses_known or len(learners) > 0,
         "non-learner": "learned" in learners,

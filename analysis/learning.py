@@ -8,12 +8,13 @@ import pandas as pd
 
 from baserate.analysis.inference import mean_interval
 from baserate.analysis.observers import fixed_noise, maximising
-from baserate.analysis.probes import probe_order, read_probe
+from baserate.analysis.probes import probe_order
 from baserate.analysis.structure import Structure
-from baserate.stimuli.codes import case_code, symptoms_of
 from baserate.stimuli.diseases import Diagnosis
 from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.exclusion_rules import scored_cases
 from baserate.stimuli.phases import meets_criterion
+from baserate.stimuli.schema import Misfit
 
 BINS = 10  # of a learning curve, where nothing says what a block is
 
@@ -39,33 +40,18 @@ def with_blocks(trials: pd.DataFrame, task: Diagnosis | None) -> pd.DataFrame:
     return trials.assign(block=block, correct=correct)
 
 
-def _right_diagnoses(
-    cases: Sequence[str], structure: Structure, probes: Sequence[str]
-) -> dict[str, str]:
+def _right_diagnoses(structure: Structure, probes: tuple[str, ...]) -> dict[str, str]:
     """The disease of each transfer case that is scored: the plan's probes, or the trained cases."""
-    if not probes:
+    if not (probes and structure.task):
         return structure.certain
-    right = {}
-    for case in cases:
-        name = read_probe(structure, case).name
-        if case in probes or case_code([name]) in probes:
-            fits = {
-                disease
-                for trained, diseases in structure.outcomes.items()
-                if set(symptoms_of(case)) <= set(symptoms_of(trained))
-                for disease in diseases
-            }
-            if len(fits) != 1:
-                raise BaserateError(
-                    f"trained_probes: {name} has no right answer, since training showed these "
-                    f"symptoms together with {len(fits)} diseases. Name probes that fit one."
-                )
-            [right[case]] = fits
-    return right
+    try:
+        return scored_cases(structure.task, probes)
+    except Misfit as misfit:
+        raise BaserateError(f"The analysis plan's trained_probes: {misfit}") from None
 
 
 def learners(
-    trials: pd.DataFrame, structure: Structure, trained_probes: Sequence[str] = ()
+    trials: pd.DataFrame, structure: Structure, trained_probes: tuple[str, ...] = ()
 ) -> pd.DataFrame:
     """For each person in one condition: how much they did, and whether and when they learned."""
     task, training = structure.task, trials[trials["phase"] == "training"]
@@ -75,9 +61,8 @@ def learners(
         people[f"{phase}_trials"] = counts.get(phase, 0)
     people["training_accuracy"] = training.groupby("participant")["correct"].mean().astype(float)
     # The accuracy on the worst of the trained cases when they come again at transfer.
-    transfer = trials[trials["phase"] == "transfer"]
-    diagnoses = _right_diagnoses(transfer["symptoms"].unique(), structure, trained_probes)
-    again = transfer[transfer["symptoms"].isin(diagnoses)]
+    diagnoses = _right_diagnoses(structure, trained_probes)
+    again = trials[(trials["phase"] == "transfer") & trials["symptoms"].isin(diagnoses)]
     right = again["response"] == again["symptoms"].map(diagnoses)
     by_case = right.groupby([again["participant"], again["symptoms"]]).mean()
     people["trained_accuracy"] = by_case.groupby(level=0).min()

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from cohorts import RULES, reasoners, weighted
 from made_up import answers, said
-from rivals import GUESSERS, NEGLECTERS, OTHER_RIVALS, answers_to, guessed_diagnoses
+from rival_cohorts import GUESSERS, NEGLECTERS, OTHER_RIVALS, answers_to, guessed_diagnoses
 
 import baserate
 from baserate.stimuli.library import bundled_studies
