@@ -71,12 +71,14 @@ def analyse(dataset: Dataset, *, keep_all: bool = False) -> Analysis:
 
     tables = summarised(keep_all=keep_all)
     scores = _scores(dataset, tables)
-    tables["losses"] = count_losses(tables).sort_values(
-        "condition", key=lambda names: names.map(dataset.condition_order)
-    )
+    by_condition = {"losses": count_losses(tables)}
     if "problems" in tables:
-        answers = _in_study_order(dataset, _counted(tables, "answers"))
-        tables["neglect"] = assess_neglect(answers, tables["problems"], scores, plan)
+        answers = _counted(tables, "answers")
+        by_condition["neglect"] = assess_neglect(answers, tables["problems"], scores, plan)
+    for name, table in by_condition.items():
+        if len(table):
+            table = table.sort_values("condition", key=lambda own: own.map(dataset.condition_order))
+        tables[name] = table
     guessed = [
         condition
         for condition, rows in (
@@ -174,7 +176,8 @@ def _in_study_order(dataset: Dataset, answers: pd.DataFrame) -> pd.DataFrame:
     """So that no table follows the order in which the first participant met the problems."""
     designs = dataset.study.conditions.values() if dataset.study else ()
     named = [name for design in designs for name in design.problem_rates]
-    places = {name: n for n, name in enumerate(dict.fromkeys([*named, *answers["problem"]]))}
+    asked = answers["problem"].unique()
+    places = {name: n for n, name in enumerate(dict.fromkeys([*named, *asked]))}
     answers = answers.sort_values("problem", key=lambda names: names.map(places), kind="stable")
     return pd.concat(rows for _, rows in _by_condition(dataset, answers))
 
