@@ -10,10 +10,10 @@ from baserate.analysis.report.numbers import listed, probability
 from baserate.analysis.strategies import STRATEGIES, matches, predictions
 from baserate.analysis.weights import predictors
 from baserate.stimuli.diseases import Diagnosis
-from baserate.stimuli.meaning import question_as_asked, words_around_rates
 from baserate.stimuli.narration import problem_words
 from baserate.stimuli.problems import Problem, Rates
 from baserate.stimuli.study import Design
+from baserate.stimuli.text_parts import question_sentences, rate_clauses
 
 _RATES = list(Rates._fields)
 _WORDS = ["question", "keyed", "format", "answer"]
@@ -39,7 +39,7 @@ def problem_table(design: Design) -> pd.DataFrame:
     for task in design.questionnaires.values():
         for name, problem in task.posed.items():
             text, question = problem_words(design.text, problem)
-            asked = question_as_asked(text if problem.text else "", question)
+            asked = " ".join(question_sentences(text if problem.text else "", question))
             keyed = _keyed(problem, f"{text}\n\n{question}")
             answer = task.unit if problem.answer == "number" else problem.answer
             population = problem.size if problem.shows_counts else None
@@ -72,9 +72,8 @@ def _keyed(problem: Problem, text: str) -> str:
         return (
             f"the probability that {scenario.one} {hypothesis}, given that {scenario.it} {evidence}"
         )
-    of_prior, of_hit_rate = (
-        f' ("{words}")' if words else "" for words in words_around_rates(text, problem.rates)
-    )
+    clauses = rate_clauses(text, problem.rates)
+    of_prior, of_hit_rate = (f' ("{c}")' if c else "" for c in (clauses.prior, clauses.hit_rate))
     return (
         f"the probability of what the prior is for{of_prior}, given one observation of what the "
         f"hit rate is for{of_hit_rate}"
@@ -147,7 +146,17 @@ def _explain_strategies(keyed: pd.DataFrame, tolerance: float | None) -> Iterato
             yield f"  These problems cannot tell apart: {listed(group)}."
     if not groups:
         yield "  These problems can tell every strategy apart."
+    yield f"  {_estimable_weights(keyed)}"
+
+
+def _estimable_weights(keyed: pd.DataFrame) -> str:
+    """A weight needs its rate to vary between the problems, and not only with the other rate."""
     x = predictors(keyed)
     x = x[np.isfinite(x).all(axis=1)]
-    can = "can" if len(x) >= 3 and np.linalg.matrix_rank(x) == 3 else "cannot"
-    yield f"  A person's weights on the prior and the likelihood {can} be estimated."
+    varies = np.ptp(x[:, 1:], axis=0) > 1e-9 if len(x) else np.zeros(2, bool)
+    if not varies.any() or np.linalg.matrix_rank(x) <= varies.sum():
+        return "A person's weights on the prior and the likelihood cannot be estimated."
+    if varies.all():
+        return "A person's weights on the prior and the likelihood can be estimated."
+    can, cannot = ("prior", "likelihood") if varies[0] else ("likelihood", "prior")
+    return f"A person's weight on the {can} can be estimated, but not that on the {cannot}."

@@ -101,6 +101,7 @@ def _implied_rates(problem: Problem) -> set[Fraction]:
         branches += [(Fraction(n, problem.size), Fraction(k, n)) for n, k in problem.tallies]
     for share, likelihood in branches:
         rates |= {share, likelihood, share * likelihood, share * (1 - likelihood)}
+    rates |= {round(rate, 3) for rate in (hits, false_alarms, hits + false_alarms)}  # as in 10.3%
     return rates | {1 - rate for rate in rates}
 
 

@@ -7,11 +7,11 @@ release 0.2.0, therefore goes on as it began.
 from collections import defaultdict
 from collections.abc import Mapping
 
-from baserate.stimuli.meaning import asks
 from baserate.stimuli.narration import Narrator
 from baserate.stimuli.problems import MAX_DRAWN, Problem, Questionnaire
 from baserate.stimuli.schema import Misfit, inside
 from baserate.stimuli.study import Design
+from baserate.stimuli.text_parts import asks
 
 
 def shared_populations(designs: Mapping[str, Design]) -> dict[str, int]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from baserate.stimuli.typed import plain_numerals
+from baserate.stimuli.typed import MAX_CHARACTERS, plain_numerals
 
 _NUMBER = r"\d+(?:[.,' \u00a0\u202f]\d{3}(?!\d))*(?:[.,]\d+)?|(?<!\w)[.,]\d+"
 _UNIT = (
@@ -25,6 +25,9 @@ _THEN_PART = re.compile(r"\s[^.;:?!]*,\s+")
 _OF_CHANCE = re.compile(
     r"probab|chance|likel|\brate|sensi|specifi|spezifi|especifi|preval|prävalenz|wahrschein|\btasa",
     re.IGNORECASE,
+)
+_NUMBERED = re.compile(
+    r"\b(?:part|question|problem|page|teil|frage|parte|pregunta) $", re.IGNORECASE
 )
 _YEAR = re.compile(r"(?!2000)(?:19|20)\d\d")
 
@@ -74,10 +77,10 @@ def stated_rates(text: str) -> tuple[StatedRate, ...]:
         if _is_bare(numeral):
             if following and (shares := _shares(plain, numeral, following)):
                 readings, last = shares, following
-            elif _is_decimal_probability(plain, numeral):
-                readings = {min(readings)}
-            else:
+            elif not _is_decimal_probability(plain, numeral):
                 continue
+        if not (readings := {reading for reading in readings if reading <= 1}):
+            continue
         start, end = numeral.start(), last.end()
         found.append(StatedRate(text[start:end], start, end, frozenset(readings)))
     return tuple(found)
@@ -89,7 +92,9 @@ def _is_bare(numeral: re.Match[str]) -> bool:
 
 def _readings(numeral: re.Match[str]) -> set[Fraction]:
     number = numeral["number"]
-    readings = set()
+    readings: set[Fraction] = set()
+    if len(number) > MAX_CHARACTERS:
+        return readings
     if re.fullmatch(r"\d*[.,]\d+", number):
         readings.add(Fraction(number.replace(",", ".")))
     if not readings or re.fullmatch(r"(?!0)\d+[.,]\d{3}", number):  # as in 1,000
@@ -102,7 +107,7 @@ def _shares(text: str, first: re.Match[str], second: re.Match[str]) -> set[Fract
     """The values of two neighbouring numbers that say "so many of so many", if these do."""
     before, between = text[: first.start()], text[first.end() : second.start()]
     is_date = before.endswith("/") or re.match(r"/\d", text[second.end() :])
-    if is_date or not _is_bare(second):
+    if is_date or _NUMBERED.search(before[-20:]) or not _is_bare(second):
         return set()
     if _OUT_OF.fullmatch(between):
         part, whole = first, second

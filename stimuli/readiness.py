@@ -7,12 +7,12 @@ from functools import lru_cache
 from pydantic import BaseModel
 
 from baserate.stimuli.defaults import lacks_question
-from baserate.stimuli.meaning import instructions_ask
 from baserate.stimuli.mistakes import Place
 from baserate.stimuli.narration import problem_words
 from baserate.stimuli.problems import Rates
 from baserate.stimuli.schema import Misfit
 from baserate.stimuli.study import Design
+from baserate.stimuli.text_parts import instructions_ask
 
 _NOT_DISPLAYED = re.compile(
     r"(?P<file>(?<![^\s\"'(<\[])[^\s\"'(<\[]*\w\.(?:png|jpe?g|gif|bmp|svg|webp|tiff?|wav|mp3|ogg|mp4|mov|avi)\b)"

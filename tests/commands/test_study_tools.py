@@ -135,3 +135,20 @@ def test_check_gives_each_question_beside_its_key_in_words():
     [cab] = baserate.check("cab").problems.itertuples()
     assert cab.question == "What is the probability that the cab in the accident was blue?"
     assert '"15% are blue"' in cab.keyed and "rightly 80% of the time" in cab.keyed
+
+
+@pytest.mark.parametrize(
+    ("rates", "said"),
+    [
+        ([(0.5, 0.6), (0.5, 0.9)], "weight on the likelihood can be estimated, but not"),
+        ([(0.1, 0.6), (0.5, 0.6)], "weight on the prior can be estimated, but not"),
+        ([(0.1, 0.6), (0.5, 0.9)], "the likelihood cannot be estimated"),
+        ([(0.1, 0.6), (0.5, 0.9), (0.5, 0.6)], "the prior and the likelihood can be estimated"),
+    ],
+)
+def test_check_says_which_weights_can_be_estimated(tmp_path, rates, said):
+    text = '[tasks.q]\nkind = "questionnaire"\n[tasks.q.problems]\n'
+    for n, (prior, hit_rate) in enumerate(rates):
+        text += f"p{n} = {{ {prior = }, {hit_rate = }, false_alarm_rate = 0.2, text = '{{prior}}, "
+        text += "{hit_rate} and 20%. How likely?' }\n"
+    assert said in baserate.check(study_file(tmp_path, text)).text

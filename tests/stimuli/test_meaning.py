@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from lab import study_file
 
 import baserate
@@ -98,6 +100,11 @@ INVERSE, SEVERAL = "how likely the evidence is", "several results"
         ("test", "What is the probability that a woman tests positive?", INVERSE),
         ("test", "A woman tests positive, and then positive again. How likely is cancer?", SEVERAL),
         ("test", "A second test is positive too. How likely is cancer?", SEVERAL),
+        ("test", "Her test comes back clear. How likely is cancer?", ABSENT),
+        ("test", "She tests positive. How likely is she to be cancer-free?", OTHER),
+        ("test", "The test and the scan are positive. How likely is cancer?", SEVERAL),
+        ("pump", "The alarm fails to sound. How likely is it that the pump has failed?", ABSENT),
+        ("cab", "How likely is it that the witness was wrong?", OTHER),
         ("pump", "The alarm does not sound. How likely is it that the pump has failed?", ABSENT),
         ("pump", "There is no alarm. How likely is it that the pump has failed?", ABSENT),
         ("pump", "The alarm sounds. How likely is it that the pump has not failed?", OTHER),
@@ -146,6 +153,11 @@ def test_a_question_that_the_key_does_not_fit_is_refused(tmp_path, words, questi
         ("Women aged 40 in 1990 got 0.5 mg of dye on 1/2/2020. " + TEXTS["test"], "How likely?"),
         ("Of women aged 40, 10 in 1,000 are ill. 8 in 10 of them, and 10% of others, fail.", "So?"),
         (TEXTS["test"] + " So 8 in 1,000 have cancer and test positive.", "How likely?"),
+        ("test", "She tests positive. How likely is she to be ill rather than healthy?"),
+        ("Part 1 of 3. " + TEXTS["test"] + " So 10.7% test positive.", "How many are ill?"),
+        ("1% are ill. 20% of the ill test negative, 90% of the healthy too.", "Positive. Ill?"),
+        ("1% of posts are fake. 80% of fakes are negative, and 10% of others.", "Negative. Fake?"),
+        ("Cases are up by 150%. " + TEXTS["test"], "She tests positive. How likely is cancer?"),
         ("pump", "The alarm sounds, and you cannot see the pump. How likely is a failure?"),
         ("terms", "The result is positive. How likely is the disease, knowing nothing else?"),
         ("misses", "Someone tests positive. How likely is it that they are ill?"),
@@ -176,6 +188,46 @@ def test_the_rates_of_a_negative_result_are_refused_for_a_positive_one(tmp_path)
     text = problem("test", "She tests positive. Cancer?", hit_rate="20%", false_alarm_rate="90%")
     with pytest.raises(BaserateError, match="other result"):
         load_to_run(study_file(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "1% have cancer. 90% of the healthy test negative. 90% of the ill test positive.",
+        "1% have cancer. 10% of those without cancer test positive. 90% of those with it do.",
+        "The specificity of a test is 90%, and its sensitivity 90%. 1% have cancer.",
+    ],
+)
+def test_one_number_may_stand_for_two_rates(tmp_path, words):
+    right = problem(words, "Ann tests positive. How likely is cancer?", hit_rate="90%")
+    assert baserate.check(study_file(tmp_path, right)).problems["bayes"].item() == pytest.approx(
+        1 / 12
+    )
+    with pytest.raises(BaserateError, match=ABSENT):
+        load_to_run(study_file(tmp_path, right.replace("Ann tests positive", "Ann tests negative")))
+
+
+def test_a_question_within_a_sentence_of_rates_is_found(tmp_path):
+    words = (
+        "If a disease has a prevalence of 1/100 and its test a false positive rate of 10 per cent, "
+        "how likely is someone with a {} result to have it, if you know nothing of the symptoms?"
+    )
+    rates = {"hit_rate": 1, "hit_rate_stated": False}
+    load_to_run(study_file(tmp_path, problem(words.format("positive"), "", **rates)))
+    with pytest.raises(BaserateError, match=ABSENT):
+        load_to_run(study_file(tmp_path, problem(words.format("negative"), "", **rates)))
+
+
+def test_swapped_rates_are_refused(tmp_path):
+    text = problem("test", "She tests positive. Cancer?", hit_rate="10%", false_alarm_rate="80%")
+    with pytest.raises(BaserateError, match="the other way round"):
+        load_to_run(study_file(tmp_path, text))
+
+
+def test_a_text_must_give_the_hit_rate_for_the_scenarios_evidence(tmp_path):
+    words = "{prior} are spam. {hit_rate} of spam gets through. So does {false_alarm_rate} of mail."
+    with pytest.raises(BaserateError, match="for another result"):
+        load_to_run(study_file(tmp_path, problem("spam", "", text=words)))
 
 
 def test_a_specificity_is_no_false_alarm_rate(tmp_path):
@@ -214,3 +266,19 @@ def test_two_tests_are_keyed_right_only_with_their_joint_rates(tmp_path):
     text = problem(words, question, other_rates=["80%", "10%", "95%", "4%"], **joint)
     key = baserate.check(study_file(tmp_path, text)).problems["bayes"].item()
     assert key == pytest.approx(0.657, abs=5e-4)
+
+
+PIECES = [*"0159.,/%?:()\n ２％。", "80%", "1%", " in ", " of the ", " not ", "positive", "healthy"]
+ODD_TEXTS = st.lists(st.sampled_from(PIECES), max_size=15).map("".join)
+
+
+@given(text=ODD_TEXTS, question=ODD_TEXTS, words=st.sampled_from(["cancer", "test"]))
+@example(text="9" * 4900 + "%", question="0/0", words="test")
+def test_any_text_is_accepted_or_refused_with_its_line(tmp_path_factory, text, question, words):
+    study = problem(words, question, text=f"1%, 80%, 10%. {text}")
+    if words in TEXTS:
+        study = problem(f"{TEXTS[words]} {text}", question)
+    try:
+        load_to_run(study_file(tmp_path_factory.mktemp("odd"), study))
+    except BaserateError as refusal:
+        assert "mine.toml, line " in str(refusal)
