@@ -1,7 +1,7 @@
 """Which tests are made: those that a study planned, and those that its data invite."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -32,6 +32,7 @@ class Hypothesis:
     versus: str = ""  # the condition that is subtracted
     correlate: tuple[Measure, str] | None = None
     claim: Claim | None = None
+    bounds: tuple[float, float] | None = None  # where the problems narrow those of the scale
 
     @property
     def question(self) -> object:
@@ -48,7 +49,7 @@ def hypotheses(
     problems: pd.DataFrame,
 ) -> list[Hypothesis]:
     """Planned ones come first, and are not repeated among the rest."""
-    first = planned(claims, conditions)
+    first = [within_reach(hypothesis, problems) for hypothesis in planned(claims, conditions)]
     asked = {hypothesis.question for hypothesis in first}
     deciding = set(probes["probe"][probes["base_rate_decides"]]) if len(probes) else set()
     rest = [
@@ -81,6 +82,17 @@ def planned(claims: Sequence[Claim], conditions: Sequence[str]) -> list[Hypothes
             for name in ([claim.condition] if claim.condition else conditions)
         ]
     return found
+
+
+def within_reach(hypothesis: Hypothesis, problems: pd.DataFrame) -> Hypothesis:
+    """No answer is under 0, so with a key of 2% the floor of a deviation from Bayes is -.02."""
+    if hypothesis.measure != "bias" or problems.empty:
+        return hypothesis
+    asked = problems[problems["condition"].isin([hypothesis.condition, hypothesis.versus])]
+    if hypothesis.item != EVERY_ITEM:
+        asked = asked[asked["problem"] == hypothesis.item]
+    keys = asked["bayes"].dropna()
+    return replace(hypothesis, bounds=(-keys.max(), 1 - keys.min())) if len(keys) else hypothesis
 
 
 def _on_probes(probes: pd.DataFrame) -> Iterator[Hypothesis]:

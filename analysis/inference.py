@@ -7,22 +7,35 @@ test's time, and `effects=False` leaves them out.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import special
 
 from baserate.analysis.bayes_factors import BF_CAP, capped, jzs, log_marginal
-from baserate.analysis.noncentral import boundary, noncentrality_interval
-
-Floats = NDArray[np.float64]
-Bounds = tuple[float, float]
+from baserate.analysis.intervals import (
+    Bounds,
+    Floats,
+    Gaffke,
+    Interval,
+    inverted_z,
+    limits_for,
+    mean_of,
+    mover,
+    t_critical,
+    varies,
+    wilson_interval,
+    z_critical,
+    z_p,
+)
+from baserate.analysis.noncentral import noncentrality_interval
 
 NAN = math.nan
 UNIFORM_PRIOR = "uniform Beta(1, 1)"
+GAFFKE = "Gaffke's test"
+MOVER = "MOVER test"
 
 
 @dataclass(frozen=True)
@@ -32,7 +45,8 @@ class Estimate:
     Numbers that do not apply or cannot be estimated are NaN. `why_not` is empty exactly when
     both the interval and `p` are there. `bf10` above 1 speaks against the null, under the prior
     that `bf_prior` names, and stops at `BF_CAP`. `uniform` says that several people, or those of
-    each group, all had one value.
+    each group, all had one value. `n_left_out` counts the people who had a score that the test
+    could not use, such as those with only one of a pair.
     """
 
     n: int
@@ -52,37 +66,27 @@ class Estimate:
     why_not: str = ""
     bf_prior: str = ""
     uniform: bool = False
+    paired: bool = False
+    n_left_out: int = 0
 
 
 def mean_interval(
     values: ArrayLike, bounds: Bounds | None = None, *, alpha: float = 0.05
 ) -> tuple[float, float, float]:
-    """The mean and its t interval, clipped to the bounds of the scale.
+    """The mean and its interval: t's, or Gaffke's near a bound of the scale (see `intervals`).
 
-    Identical values do not show that everyone would give them. They show that a share of at
-    least (alpha/2)^(1/n) would (Clopper-Pearson), so the interval puts the rest at either bound.
-    Without bounds, or with fewer than two values, the limits are NaN.
+    The limits are NaN with fewer than two values, and for identical values with no bounds.
     """
     x = _present(values)
-    if x.size < 2:
-        return _mean(x), NAN, NAN
-    mean = _mean(x)
-    floor, ceiling = bounds or (-math.inf, math.inf)
-    if x.min() < floor - 1e-9 or x.max() > ceiling + 1e-9:
-        raise ValueError(f"Values from {x.min()} to {x.max()} do not lie within {bounds}.")
-    if _varies(x):
-        margin = _t_critical(x.size - 1, alpha) * float(x.std(ddof=1)) / math.sqrt(x.size)
-        return mean, float(max(mean - margin, floor)), float(min(mean + margin, ceiling))
-    if bounds is None:
-        return mean, NAN, NAN
-    rest = 1 - math.pow(alpha / 2, 1 / x.size)
-    return mean, mean - rest * (mean - floor), mean + rest * (ceiling - mean)
+    if x.size < 2 or not (bounds or varies(x)):
+        return mean_of(x), NAN, NAN
+    return limits_for(x, bounds).interval(alpha)
 
 
 def wilson(k: int, n: int, *, alpha: float = 0.05) -> tuple[float, float]:
     """Wilson's score interval for k of n, inside [0, 1]. NaN when n is 0."""
     _check_count(k, n)
-    return _wilson(k, n, _z_critical(alpha)) if n else (NAN, NAN)
+    return wilson_interval(k, n, alpha)[1:] if n else (NAN, NAN)
 
 
 def one_sample(
@@ -97,21 +101,24 @@ def one_sample(
     """Student's t test of the hypothesis that the mean is `null`.
 
     The effect is Cohen's d (any real number) with its noncentral-t interval. The Bayes factor
-    is JZS: a Cauchy prior of scale `bf_scale` on d. Identical values on a bounded scale have no
-    t, and get an exact sign test instead.
+    is JZS: a Cauchy prior of scale `bf_scale` on d. Near a bound of the scale the test is Gaffke's,
+    and d has no interval and no Bayes factor, since both assume normal scores. For identical
+    values, Gaffke's test is an exact sign test.
     """
     x = _present(values)
-    n = x.size
-    mean, low, high = mean_interval(x, bounds, alpha=alpha)
-    found = Estimate(n, mean, low, high, float(null))
+    n, mean = x.size, mean_of(x)
     if n < 2:
-        return replace(found, why_not=_too_few(n))
-    if not _varies(x):
-        found = replace(found, uniform=True)
-        if bounds is None:
-            return replace(found, why_not="everyone has the same value")
-        return _sign_test(found, bounds)
+        return Estimate(n, mean, null=float(null), why_not=_too_few(n))
+    if not (bounds or varies(x)):
+        why_not = "everyone has the same value"
+        return Estimate(n, mean, null=float(null), why_not=why_not, uniform=True)
+    limits = limits_for(x, bounds)
+    found = Estimate(n, *limits.interval(alpha), float(null))
+    if bounds and not varies(x):
+        return _sign_test(replace(found, uniform=True), bounds)
     d = (mean - null) / float(x.std(ddof=1))
+    if isinstance(limits, Gaffke):
+        return replace(found, p=limits.p(null), effect_size=d, test=GAFFKE, effect_name="Cohen's d")
     t = d * math.sqrt(n)
     found = replace(found, statistic=t, df=float(n - 1), p=_t_p(t, n - 1), test="one-sample t test")
     if not effects:
@@ -131,55 +138,68 @@ def one_sample(
 def two_sample(
     a: ArrayLike,
     b: ArrayLike,
+    null: float = 0,
+    bounds: Bounds | None = None,
     *,
     alpha: float = 0.05,
     bf_scale: float = 0.707,
     effects: bool = True,
 ) -> Estimate:
-    """Welch's t test of the hypothesis that two groups have one mean. The estimate is a - b.
+    """Welch's t test of the hypothesis that the means of two groups, a - b, differ by `null`.
 
-    Hedges' g (any real number), its noncentral-t interval and the JZS Bayes factor (a Cauchy
-    prior of scale `bf_scale` on the effect) use the pooled SD, as their definitions do.
+    Nothing pools the variances. The effect is Hedges' g* (any real number; Delacre et al., 2021),
+    in units of the root of the mean of the two variances. Its noncentral-t interval and the JZS
+    Bayes factor (a Cauchy prior of scale `bf_scale` on the effect) come from Welch's t and df.
+
+    If either mean is near a bound of the scale, the interval is MOVER's and the test inverts it.
+    Then g* has no interval and no Bayes factor, since both assume normal scores.
     """
     x, y = _present(a), _present(b)
-    difference = _mean(x) - _mean(y)
-    found = Estimate(x.size + y.size, difference, null=0.0)
+    difference = mean_of(x) - mean_of(y)
+    found = Estimate(x.size + y.size, difference, null=float(null))
     if (smaller := min(x.size, y.size)) < 2:
         return replace(found, why_not=f"{_too_few(smaller)} in a group")
-    if not (_varies(x) or _varies(y)):
-        return replace(found, why_not="everyone in a group has the same value", uniform=True)
+    if not (varies(x) or varies(y)):
+        found = replace(found, uniform=True)
+        if bounds is None:
+            return replace(found, why_not="everyone in a group has the same value")
 
     sizes = np.array([x.size, y.size])
     variances = np.array([x.var(ddof=1), y.var(ddof=1)])
-    squared_errors = variances / sizes
-    error = math.sqrt(squared_errors.sum())
-    df = float(1 / ((squared_errors / squared_errors.sum()) ** 2 / (sizes - 1)).sum())
-    margin = _t_critical(df, alpha) * error
+    if effects and not found.uniform:
+        g = (difference - null) * _hedges_unit(variances, sizes)
+        found = replace(found, effect_size=g, effect_name="Hedges' g*")
+    first, second = limits_for(x, bounds), limits_for(y, bounds)
+    if isinstance(first, Gaffke) or isinstance(second, Gaffke):
+
+        def interval(level: float) -> Interval:
+            return mover(first.interval(level), second.interval(level))
+
+        _, low, high = interval(alpha)
+        p = z_p(inverted_z(interval, null, alpha))
+        return replace(found, ci_low=low, ci_high=high, p=p, test=MOVER)
+
+    error = math.sqrt((variances / sizes).sum())
+    t, df = (difference - null) / error, _satterthwaite(variances / sizes, sizes)
+    margin = t_critical(df, alpha) * error
     found = replace(
         found,
         ci_low=difference - margin,
         ci_high=difference + margin,
-        statistic=difference / error,
+        statistic=t,
         df=df,
-        p=_t_p(difference / error, df),
+        p=_t_p(t, df),
         test="Welch's t test",
     )
     if not effects:
         return found
-
-    pooled_df = found.n - 2
-    effective_n = x.size * y.size / found.n
-    d = difference / math.sqrt(variances @ (sizes - 1) / pooled_df)
-    pooled_t = d * math.sqrt(effective_n)
-    nc_low, nc_high = noncentrality_interval(pooled_t, pooled_df, alpha)
-    unbias = float(special.poch((pooled_df - 1) / 2, 0.5)) / math.sqrt(pooled_df / 2)
+    nc_low, nc_high = noncentrality_interval(t, df, alpha)
+    to_g = error * _hedges_unit(variances, sizes)
     return replace(
         found,
-        effect_size=unbias * d,
-        effect_low=unbias * nc_low / math.sqrt(effective_n),
-        effect_high=unbias * nc_high / math.sqrt(effective_n),
-        bf10=jzs(pooled_t, effective_n, pooled_df, bf_scale),
-        effect_name="Hedges' g",
+        effect_low=nc_low * to_g,
+        effect_high=nc_high * to_g,
+        bf10=jzs(t, float(variances.mean()) / error**2, df, bf_scale),
         bf_prior=f"JZS, Cauchy scale {bf_scale:g}",
     )
 
@@ -200,7 +220,7 @@ def proportion(k: int, n: int, null: float, *, alpha: float = 0.05) -> Estimate:
     return replace(
         found,
         statistic=z,
-        p=_z_p(z),
+        p=z_p(z),
         effect_size=_arcsine(k / n) - _arcsine(null),
         effect_low=_arcsine(low) - _arcsine(null),
         effect_high=_arcsine(high) - _arcsine(null),
@@ -212,40 +232,38 @@ def proportion(k: int, n: int, null: float, *, alpha: float = 0.05) -> Estimate:
 
 
 @lru_cache(maxsize=4096)  # resampling meets the same counts again and again
-def two_proportions(k1: int, n1: int, k2: int, n2: int, *, alpha: float = 0.05) -> Estimate:
+def two_proportions(
+    k1: int, n1: int, k2: int, n2: int, null: float = 0, *, alpha: float = 0.05
+) -> Estimate:
     """Newcombe's (1998) hybrid score interval for k1/n1 - k2/n2, and the test that inverts it.
 
-    The hypothesis is that the shares are equal, and z is the critical value at which the interval
-    just reaches 0, so the two never disagree. The effect is Cohen's h (-pi to pi), whose interval
-    is built in the same way. The Bayes factor sets two independent uniform priors against one
-    uniform prior on a common share.
+    z is the critical value at which the interval just reaches `null`, so the two never disagree.
+    Against 0, the effect is Cohen's h (-pi to pi), whose interval is built in the same way, and the
+    Bayes factor sets two independent uniform priors against one uniform prior on a common share.
     """
-    first, second = wilson(k1, n1, alpha=alpha), wilson(k2, n2, alpha=alpha)
+    _check_count(k1, n1)
+    _check_count(k2, n2)
     k, n = k1 + k2, int(n1 + n2)
     if not (n1 and n2):
-        return Estimate(n, null=0.0, why_not=f"{_too_few(0)} in a group")
-    p1, p2 = k1 / n1, k2 / n2
+        return Estimate(n, null=float(null), why_not=f"{_too_few(0)} in a group")
 
-    def excludes_zero(z: float) -> bool:
-        _, low, high = _newcombe((p1, *_wilson(k1, n1, z)), (p2, *_wilson(k2, n2, z)), float)
-        return low > 0 or high < 0
+    def each(level: float) -> tuple[Interval, Interval]:
+        return wilson_interval(k1, n1, level), wilson_interval(k2, n2, level)
 
-    z = math.copysign(boundary(excludes_zero, 0.0, 2 * math.sqrt(n)), p1 - p2) if p1 != p2 else 0.0
-    difference, low, high = _newcombe((p1, *first), (p2, *second), float)
-    h, h_low, h_high = _newcombe((p1, *first), (p2, *second), _arcsine)
-    return Estimate(
-        n,
-        difference,
-        low,
-        high,
-        null=0.0,
-        statistic=z,
-        p=_z_p(z),
+    z = inverted_z(lambda level: mover(*each(level)), null, alpha)
+    found = Estimate(
+        n, *mover(*each(alpha)), float(null), z, p=z_p(z), test="Newcombe's hybrid score test"
+    )
+    if null:
+        return found
+    angles = [(_arcsine(share), _arcsine(low), _arcsine(high)) for share, low, high in each(alpha)]
+    h, h_low, h_high = mover(angles[0], angles[1])
+    return replace(
+        found,
         effect_size=h,
         effect_low=h_low,
         effect_high=h_high,
         bf10=capped(log_marginal(k1, n1) + log_marginal(k2, n2) - log_marginal(k, n)),
-        test="Newcombe's hybrid score test",
         effect_name="Cohen's h",
         bf_prior=UNIFORM_PRIOR,
     )
@@ -263,13 +281,13 @@ def correlation(x: ArrayLike, y: ArrayLike, *, alpha: float = 0.05) -> Estimate:
     found = Estimate(n, null=0.0)
     if n < 4:
         return replace(found, why_not=_too_few(n) if n < 2 else "fewer than four participants")
-    if not (_varies(first) and _varies(second)):
+    if not (varies(first) and varies(second)):
         return replace(found, why_not="everyone has the same value")
     rho = float(np.corrcoef(_ranks(first), _ranks(second))[0, 1])
     if abs(rho) > 1 - 1e-14:
         perfect = math.copysign(1, rho)
         return replace(found, estimate=perfect, why_not="one order fixes the other exactly")
-    margin = _z_critical(alpha) * math.sqrt((1 + rho**2 / 2) / (n - 3))
+    margin = z_critical(alpha) * math.sqrt((1 + rho**2 / 2) / (n - 3))
     low, high = math.tanh(math.atanh(rho) - margin), math.tanh(math.atanh(rho) + margin)
     t = rho * math.sqrt((n - 2) / (1 - rho**2))
     return replace(
@@ -305,7 +323,7 @@ def _sign_test(found: Estimate, bounds: Bounds) -> Estimate:
     would test the median, and reject a true mean far too often.
     """
     n, value, null = found.n, found.estimate, found.null
-    if math.isclose(value, null, rel_tol=1e-12):
+    if math.isclose(value, null, abs_tol=1e-12):
         return replace(found, statistic=0.0, p=1.0, test="exact sign test")
     far_bound = bounds[0] if value > null else bounds[1]
     chance = max((null - far_bound) / (value - far_bound), 0.0)
@@ -319,35 +337,22 @@ def _sign_test(found: Estimate, bounds: Bounds) -> Estimate:
     )
 
 
-def _wilson(k: int, n: int, z: float) -> tuple[float, float]:
-    centre = (k + z * z / 2) / (n + z * z)
-    margin = z * math.sqrt(k * (n - k) / n + z * z / 4) / (n + z * z)
-    return (0.0 if k == 0 else float(centre - margin), 1.0 if k == n else float(centre + margin))
+def _satterthwaite(terms: Floats, sizes: ArrayLike) -> float:
+    """The degrees of freedom of a sum of terms, each a multiple of one group's variance."""
+    return float(1 / ((terms / terms.sum()) ** 2 / np.subtract(sizes, 1)).sum())
 
 
-def _newcombe(
-    first: tuple[float, ...], second: tuple[float, ...], scale: Callable[[float], float]
-) -> tuple[float, float, float]:
-    """A difference and its interval from two (estimate, low, high), by squaring and adding."""
-    (a, a_low, a_high), (b, b_low, b_high) = map(scale, first), map(scale, second)
-    down, up = math.hypot(a - a_low, b_high - b), math.hypot(a_high - a, b - b_low)
-    return a - b, a - b - down, a - b + up
+def _hedges_unit(variances: Floats, sizes: ArrayLike) -> float:
+    """What a difference of 1 is as g*, with Hedges' correction for small samples."""
+    df = _satterthwaite(variances, sizes)
+    unbias = float(special.poch((df - 1) / 2, 0.5)) / math.sqrt(df / 2)
+    return unbias / math.sqrt(variances.mean())
 
 
 def _present(values: ArrayLike) -> Floats:
     x = np.asarray(values, dtype=float)
     present: Floats = x[np.isfinite(x)]
     return present
-
-
-def _mean(x: Floats) -> float:
-    # Rounding can put the mean of identical values just beside them.
-    return float(np.clip(x.mean(), x.min(), x.max())) if x.size else NAN
-
-
-def _varies(x: Floats) -> bool:
-    """Whether the values differ by more than rounding, which would give a t of 1e16."""
-    return bool(np.ptp(x) > 1e-12 * max(np.abs(x).max(), 1))
 
 
 def _ranks(x: Floats) -> Floats:
@@ -372,17 +377,5 @@ def _arcsine(share: float) -> float:
     return 2 * math.asin(math.sqrt(share))
 
 
-def _t_critical(df: float, alpha: float) -> float:
-    return float(special.stdtrit(df, 1 - alpha / 2))
-
-
-def _z_critical(alpha: float) -> float:
-    return float(special.ndtri(1 - alpha / 2))
-
-
 def _t_p(t: float, df: float) -> float:
     return float(2 * special.stdtr(df, -abs(t)))
-
-
-def _z_p(z: float) -> float:
-    return float(2 * special.ndtr(-abs(z)))

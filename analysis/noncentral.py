@@ -1,10 +1,11 @@
 """The noncentral t interval, from which those of standardised effects come."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 from scipy import special
+
+from baserate.analysis.roots import root
 
 
 def noncentrality_interval(t: float, df: float, alpha: float) -> tuple[float, float]:
@@ -29,14 +30,6 @@ def noncentrality_interval(t: float, df: float, alpha: float) -> tuple[float, fl
         return float(weights @ special.chdtr(df, df * (np.maximum(nc - z, 0) / t) ** 2))
 
     def quantile(level: float) -> float:
-        return boundary(lambda nc: share_below(nc) < level, scaled[0] - 7, scaled[-1] + 7)
+        return root(lambda nc: share_below(nc) - level, scaled[0] - 7, scaled[-1] + 7)
 
     return quantile(alpha / 2), quantile(1 - alpha / 2)
-
-
-def boundary(holds: Callable[[float], bool], low: float, high: float) -> float:
-    """Where between low and high a condition stops holding, by bisection."""
-    for _ in range(45):
-        middle = (low + high) / 2
-        low, high = (middle, high) if holds(middle) else (low, middle)
-    return float(low)

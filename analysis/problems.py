@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from baserate.analysis.dataset import RATES
-from baserate.analysis.inference import mean_interval, wilson
+from baserate.analysis.scales import SCALES
 from baserate.analysis.scoring import score_answers
 from baserate.analysis.strategies import matches
 
@@ -15,16 +15,14 @@ TOLERANCES = (0.01, 0.1, 0.25, 0.5, 1, 2, 3, 4, 5, 7.5, 10, 15, 20)
 
 
 def share_of_people(people: Any, hits: Any, alpha: float) -> tuple[float, float, float]:
-    """A share with its interval over people: Wilson's for one answer each, else a t interval.
+    """A share with its interval over people, the same as a test of it would have.
 
     `people` holds whole-number codes, and `hits` 1, 0 or NaN for an answer that is not scored.
     """
     scored = ~np.isnan(hits)
     _, person, answered = np.unique(people[scored], return_inverse=True, return_counts=True)
     shares = np.bincount(person, hits[scored], len(answered)) / answered
-    if len(shares) and answered.max() == 1:
-        return float(shares.mean()), *wilson(int(shares.sum()), len(shares), alpha=alpha)
-    return mean_interval(shares, (0, 1), alpha=alpha)
+    return SCALES["correct"].interval(shares, alpha)
 
 
 def _groups(answers: pd.DataFrame, by: list[str]) -> Iterator[tuple[dict[str, Any], Any]]:

@@ -1,6 +1,7 @@
 """The scale of each measure: its name, its bounds and what it is tested against."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from baserate.stimuli.plan import Measure
 @dataclass(frozen=True)
 class Scale:
     label: str
+    unit: Literal["probability", "points", "log odds", "weight", "blocks"]  # sets its margin
     null: float  # what it is tested against, unless a claim says otherwise
     bounds: tuple[float, float] | None = None
     counts_people: bool = False  # with one answer each, it is a share of people
@@ -25,16 +27,18 @@ class Scale:
 
 
 SCALES: dict[Measure, Scale] = {
-    "correct": Scale("share correct", 0.5, (0, 1), counts_people=True),
-    "neglect": Scale("share ignoring the base rate", 0.5, (0, 1), counts_people=True),
-    "estimate": Scale("mean answer", 0.5, (0, 1)),
-    "log_odds": Scale("log odds of the answer", 0),
-    "bias": Scale("deviation from Bayes", 0, (-1, 1)),
-    "error": Scale("distance from Bayes", 0, (0, 1)),
-    "prior_weight": Scale("weight on the prior", 1),
-    "likelihood_weight": Scale("weight on the likelihood", 1),
-    "prior_minus_likelihood": Scale("weight on the prior less that on the likelihood", 0),
-    "rare_share": Scale("rare share", 0.5, (0, 1)),
-    "training_accuracy": Scale("accuracy in training", 0.5, (0, 1)),
-    "blocks_to_criterion": Scale("blocks to criterion", 0),
+    "correct": Scale("share correct", "probability", 0.5, (0, 1), counts_people=True),
+    "neglect": Scale(
+        "share ignoring the base rate", "probability", 0.5, (0, 1), counts_people=True
+    ),
+    "estimate": Scale("mean answer", "probability", 0.5, (0, 1)),
+    "log_odds": Scale("log odds of the answer", "log odds", 0),
+    "bias": Scale("deviation from Bayes", "points", 0, (-1, 1)),
+    "error": Scale("distance from Bayes", "probability", 0, (0, 1)),
+    "prior_weight": Scale("weight on the prior", "weight", 1),
+    "likelihood_weight": Scale("weight on the likelihood", "weight", 1),
+    "prior_minus_likelihood": Scale("weight on the prior less that on the likelihood", "weight", 0),
+    "rare_share": Scale("rare share", "probability", 0.5, (0, 1)),
+    "training_accuracy": Scale("accuracy in training", "probability", 0.5, (0, 1)),
+    "blocks_to_criterion": Scale("blocks to criterion", "blocks", 0),
 }

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from baserate.analysis import inference
+from baserate.analysis import inference, paired
 from baserate.analysis.hypotheses import Hypothesis
 from baserate.analysis.inference import Estimate
+from baserate.analysis.margins import margin_of
 from baserate.analysis.measures import Scores
 from baserate.analysis.scales import SCALES
 from baserate.stimuli.plan import Plan
@@ -30,14 +31,36 @@ def samples(hypothesis: Hypothesis, scores: Scores) -> tuple[pd.Series, pd.Serie
     return scores.get((*own, hypothesis.condition), nobody), scores.get(other, nobody)
 
 
-def estimate(hypothesis: Hypothesis, scores: Scores, plan: Plan) -> Estimate:
-    """Carry out one test, over participants."""
+def is_paired(hypothesis: Hypothesis, first: pd.Series, second: pd.Series) -> bool:
+    """Whether a test is made on the people who have both scores.
+
+    Where a few people are in both conditions and more are in each alone, a contrast is between the
+    latter, so that it never rests on the few.
+    """
+    both = int(first.index.isin(second.index).sum())
+    alone = min(len(first), len(second)) - both
+    return bool(hypothesis.correlate) or both >= max(alone, 1)
+
+
+def tested_samples(hypothesis: Hypothesis, scores: Scores) -> tuple[pd.Series, pd.Series]:
+    """The scores that the test can use: complete pairs in one order, or else separate groups."""
     first, second = samples(hypothesis, scores)
     both = first.index.intersection(second.index)
-    if same_people := bool(hypothesis.correlate or len(both)):
-        first, second = first[both], second[both]
+    if is_paired(hypothesis, first, second):
+        return first.loc[both], second.loc[both]
+    return (first.drop(both), second.drop(both)) if len(both) else (first, second)
+
+
+def estimate(hypothesis: Hypothesis, scores: Scores, plan: Plan) -> Estimate:
+    """Carry out one test, over participants."""
+    everyone = samples(hypothesis, scores)
+    same_people = is_paired(hypothesis, *everyone)
+    first, second = tested_samples(hypothesis, scores)
     rival = second.to_numpy() if same_people or hypothesis.versus else None
-    return carry_out(hypothesis, first.to_numpy(), rival, plan, same_people=same_people)
+    found = carry_out(hypothesis, first.to_numpy(), rival, plan, same_people=same_people)
+    people = {*everyone[0].index, *everyone[1].index}
+    left_out = people - {*first.index, *second.index}
+    return replace(found, paired=same_people, n_left_out=len(left_out))
 
 
 def carry_out(
@@ -51,30 +74,34 @@ def carry_out(
 ) -> Estimate:
     """Test one group's scores against the null, or two sets of scores against each other."""
     scale, null, alpha = SCALES[hypothesis.measure], hypothesis.null, plan.alpha
-    t_test: dict[str, Any] = {"alpha": alpha, "bf_scale": plan.bf_scale, "effects": effects}
-    if same_people and second is not None:
-        if hypothesis.correlate:
-            return inference.correlation(first, second, alpha=alpha)
-        paired = inference.one_sample(first - second, null, **t_test)
-        return replace(paired, test=paired.test.replace("one-sample", "paired"))
-    groups = [group[~np.isnan(group)] for group in (first, second) if group is not None]
-    counted = all(map(scale.is_headcount, groups))
-    counts = [number for group in groups for number in (int(group.sum()), len(group))]
+    if hypothesis.correlate and second is not None:
+        return inference.correlation(first, second, alpha=alpha)
+    groups = [group for group in (first, second) if group is not None]
+    if same_people:
+        complete = ~np.isnan(groups).any(axis=0)
+        groups = [group[complete] for group in groups]
+    else:
+        groups = [group[~np.isnan(group)] for group in groups]
+
+    if all(map(scale.is_headcount, groups)):
+        (k1, n1), *rival = ((int(group.sum()), len(group)) for group in groups)
+        if not rival:
+            return inference.proportion(k1, n1, null, alpha=alpha)
+        if same_people:
+            gained, lost = (int((groups[0] - groups[1] == change).sum()) for change in (1, -1))
+            return paired.mcnemar(gained, lost, n1, null, alpha=alpha)
+        return inference.two_proportions(k1, n1, *rival[0], null, alpha=alpha)
+
+    bounds = scale.bounds
+    if hypothesis.bounds:
+        # A problem's rates can differ between people, so a score may lie beyond its listed key's.
+        reach = np.concatenate([hypothesis.bounds, *groups])
+        bounds = float(reach.min()), float(reach.max())
+    options: dict[str, Any] = {"alpha": alpha, "bf_scale": plan.bf_scale, "effects": effects}
     if second is None:
-        if counted:
-            return inference.proportion(counts[0], counts[1], null, alpha=alpha)
-        return inference.one_sample(first, null, scale.bounds, **t_test)
-    if counted and null == 0:
-        return inference.two_proportions(*counts, alpha=alpha)
-    # Moving one group by the null makes it a test against no difference.
-    moved = inference.two_sample(first - null, second, **t_test)
-    return replace(
-        moved,
-        estimate=moved.estimate + null,
-        ci_low=moved.ci_low + null,
-        ci_high=moved.ci_high + null,
-        null=null,
-    )
+        return inference.one_sample(groups[0], null, bounds, **options)
+    compare = paired.paired_means if same_people else inference.two_sample
+    return compare(groups[0], groups[1], null, bounds, **options)
 
 
 def sides(significant: Any, low: Any, high: Any, null: Any) -> tuple[Any, Any]:
@@ -88,6 +115,8 @@ def run_tests(hypotheses: Sequence[Hypothesis], scores: Scores, plan: Plan) -> p
     for hypothesis in hypotheses:
         claim = hypothesis.claim
         correlate, correlate_item = hypothesis.correlate or ("", "")
+        first, second = tested_samples(hypothesis, scores)
+        margin = margin_of(hypothesis, plan, (first.mean() + second.mean()) / 2)
         rows.append(
             {
                 "family": hypothesis.family,
@@ -101,7 +130,10 @@ def run_tests(hypotheses: Sequence[Hypothesis], scores: Scores, plan: Plan) -> p
                 "correlate_item": correlate_item,
                 **asdict(estimate(hypothesis, scores, plan)),
                 "null": hypothesis.null,
-                "margin": (claim and claim.margin) or plan.equivalence,
+                "margin": (margin.high - margin.low) / 2,
+                "margin_low": margin.low,
+                "margin_high": margin.high,
+                "margin_odds": margin.odds_factor,
                 "direction": claim.direction if claim else "",
                 "prediction": bool(claim and claim.prediction),
                 "published": claim.published if claim else None,
@@ -120,10 +152,10 @@ def _judge(tests: pd.DataFrame, alpha: float) -> pd.DataFrame:
     tests.insert(
         tests.columns.get_loc("p") + 1, "p_adjusted", tests["p"].where(tests["planned"], adjusted)
     )
-    null, margin, low, high = (tests[key] for key in ("null", "margin", "ci_low", "ci_high"))
+    null, low, high = (tests[key] for key in ("null", "ci_low", "ci_high"))
     significant = tests["p_adjusted"] < alpha
     # With a precise enough estimate, a difference can be significant and yet too small to matter.
-    tests["within_margin"] = (low > null - margin) & (high < null + margin)
+    tests["within_margin"] = (low > tests["margin_low"]) & (high < tests["margin_high"])
     tests["result"] = np.select(
         [
             tests["p"].isna(),

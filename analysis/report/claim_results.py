@@ -8,20 +8,24 @@ from typing import Any
 
 import pandas as pd
 
+from baserate.analysis.hypotheses import Hypothesis
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import (
     spelled,
 )
 from baserate.analysis.report.phrases import in_condition, probe_name
 from baserate.analysis.report.statistics import (
+    against_published,
     apa,
     italic,
+    left_out,
     measure_of,
     shown,
     value_format,
     why_not,
 )
-from baserate.analysis.verdicts import CANNOT, NO_VERDICT
+from baserate.analysis.scales import SCALES
+from baserate.analysis.verdicts import CANNOT, NO_VERDICT, tested_samples
 from baserate.stimuli.plan import EVERY_ITEM
 from baserate.stimuli.study import NO_CONDITION
 
@@ -78,15 +82,19 @@ def _sentence(analysis: Analysis, test: Any) -> str:
         if relation == _RELATIONS["undecided"] and test["versus"] and not null:
             said = "was not significant"
         said += f", {apa(test, analysis.plan.alpha)}"
-    return in_condition(NO_CONDITION if test["versus"] else test["condition"], f"{what} {said}.")
+    where = NO_CONDITION if test["versus"] else test["condition"]
+    return in_condition(where, f"{what} {said}. {left_out(test)}".rstrip())
 
 
 def _group(analysis: Analysis, test: Any, condition: str) -> str:
-    scores = analysis.scores.get((test["measure"], test["item"], condition), pd.Series())
+    """The mean and SD are those of the people in the test."""
+    contrast = Hypothesis(test["measure"], test["item"], test["condition"], 0, "", test["versus"])
+    scores = tested_samples(contrast, analysis.scores)[condition == test["versus"]]
     if len(scores) < 2:
         return f"{condition} condition"
     show = value_format(test)
-    spread = f", {italic('SD')} = {show(scores.std())}" if "Newcombe" not in test["test"] else ""
+    counts = SCALES[test["measure"]].is_headcount(scores.to_numpy())
+    spread = "" if counts else f", {italic('SD')} = {show(scores.std())}"
     mean = (f"{italic('M')} = " if spread else "") + show(scores.mean())
     return f"{condition} condition ({mean}{spread})"
 
@@ -97,22 +105,27 @@ def _claim(analysis: Analysis, tests: list[Any]) -> Iterator[str]:
     yield f"We tested the {kind} “{tests[0]['claim'].rstrip('.')}.”"
     for test in tests:
         yield _sentence(analysis, test)
+        if test["verdict"] in _VERDICTS:
+            yield f"{_VERDICTS[test['verdict']]}{_size(test)}."
         if test["caveat"]:
-            if test["verdict"] in _VERDICTS:
-                yield f"{_VERDICTS[test['verdict']]}."
             yield test["caveat"]
-            continue
-        if test["verdict"] not in _VERDICTS:
-            continue
-        verdict = _VERDICTS[test["verdict"]]
-        if test["result"] == test["direction"] and test["within_margin"]:
-            verdict += ", although the whole interval lay within the equivalence margin"
-        if not pd.isna(test["size_agrees"]):
-            source = f" of {test['source'].replace(' & ', ' and ')}" if test["source"] else ""
-            holds = "included" if test["size_agrees"] else "did not include"
-            published = shown(test, "published")
-            verdict += f"; the interval {holds} the published {published}{source}"
-        yield f"{verdict}."
+
+
+def _size(test: Any) -> str:
+    """The clauses on an effect's size, unless a caveat has taken the verdict away."""
+    if test["caveat"] and test["verdict"] in (NO_VERDICT, "inconclusive"):
+        return ""
+    said = ""
+    if test["result"] == test["direction"] and test["within_margin"]:
+        said += ", although the whole interval lay within the equivalence margin"
+    if not pd.isna(test["size_agrees"]):
+        source = f" of {test['source'].replace(' & ', ' and ')}" if test["source"] else ""
+        holds = "included" if test["size_agrees"] else "did not include"
+        said += f"; the interval {holds} the published {shown(test, 'published')}{source}"
+    if size := against_published(test):
+        effect = "any effect" if test["result"] in ("undecided", "equivalent") else "the effect"
+        said += f", so {effect} was {size} the published one"
+    return said
 
 
 def _unplanned(analysis: Analysis, tests: list[Any]) -> Iterator[str]:

@@ -7,15 +7,17 @@ from typing import Any
 import pandas as pd
 
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.report.numbers import MISSING, count, level, listed, percent
+from baserate.analysis.report.numbers import MISSING, count, level, percent, span
 from baserate.analysis.report.parts import Chart, Part, Prose, interval_column, listing
 from baserate.analysis.report.phrases import CODES, OTHER_PAIR, differences
 from baserate.analysis.report.replication_figures import beside_published
 from baserate.analysis.report.statistics import (
+    against_published,
     compared,
     quantity,
     shown,
     shown_interval,
+    value_format,
 )
 from baserate.analysis.scales import SCALES
 from baserate.stimuli.plan import EVERY_ITEM
@@ -32,6 +34,15 @@ _MEASURES = {
 
 def _agrees(value: Any) -> str:
     return MISSING if pd.isna(value) else "yes" if value else "no"
+
+
+def _size(test: Any) -> str:
+    size = against_published(test)
+    return f"no: {size.split()[0]}" if size else _agrees(test["size_agrees"])
+
+
+def _margin(test: Any) -> str:
+    return span(test["margin_low"], test["margin_high"], value_format(test))
 
 
 def _verdict(test: Any) -> str:
@@ -61,14 +72,14 @@ def replication(analysis: Analysis) -> Iterator[Part]:
                 "Estimate": partial(shown, column="estimate"),
                 level(alpha): shown_interval,
                 "Null": partial(shown, column="null"),
+                "Margin": _margin,
                 "Published": partial(shown, column="published"),
-                "Size agrees": ("size_agrees", _agrees),
+                "Size agrees": _size,
             },
             "A claim is replicated if its interval excludes the null in the claimed direction. It "
             "is not replicated if the interval lies on the other side, or wholly within the "
-            f"equivalence margin ({listed(f'{m:g}' for m in claims['margin'].unique())}) of the "
-            "null. Otherwise it is inconclusive. The size agrees if the interval holds the "
-            "published figure."
+            "equivalence margin, which holds the values that count as no effect. Otherwise it is "
+            "inconclusive. The size agrees if the interval holds the published figure."
             + (
                 " A prediction that no paper made is supported or not, by the same rule."
                 if claims["prediction"].any()

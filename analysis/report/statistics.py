@@ -4,8 +4,9 @@ from typing import Any
 
 import pandas as pd
 
+from baserate.analysis.paired import MCNEMAR
 from baserate.analysis.report import numbers
-from baserate.analysis.report.numbers import bayes_factor, count, decimal, level, p_value
+from baserate.analysis.report.numbers import bayes_factor, count, counted, decimal, level, p_value
 from baserate.analysis.scales import SCALES
 from baserate.analysis.verdicts import CANNOT
 from baserate.stimuli.plan import EVERY_ITEM
@@ -50,7 +51,34 @@ def why_not(test: Any) -> str:
     return f"{CANNOT} ({test['why_not'] or 'no data'})"
 
 
+def left_out(test: Any) -> str:
+    """A sentence on the people whose scores a test could not use, if there are any."""
+    if not test["n_left_out"]:
+        return ""
+    used, others = counted(test["n"], "participant"), count(test["n_left_out"])
+    if test["paired"]:
+        return f"This test used the {used} with both scores, and left out {others} with only one."
+    return (
+        f"This test compared the {used} with a score in only one of the conditions, and left out "
+        f"{others} with a score in both."
+    )
+
+
+def against_published(test: Any) -> str:
+    """Whether the effect is smaller or larger than published, if its interval shows either."""
+    published, null = test["published"], test["null"]
+    if pd.isna(test["size_agrees"]) or test["size_agrees"] or published == null:
+        return ""
+    if test["result"] == ("below" if published > null else "above"):
+        return "opposite in direction to"
+    return "larger than" if (test["estimate"] > published) == (published > null) else "smaller than"
+
+
 def statistic(test: Any, style: numbers.Format = str) -> str:
+    if test["test"] == MCNEMAR:
+        gained = test["statistic"]
+        lost = round(gained - test["estimate"] * test["n"])
+        return f"{MCNEMAR} ({count(gained)} against {count(lost)} discordant pairs)"
     if pd.isna(test["statistic"]) or "sign" in test["test"]:
         return test["test"] or numbers.MISSING
     name = (
@@ -63,7 +91,10 @@ def effect(test: Any, style: numbers.Format = str) -> str:
     if pd.isna(test["effect_size"]) or test["correlate"]:
         return numbers.MISSING
     size, low, high = (decimal(test[f"effect_{part}"]) for part in ("size", "low", "high"))
-    return f"{style(test['effect_name'].split()[-1])} = {size} [{low}, {high}]"
+    # Cohen's g is spelled out, since a bare g is read as Hedges'.
+    owner, symbol = test["effect_name"].split()
+    name = f"{owner} {style(symbol)}" if test["test"] == MCNEMAR else style(symbol)
+    return f"{name} = {size}" + ("" if pd.isna(test["effect_low"]) else f" [{low}, {high}]")
 
 
 def _equals(value: str) -> str:

@@ -20,6 +20,7 @@ from baserate.analysis.inference import (
     two_sample,
     wilson,
 )
+from baserate.analysis.paired import paired_means
 
 # The exception is a false alarm from the reference in SciPy 1.13.
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:.*in _nct_cdf")
@@ -76,7 +77,7 @@ def test_huge_t_stays_finite(n):
 
 
 def test_an_interval_stays_on_its_scale_and_skips_missing_values():
-    assert mean_interval([0, 1, math.nan, 1], (0, 1)) == pytest.approx((2 / 3, 0, 1))
+    assert mean_interval([0.3, math.nan, 0.7], (0, 1)) == pytest.approx((0.5, 0, 1))
     assert one_sample([0, 1, math.nan, 1], 0.5).n == 3
 
 
@@ -111,12 +112,26 @@ def test_two_sample_agrees_with_scipy():
     assert (found.statistic, found.p, found.df) == pytest.approx((*welch, welch.df))
     assert interval(found) == pytest.approx(welch.confidence_interval())
 
-    t, n = stats.ttest_ind(a, b).statistic, 6 * 10 / 16
-    to_g = math.gamma(7) / math.gamma(6.5) / math.sqrt(7) / math.sqrt(n)
-    assert found.effect_size == pytest.approx(t * to_g)
+    u, v, t = a.var(ddof=1), b.var(ddof=1), welch.statistic
+    d, df = (
+        (a.mean() - b.mean()) / math.sqrt((u + v) / 2),
+        45 * (u + v) ** 2 / (9 * u * u + 5 * v * v),
+    )
+    g = d * math.gamma(df / 2) / math.gamma((df - 1) / 2) / math.sqrt(df / 2)
+    assert found.effect_size == pytest.approx(g)
     limits = np.array([found.effect_low, found.effect_high])
-    assert stats.nct.cdf(t, 14, limits / to_g) == pytest.approx([0.975, 0.025])
-    assert found.bf10 == pytest.approx(cauchy_bayes_factor(t, n, 14, 0.707), rel=1e-5)
+    assert stats.nct.cdf(t, welch.df, limits * t / g) == pytest.approx([0.975, 0.025])
+    expected = cauchy_bayes_factor(t, (t / d) ** 2, welch.df, 0.707)
+    assert found.bf10 == pytest.approx(expected, rel=1e-5)
+
+
+def test_unequal_groups_with_unequal_variances_make_no_effect():
+    rng = np.random.default_rng(3)
+    found = [two_sample(rng.normal(0, 4, 10), rng.normal(0, 1, 40)) for _ in range(300)]
+    excludes = [not each.effect_low < 0 < each.effect_high for each in found]
+    assert excludes == [each.p < 0.05 for each in found]
+    assert np.mean(excludes) < 0.08
+    assert np.mean([each.bf10 > 3 for each in found]) < 0.04
 
 
 @pytest.mark.parametrize(("k", "n"), [(11, 60), (0, 7), (7, 7), (1, 1)])
@@ -207,7 +222,12 @@ shares = st.lists(st.sampled_from([0, 0.1, 0.5, 0.75, 1, math.nan]), max_size=5)
 @given(shares, st.integers(1, 12), shares)
 def test_any_sample_gives_a_test_that_matches_its_interval_or_a_reason(a, repeats, b):
     a *= repeats
-    for found in (one_sample(a, 0.25, (0, 1)), one_sample(a, 0.25), two_sample(a, b)):
+    pairs = np.nan_to_num([a, np.resize(b or [0], len(a))])
+    for found in (
+        *(one_sample(a, 0.25, bounds) for bounds in (None, (0, 1))),
+        *(two_sample(a, b, 0.125, bounds) for bounds in (None, (0, 1))),
+        *(paired_means(*pairs, 0.125, bounds) for bounds in (None, (0, 1))),
+    ):
         assert bool(found.why_not) == math.isnan(found.p + found.ci_low + found.ci_high)
         if not found.why_not:
             assert (found.p < 0.05) == (not found.ci_low <= found.null <= found.ci_high)

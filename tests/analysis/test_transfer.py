@@ -53,7 +53,7 @@ def test_timeouts_and_those_who_chose_neither_are_counted_and_left_out():
 
 
 def test_direction_is_a_t_test_on_peoples_shares_adjusted_by_holm():
-    rare = {"I1": [1, 2, 4, 3, 5, 2], "PC1": [0, 1, 0, 2, 1, 0], "PC1+PR1": [6, 9, 5, 7, 8, 6]}
+    rare = {"I1": [1, 2, 4, 3, 5, 2], "PC1": [1, 1, 2, 2, 1, 3], "PC1+PR1": [6, 9, 5, 7, 8, 6]}
     table = pd.concat(
         person(f"p{n}", {case: "R1 " * k[n] + "C1 " * (10 - k[n]) for case, k in rare.items()})
         for n in range(6)

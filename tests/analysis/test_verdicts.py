@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohorts import reasoners, weighted
-from made_up import answers, block, choosers, person, said
+from made_up import answers, block, choosers, page_text, person, said
 from scipy import special, stats
 
 import baserate
@@ -30,7 +30,7 @@ def dome(rare_of_ten, study="dome-wills-2025"):
     ("rare_of_ten", "verdict", "size_agrees"),
     [
         ([6, 7, 8, 9] * 3, "replicated", True),
-        ([9, 10] * 6, "replicated", False),
+        ([9, 10] * 10, "replicated", False),
         ([1, 2, 3, 4] * 3, "not replicated", False),
         ([4, 5, 6] * 4, "not replicated", False),
         ([1, 5, 10] * 2, "inconclusive", True),
@@ -85,9 +85,20 @@ def test_conditions_that_differ_are_named_without_a_plan():
         for name, rare in {"a": [1, 2, 3] * 3, "b": [7, 8, 9] * 3}.items()
     )
     text = said(baserate.analyze(table))
-    assert "the conditions differed in rare share on PC+PR" in text
+    assert "the conditions differed: rare share on PC+PR was higher in b than in a." in text
     assert "against the base rate on conflicting symptoms (PC+PR)" in text
     assert "was 80% in the b condition" in text
+
+
+def test_a_condition_that_cannot_be_compared_is_named(tmp_path):
+    table = pd.concat(
+        choosers(rare, prefix=name, condition=name)
+        for name, rare in {"a": [7, 8, 9] * 3, "b": [1, 2, 3] * 3, "c": [5]}.items()
+    )
+    results = baserate.analyze(table, out=tmp_path)
+    assert "was higher in a than in b." in said(results)
+    assert "too few comparable scores to compare c with the others" in said(results)
+    assert "Adjusted p (Holm)" in page_text(results)
 
 
 def test_published_figures_stand_beside_the_same_quantity():
