@@ -113,10 +113,10 @@ class Problem(Table):
     @cached_property
     def tallies(self) -> tuple[Tally, ...]:
         """Whole numbers that add up to the population."""
-        cases = [_rounded(self.size * branch.prior) for branch in self.branches]
+        cases = [_share_of(self.size, branch.prior) for branch in self.branches]
         cases[-1] = self.size - sum(cases[:-1])
         return tuple(
-            Tally(n, _rounded(n * branch.likelihood))
+            Tally(n, _share_of(n, branch.likelihood))
             for n, branch in zip(cases, self.branches, strict=True)
         )
 
@@ -195,8 +195,9 @@ class Problem(Table):
             raise Misfit(f"among {self.size:,}, a count rounds to 0. Raise it.", "population")
 
 
-def _rounded(count: Fraction) -> int:
-    return int(count + Fraction(1, 2))
+def _share_of(count: int, rate: Fraction) -> int:
+    """To the nearest whole number, with a half rounded up."""
+    return (2 * count * rate.numerator + rate.denominator) // (2 * rate.denominator)
 
 
 class Questionnaire(Task):

@@ -34,7 +34,8 @@ THE_OTHERS = any_of(
 # The end of a question about the evidence being wrong, and so about the other hypothesis.
 FALSE_ALARM = re.compile(
     r"(?:\b(?:is|are|of) (?:a )?false (?:alarm|positive)s?|\bfehlalarm\w*(?: ist)?"
-    r"|un falso positivo|(?:witness|test|result) (?:is|was) (?:wrong|mistaken|incorrect|false))\W*$",
+    r"|un falso positivo"
+    r"|(?:witness|test|result) (?:is|was) (?:wrong|mistaken|incorrect|false))\W*$",
     re.IGNORECASE,
 )
 SEVERAL_RESULTS = any_of(
