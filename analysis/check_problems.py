@@ -41,6 +41,8 @@ def problem_table(design: Design) -> pd.DataFrame:
             text, question = problem_words(design.text, problem)
             asked = " ".join(question_sentences(text if problem.text else "", question))
             keyed = _keyed(problem, f"{text}\n\n{question}")
+            if not problem.hit_rate_stated:
+                keyed += ". People are not told the hit rate"
             answer = task.unit if problem.answer == "number" else problem.answer
             population = problem.size if problem.shows_counts else None
             rows.append((name, *problem.rates, population, asked, keyed, problem.format, answer))
