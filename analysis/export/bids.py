@@ -176,7 +176,9 @@ def _readme(
     )
     for number, dataset in enumerate(datasets, 1):
         if dataset.study:
-            yield f"code/study-{number}.json holds the design and wording of {dataset.name}."
+            run = dataset.participants.get("version", pd.Series()).nunique()
+            which = ", in its latest version only" if run > max(len(dataset.versions), 1) else ""
+            yield f"code/study-{number}.json holds the design and wording of {dataset.name}{which}."
         if (points := dataset.plan.tolerance) is not None:
             yield (
                 f"In {dataset.name}, an answer within {points:g} percentage points counts as "

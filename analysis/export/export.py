@@ -63,16 +63,17 @@ def export(
         tolerance=tolerance,
         pool_versions=pool_versions,
     )
+    folder = Path(out).expanduser()
     analyses = [analyse(dataset) for dataset in datasets]
     inputs = [path for dataset in datasets for path in dataset.files]
     if format == "bids":
-        with staged(Path(out), "export", inputs, shared="" if identifiable else "**/*") as stage:
+        with staged(folder, "export", inputs, shared="" if identifiable else "**/*") as stage:
             tables = write_bids(stage, analyses, remarks, identifiable=identifiable)
     else:
         tables = tidy_tables(analyses)
         tables["codebook"] = codebook({name: definitions(name, tables[name]) for name in tables})
         noted = [replace(dataset, notes=(*dataset.notes, *remarks)) for dataset in datasets]
-        with staged(Path(out), "export", inputs) as stage:
+        with staged(folder, "export", inputs) as stage:
             if format == "xlsx":
                 write_workbook(tables, stage / WORKBOOK)
             else:

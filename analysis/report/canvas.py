@@ -75,7 +75,7 @@ def panels(
 ) -> tuple[Figure, list[Axes]]:
     """A figure with a panel for each title, up to `most`."""
     columns = min(columns, len(titles), most)
-    titles = [wrapped(title, 90 // columns) for title in titles[:most]]
+    titles = [wrapped(title, 96 // columns - 7) for title in titles[:most]]
     rows = math.ceil(len(titles) / columns)
     height_in += LINE_IN * max(title.count("\n") for title in titles)
     figure = Figure(figsize=(WIDTH_IN, height_in * rows + 0.5), layout="constrained")

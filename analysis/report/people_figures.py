@@ -19,7 +19,8 @@ from baserate.stimuli.study import NO_CONDITION
 
 def _dots(panel: Axes, x: pd.Series, y: pd.Series, **style: Any) -> Any:
     """People who lie together share one larger dot, so the file does not grow with the sample."""
-    dots = pd.DataFrame({"x": x, "y": y}).dropna().round(3).value_counts().reset_index()
+    dots = pd.DataFrame({"x": x, "y": y}).dropna().round(3).value_counts()
+    dots = dots.sort_index().reset_index()  # or an SVG would list people in the order of their IDs
     sizes = 14 + 90 * (dots["count"] - 1) / max(dots["count"].max(), 8)
     return panel.scatter(dots["x"], dots["y"], sizes, rasterized=len(dots) > 1000, **style)
 

@@ -11,7 +11,7 @@ from baserate.analysis.report import canvas
 from baserate.stimuli.plan import EVERY_ITEM
 from baserate.stimuli.study import NO_CONDITION
 
-MAX_UNGROUPED = 12  # rows; more are split into a panel for each case or problem
+MAX_UNGROUPED = 12  # rows; beyond this, cases or problems with several rows get a panel each
 
 
 def beside_published(published: pd.DataFrame) -> Figure:
@@ -20,7 +20,7 @@ def beside_published(published: pd.DataFrame) -> Figure:
     rows = published.assign(label=where + published["what"])
     rows = rows.sort_values("item", key=lambda items: pd.factorize(items)[0], kind="stable")
     groups = {NO_CONDITION: rows}
-    if rows["label"].nunique() > max(MAX_UNGROUPED, rows["item"].nunique()):
+    if rows["label"].nunique() > max(MAX_UNGROUPED, 1.5 * rows["item"].nunique()):
         what = list(map(str.removeprefix, published["what"], published["item"] + ": "))
         by_item = published.assign(label=where + what).groupby("item", sort=False)
         groups = {"Overall" if item == EVERY_ITEM else item: own for item, own in by_item}

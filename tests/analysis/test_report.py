@@ -8,6 +8,7 @@ import pytest
 from made_up import answers, choosers, page_text
 
 import baserate
+from baserate.analysis.report import canvas
 
 SCRIPT, FORMULA = "<script>alert(1)</script>", "=1+1"
 PROMISED = {
@@ -81,3 +82,40 @@ def test_the_same_input_gives_the_same_files(tables, results, tmp_path):
 
     baserate.analyze(tables, out=tmp_path)
     assert contents(tmp_path) == contents(results.report.parent)
+
+
+@pytest.fixture
+def figures(monkeypatch):
+    """The figures of the next report, by name. They are not drawn."""
+    made = {}
+    monkeypatch.setattr(
+        canvas, "save", lambda figure, stem, _: made.update({stem.name: figure}) or b""
+    )
+    return made
+
+
+def test_long_labels_are_whole_and_inside_their_figure(figures, tmp_path):
+    names = [f"{'shown as an icon array under time pressure, ' * 2}group {n}" for n in range(3)]
+    groups = [choosers([3, 8], prefix=name, condition=name) for name in names]
+    baserate.analyze(pd.concat(groups), out=tmp_path)
+    figure = figures["learning"]
+    assert [" ".join(panel.get_title("left").split()) for panel in figure.axes] == names
+    figure.draw_without_rendering()
+    assert figure.get_tightbbox().x1 <= figure.get_figwidth()
+
+
+def test_a_papers_whole_table_has_a_panel_for_each_case(figures, tmp_path):
+    baserate.simulate("kruschke-1996", 2, seed=1, data=tmp_path / "data")
+    baserate.analyze(tmp_path / "data", out=tmp_path / "out")
+    panels = figures["published"].axes
+    assert len(panels) == 9 and panels[3].get_title("left") == "PC+PR"
+    choices = [label.get_text() for label in panels[3].get_yticklabels()]
+    assert choices == ["chose C", "chose R", "chose Co", "chose Ro"]
+
+
+def test_with_one_base_rate_only_the_weight_on_the_evidence_is_drawn(figures, tmp_path):
+    typed = {0.6: ["60%", "55%"], 0.7: ["70%", "60%"], 0.9: ["90%", "70%"]}
+    table = pd.concat(answers(own, (0.5, hit, 1 - hit)) for hit, own in typed.items())
+    page = page_text(baserate.analyze(table, out=tmp_path))
+    assert "likelihood-weight" in figures and "weights" not in figures
+    assert "A weight is missing where its rate was the same in every problem" in page
