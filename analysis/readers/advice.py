@@ -16,7 +16,8 @@ from baserate.analysis.readers.programs import items
 _USUAL = {
     "participant": r"(participant|subject|subj|sub|ppt|pp|vpn?|proband|respondent|worker|person"
     r"|prolificp?|user|p|s|run)(id|nr|no|num|number|code)|id|pid|ppt|pp|vpn?|subj|subject|proband"
-    r"|respondent|person|teilnehmer|participante|sujeto",
+    r"|respondent|person|teilnehmer|participante|sujeto|worker|prolific|ps|who",
+    "condition": r"cond|group|grp|treat(ment)?|arm|format|gruppe|bedingung|grupo",
     "prior": r"baserate|prevalence|br|prev",
     "hit_rate": r"sens|sensitivity|hits?|hr|tpr|truepositives?(rate)?",
     "false_alarm_rate": r"far?|fpr?|false(alarms?|positives?)(rate)?",
@@ -24,29 +25,44 @@ _USUAL = {
     "problem": r"item|scenario|task|question",
     "phase": r"stage|part|blocktype|task",
     "symptoms": r"symptom\d*|cues?\d*|stimulus|stim\d*|features?",
-    "response": r"\w*resp(keys)?|choice|keypress|answer",
+    "response": r"(?!corr|right|true|target|expected)\w*resp(keys)?|choice|keypress|answer",
     "disease": r"category|outcome|correctanswer|corrans|diagnosis",
 }
 _LAST_RESORTS = ("stimulus", "keypress", "task")  # these say what was on the screen, not its role
+# Such a column may as well number the rows, or the people of each group.
+_VAGUE_IDS = ("id", "pid", "sid", "runid")
+
+
+def candidates(page: Page, role: str) -> list[str]:
+    """The columns that may play the role."""
+    names = {plain(name): name for name in page.header}
+    usual = [name for name in names if re.fullmatch(_USUAL[role], name)]
+    usual = [name for name in usual if name not in _LAST_RESORTS] or usual
+    alike = usual or get_close_matches(plain(role), names, n=3, cutoff=0.8)
+    if page.has(role):
+        alike = [plain(role)]
+    return [names[name] for name in alike if name in names]
 
 
 def guess(page: Page, role: str) -> str | None:
-    """A column that may play the role."""
-    names = {plain(name): name for name in page.header}
-    usual = [name for name in names if re.fullmatch(_USUAL[role], name)]
-    usual.sort(key=lambda name: name in _LAST_RESORTS)
-    alike = usual or get_close_matches(plain(role), names, n=1, cutoff=0.8)
-    if page.has(role):
-        alike = [plain(role)]
-    return next((names[name] for name in alike if name in names), None)
+    return next(iter(candidates(page, role)), None)
 
 
 def _guesses(page: Page, role: str) -> list[str]:
-    """The same, with `symptom2` and so on after `symptom1`."""
+    """The likeliest column, with `symptom2` and so on after `symptom1`."""
     first = guess(page, role) or "?"
     if role != "symptoms" or not first[-1].isdigit():
         return [first]
     return [name for name in page.header if name.rstrip(digits) == first.rstrip(digits)]
+
+
+def _setting(page: Page, role: str) -> str:
+    """A line of the draft. Where a wrong choice could pass unnoticed, the user must make it."""
+    first, *others = names = _guesses(page, role)
+    likely = candidates(page, role)
+    if len(likely) > len(names) or plain(first) in (*_VAGUE_IDS, "diagnosis"):
+        return f'{role} = "?"  # perhaps {" or ".join(map(_quoted, likely[:6]))}'
+    return f"{role} = {_quoted(names if others else first)}"
 
 
 def likelier_kind(page: Page) -> Literal["answers", "trials"]:
@@ -84,11 +100,12 @@ def _found(page: Page) -> str:
 
 def _draft(page: Page, kind: str, roles: list[str]) -> str:
     def setting(role: str) -> str:
-        first, *others = names = _guesses(page, role)
-        return f"{role} = {_quoted(names if others else first)}"
+        return _setting(page, role)
 
     ids = not page.has("participant") and page.program != "Qualtrics" and guess(page, "participant")
     lines = ["[columns]", *([setting("participant")] if ids else [])]
+    if not page.has("condition") and (group := guess(page, "condition")):
+        lines.append(f"# condition = {_quoted(group)}  # to compare its levels")
     roles = [role for role in roles if role != "participant"]
     if kind == "trials":
         roles += [] if page.has("disease") else ["disease"]
@@ -109,9 +126,10 @@ def _draft(page: Page, kind: str, roles: list[str]) -> str:
         lines += [setting("answer"), setting("problem"), "", "[problems]"]
         lines += [f"{_quoted(name)} = {{ {rates} }}" for name in _values(page, problem)]
     else:
-        lines = [*lines, ""] if ids else []
+        lines = [*lines, ""] if len(lines) > 1 else []
         lines += ["[problems]  # a line for each column of answers"]
-        lines += [f"first = {{ {setting('answer')}, {rates} }}"]
+        answer, mark, comment = setting("answer").partition("  # ")
+        lines += [f"first = {{ {answer}, {rates} }}{mark}{comment}"]
     return "\n".join(unit + lines)
 
 

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from baserate.analysis.dataset import RATES
-from baserate.analysis.readers import cells
+from baserate.analysis.readers import advice, cells
 from baserate.analysis.readers.mapping import NUMBER, Problem, Spec
 from baserate.analysis.readers.page import Mask, NoSuchColumn, Rows, Texts
 from baserate.analysis.readers.roles import Roles, finder
+from baserate.analysis.readers.tidy_answers import NO_WHOLE
 from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.study import Study
 
 _ROLES = ["answer", "out_of", "problem", *RATES, "condition", "unit", "rt", "trial"]
 
@@ -35,9 +37,27 @@ def lacking(roles: Roles, *, rates_known: bool) -> list[str]:
     if _by_problem(roles):
         return []
     needed = ["problem"] if len(problems) > 1 else []
-    if not (problems or (rates_known and not any(map(roles.given, RATES)))):
+    if not problems and (
+        not rates_known or any(roles.spec(r) or r in roles.constants for r in RATES)
+    ):
         needed += RATES
     return [role for role in [*needed, "answer"] if not roles.given(role)]
+
+
+def refuse_unread_rates(roles: Roles, study: Study) -> None:
+    """The study's rates must not silently take the place of others that the table gives."""
+    page = roles.page
+    if roles.mapping.problems or any(roles.spec(r) or r in roles.constants for r in RATES):
+        return
+    for role in (*RATES, "problem"):
+        name = None if roles.given(role) else advice.guess(page, role)
+        if name and name in page.unread and not (role == "problem" and page.by_screen):
+            raise BaserateError(
+                f"{page.place(page.at)}: the rates would be taken from the study {study.name}, but "
+                f"the column '{name}' may say that they were others. Have it checked against the "
+                f"study with --column {cells.quoted(f'{role}={name}')}, or add --column {role}= "
+                "if it means something else."
+            )
 
 
 def answer_cells(rows: Rows, roles: Roles, unfinished: Mask) -> dict[str, np.ndarray]:
@@ -131,13 +151,12 @@ def _read(rows: Rows, roles: Roles, slot: Slot, unfinished: Mask) -> dict[str, n
     found = {role: roles.texts(rows, role, spec) for role, spec in slot.specs.items()}
     for role in ("answer", "condition", "problem"):
         found[role] = roles.labelled(rows, role, found[role])
-    # R writes NA for no answer.
-    answer, whole = (np.where(found[box] == "NA", "", found[box]) for box in ("answer", "out_of"))
+    found["answer"] = np.where(found["answer"] == "NA", "", found["answer"])  # as R writes none
     if slot.specs["out_of"] or "out_of" in roles.constants:
-        begun = (answer != "") | ((whole != "") & bool(slot.specs["out_of"]))
-        answer = np.where(begun, rows.each(answer + " out of " + whole, str.strip, ""), "")
-    found["answer"] = answer
-    del found["out_of"]
+        # "" is for a problem that has no second box at all.
+        empty = rows.test(found["out_of"], cells.is_missing)
+        empty |= (found["answer"] == "") & (not slot.specs["out_of"])
+        found["out_of"] = np.where(empty, NO_WHOLE, found["out_of"])
     for rate in RATES:
         found[rate] = _rates(rows, roles, found[rate], tuple(slot.specs[rate]))
     if slot.number and not slot.specs["trial"]:
@@ -190,6 +209,7 @@ def _rates(rows: Rows, roles: Roles, texts: Texts, names: tuple[str, ...]) -> Te
 def _describe_problems(rows: Rows, roles: Roles, slot: Slot, found: dict[str, Texts]) -> None:
     """Lay what the mapping says of each problem over what the columns say."""
     problems = roles.mapping.problems
+    from_columns = {rate: found[rate].copy() for rate in RATES if slot.specs[rate]}
     if slot.name:
         found["problem"] = rows.all_of(slot.name)
         _describe(found, np.ones(len(rows), dtype=bool), slot.problem)
@@ -211,6 +231,10 @@ def _describe_problems(rows: Rows, roles: Roles, slot: Slot, found: dict[str, Te
         found["problem"] = names.copy()
         for name in set(names):
             _describe(found, names == name, problems[name])
+    # A rate that the mapping leaves to a column may be each person's own, such as their belief.
+    found["own_rates"] = rows.all_of("")
+    for rate, texts in from_columns.items() if problems else ():
+        found["own_rates"] = np.where(found[rate] == texts, rate, found["own_rates"])
 
 
 def _describe(found: dict[str, Texts], where: Mask, problem: Problem) -> None:

@@ -22,6 +22,10 @@ _YES = {"1", "true", "t", "yes", "y", "x", "present", "wahr", "verdadero", "vrai
 _NO = {"0", "false", "f", "no", "n", "absent", "falsch", "falso", "faux", "onwaar"}
 
 
+TELL_APART = (
+    "If a column tells the two apart, add --between COLUMN for different people with one ID, or "
+    "--within COLUMN for one person."
+)
 UNREAD = "If the column means something else, leave it unread, as with --column trial=."
 
 
@@ -37,9 +41,14 @@ def shown(text: str) -> str:
 
 def listed(names: Iterable[str], most: int = 8) -> str:
     """The first few names, and how many more there are."""
-    every = [name[:60] for name in names]
+    every = [name if len(name) <= 60 else f"{name[:20]}…{name[-39:]}" for name in names]
     more = f" and {len(every) - most} more" if len(every) > most else ""
     return ", ".join(every[:most]) + more
+
+
+def quoted(argument: str) -> str:
+    """As it must be typed on a command line."""
+    return argument if re.fullmatch(r"[\w.=-]+", argument) else f'"{argument}"'
 
 
 def fault(row: pd.Series, column: str, cause: str) -> BaserateError:
@@ -109,6 +118,11 @@ def folded(text: str) -> str:
 def without_zero_decimals(text: str) -> str:
     """`20.0` is 20, as pandas and SPSS save it. Not `1.000`, which may be a thousand."""
     return re.sub(r"^\s*(-?\d+)[.,]00?\s*$", r"\1", text)
+
+
+def level(text: str) -> str:
+    """A level of a factor, such as a session, without stray spaces or decimals."""
+    return without_zero_decimals(label(text))
 
 
 def code(text: str) -> str:

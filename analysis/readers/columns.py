@@ -7,7 +7,17 @@ import numpy as np
 import pandas as pd
 
 from baserate.analysis.dataset import RATES
-from baserate.analysis.readers import advice, answer_layouts, cells, ids, selection, trial_layouts
+from baserate.analysis.readers import (
+    advice,
+    answer_layouts,
+    cells,
+    factors,
+    ids,
+    selection,
+    trial_layouts,
+)
+from baserate.analysis.readers.factors import Declared
+from baserate.analysis.readers.left_out import LeftOut
 from baserate.analysis.readers.mapping import ROLES, Mapping
 from baserate.analysis.readers.page import NoSuchColumn, Page, Rows
 from baserate.analysis.readers.programs import OTHER_SCREEN
@@ -16,7 +26,9 @@ from baserate.analysis.readers.roles import Roles
 from baserate.analysis.readers.sources import Origin, from_file_name
 from baserate.analysis.readers.summary_rows import without_summaries
 from baserate.experiments.journal import Mode
+from baserate.experiments.remark import Remark
 from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.study import Study
 
 Kind = Literal["answers", "trials", "session"]
 Columns = dict[str, np.ndarray]
@@ -27,7 +39,7 @@ _RESULTS = ["status", "included", "study", "mode"]
 _OF_ANSWERS = ["correction", "confidence", "seen_before"]
 _OUR_OWN = [*_RESULTS, "version", "task", "attempt", "screen", "item", "interrupted", *_OF_ANSWERS]
 _BLANK = "no answer, and no sign that a problem was shown"
-HEADINGS = [*(role for role in ROLES if role != "out_of"), *_OUR_OWN]
+HEADINGS = [*ROLES, *_OUR_OWN]
 
 
 @dataclass
@@ -35,12 +47,13 @@ class Namer:
     """Reads page after page with one mapping, and gathers what is to be said about them all."""
 
     mapping: Mapping
-    rates_known: bool  # a study can supply them
+    study: Study | None
     alone: bool  # there is only one page
+    declared: Declared = field(default_factory=Declared)
+    _left_out: LeftOut = field(default_factory=LeftOut)
     _notes: Remarks = field(default_factory=Remarks)
     _warnings: Remarks = field(default_factory=Remarks)
     _met: set[tuple[str, str]] = field(default_factory=set)
-    _names: dict[str, str] = field(default_factory=dict)
 
     def fits(self, origin: Origin) -> bool:
         """Whether a page has the columns to be read."""
@@ -56,11 +69,14 @@ class Namer:
         page = origin.page
         roles = self._roles(origin)
         kind = self._kind(roles)
+        ours = kind == "session" or _is_our_own(page)
         page.check_widths()
         try:
             rows = selection.chosen_rows(page, self.mapping, self._met)
             rows = selection.without_phantom(rows, roles, kind)
-            if kind == "answers" and not (page.by_screen or _is_our_own(page)):
+            if not (ours or page.program):
+                selection.refuse_units(rows, self.mapping)
+            if kind == "answers" and not (page.by_screen or ours):
                 self._find_columns(roles, kind)
                 selection.refuse_question_text(rows, roles)
                 rows = without_summaries(rows, roles)
@@ -68,13 +84,20 @@ class Namer:
         except NoSuchColumn as error:
             raise advice.missing_column(page, str(error)) from None
         used = Rows(page, found.pop("row"))
+        if kind == "answers" and self.study:
+            answer_layouts.refuse_unread_rates(roles, self.study)
+        found |= self._same_person(origin, used, roles, found, ours=ours)
+        if not ours:
+            self._left_out.add(roles, origin.short_name)
+            for doubt in selection.refuse_mixed_modes(used, self.mapping):
+                self._warnings.add(origin, doubt)
         unit = self.mapping.time_unit or ("ms" if page.program == "jsPsych" else "s")
         if unit == "ms" and kind != "session":
             read = cells.in_milliseconds if page.by_screen else cells.in_typed_milliseconds
             found["rt"] = used.each(found["rt"], read, roles.name("rt"))
         for note in notes_on(used, is_session=kind == "session"):
             self._notes.add(origin, note)
-        for doubt in doubts_about(used, is_ours=kind == "session" or _is_our_own(page)):
+        for doubt in doubts_about(used):
             self._warnings.add(origin, doubt)
         headings = {name: name for name in HEADINGS if page.has(name)}
         headings |= {role: roles.name(role) for role, spec in self.mapping.columns.items() if spec}
@@ -86,19 +109,43 @@ class Namer:
         }
 
     def notes(self) -> list[str]:
-        return self._notes.sentences()
+        return [*self._notes.sentences()]
 
     def warnings(self) -> list[str]:
         said = [*self.mapping.keep.items(), *self.mapping.drop.items()]
         return [
             *self._warnings.sentences(),
+            *self._left_out.warnings(),
             *(
-                f"No row has {cells.shown(value)} in the column '{name}': check its spelling."
+                Remark(
+                    "A value by which rows were to be kept or dropped is in no row.",
+                    f"Check the spelling of {cells.shown(value)} in the column '{name}'.",
+                )
                 for name, values in said
                 for value in values
                 if (name, value) not in self._met
             ),
         ]
+
+    def _same_person(
+        self, origin: Origin, used: Rows, roles: Roles, found: Columns, *, ours: bool
+    ) -> Columns:
+        """What `identity` needs. Rows that share an ID and a `record` are surely one person."""
+        page, in_column = origin.page, bool(ids.id_columns(roles))
+        self.declared = self.declared.updated(roles)
+        own_ids = found["participant"]
+        columns = {"ours": np.full(len(used), ours), "id_in_column": np.full(len(used), in_column)}
+        if ours:  # the answers and the trials of one report
+            folder = origin.path.parent if origin.path else ""
+            return columns | {"record": used.all_of(f"our tables in {folder}")}
+        for doubt in ids.second_ids(used, roles, own_ids):
+            self._warnings.add(origin, doubt)
+        if len(set(own_ids)) == 1 and (page.by_screen or not in_column):
+            return columns | {"record": used.all_of(page.grid.name)}
+        # The answers in one row of a wide table.
+        lines = pd.Series(page.grid.lines[used.index]).astype(str).to_numpy(object)
+        columns["record"] = used.all_of(page.grid.name + " ") + lines
+        return columns | factors.undeclared_levels(used, roles, found)
 
     def _roles(self, origin: Origin) -> Roles:
         origin.page.fields = from_file_name(origin, self.mapping)
@@ -110,7 +157,7 @@ class Namer:
             return "session"
         lacking: dict[Literal["answers", "trials"], list[str]] = {}
         if self.mapping.kind != "trials":
-            lacking["answers"] = answer_layouts.lacking(roles, rates_known=self.rates_known)
+            lacking["answers"] = answer_layouts.lacking(roles, rates_known=bool(self.study))
         if self.mapping.kind != "answers":
             lacking["trials"] = trial_layouts.lacking(roles)
         whole = [kind for kind in lacking if not lacking[kind]]
@@ -150,6 +197,7 @@ class Namer:
         page = rows.page
         unfinished = selection.unfinished(rows)
         found = self._cells(rows, roles, kind, unfinished)
+        found |= factors.declared_levels(Rows(page, found["row"]), roles)
         if kind == "session":
             return found
         idle = (page.fates[rows.index] == "") & ~np.isin(rows.index, found["row"])
@@ -159,28 +207,25 @@ class Namer:
         if unfinished.any():
             broke_off = np.isin(found["row"], rows.index[unfinished])
             found["status"] = np.where(broke_off, "incomplete", "").astype(object)
-            finished = {"", *found["participant"][~broke_off]}
-            again = broke_off & np.array([who in finished for who in found["participant"]], bool)
+            # Someone who broke off and started again counts once, by the finished response.
+            apart = [name for name in found if name.startswith((factors.BETWEEN, factors.WITHIN))]
+            apart += ["condition"] if self.mapping.between or self.mapping.within else []
+            who = pd.MultiIndex.from_arrays([found[name] for name in ("participant", *apart)])
+            again = broke_off & (who.isin(who[~broke_off]) | (found["participant"] == ""))
             page.fates[found["row"][again]] = "unfinished in Qualtrics, and no ID of its own"
             found = {name: values[~again] for name, values in found.items()}
         return found
 
     def _ids(self, origin: Origin, roles: Roles, found: Columns) -> np.ndarray:
         used = Rows(origin.page, found["row"])
-        if ids.id_columns(roles):
-            return ids.from_columns(used, roles)
+        if names := ids.id_columns(roles):
+            return roles.texts(used, "participant", names)
         if "participant" in roles.constants or not len(used):
             return used.all_of(roles.constants.get("participant", ""))
         wide = "answer" in found and answer_layouts.is_wide(roles)
-        way = ids.way_without_column(roles, found, wide, self.alone)
+        way = ids.way_without_column(used, roles, found, wide=wide, alone=self.alone)
         said = self._notes if self.mapping.ids else self._warnings
-        said.add(origin, f"with no column of IDs, each {way} was taken as one participant.")
-        source = origin.page.grid.name
-        if (other := self._names.setdefault(origin.name, source)) != source:
-            raise BaserateError(
-                f"{source} and {other} have one name, which is to serve as the ID. Say where in "
-                'the path the ID is, as in file_name = "{participant}/*" in the mapping.'
-            )
+        said.add(origin, Remark(f"With no column of IDs, each {way} was taken as one participant."))
         if way == "file":
             return used.all_of(origin.name)
         return ids.from_rows(used, "" if self.alone else f"{origin.name} ")

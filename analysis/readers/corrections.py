@@ -28,11 +28,11 @@ class _Correction:
 
 
 def correct(
-    datasets: list[Dataset], source: Path | pd.DataFrame, *, unit_given: bool
+    datasets: list[Dataset], source: Path | pd.DataFrame, *, unit_given: bool, encoding: str | None
 ) -> list[Dataset]:
     """Add `correction` to the answers. Of two corrections that fit, the narrower one holds."""
     # A table's data set is named after its file or its --study, which may since have changed.
-    corrections = _read(source, _NARROWING + (["study"] if len(datasets) > 1 else []))
+    corrections = _read(source, _NARROWING + (["study"] if len(datasets) > 1 else []), encoding)
     matched: set[str] = set()
     done = [_apply(dataset, corrections, matched, unit_given) for dataset in datasets]
     for correction in corrections:
@@ -46,11 +46,15 @@ def correct(
     return done
 
 
-def _read(source: Path | pd.DataFrame, narrowing: list[str]) -> list[_Correction]:
+def _read(
+    source: Path | pd.DataFrame, narrowing: list[str], encoding: str | None
+) -> list[_Correction]:
     def fits(page: Page) -> bool:
         return all(map(page.has, _NEEDED))
 
-    [origin] = open_pages([source], Mapping(), _NEEDED + narrowing, lambda o: fits(o.page), [])
+    [origin] = open_pages(
+        [source], Mapping(encoding=encoding), _NEEDED + narrowing, lambda o: fits(o.page), []
+    )
     page = origin.page
     if not fits(page):
         raise BaserateError(

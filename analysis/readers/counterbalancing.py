@@ -13,23 +13,19 @@ import pandas as pd
 from baserate.analysis.readers import cells
 from baserate.analysis.readers.page import Mask
 from baserate.stimuli.codes import role_and_pair, symptoms_of
-from baserate.stimuli.diseases import Diagnosis
 from baserate.stimuli.errors import BaserateError
-from baserate.stimuli.phases import Patient
-from baserate.stimuli.study import Study
 
 _OPENING = 12  # trials
 _CHANCE = 1e-4
 _CHANCE_OF_MIRRORS = 0.005  # laxer, as the counts must also be exact mirror images
 
 
-def refuse_mixed_training(trials: pd.DataFrame, study: Study | None) -> None:
+def refuse_mixed_training(trials: pd.DataFrame) -> None:
     """`trials` are tidy and in order, and still know their lines."""
     taught = (trials["phase"] == "training") & (trials["disease"] != "")
-    for condition, rows in trials[taught & (trials["task"] == "")].groupby("condition"):
+    for _, rows in trials[taught & (trials["task"] == "")].groupby("condition"):
         person, people = pd.factorize(rows["participant"])
-        task = study.design(condition).diagnosis if study else None
-        for odd, how in _differences(rows, person, task):
+        for odd, how in _differences(rows, person):
             if len(odd):
                 place = cells.place(rows.iloc[(person == odd[0]).argmax()])
                 raise BaserateError(
@@ -41,16 +37,9 @@ def refuse_mixed_training(trials: pd.DataFrame, study: Study | None) -> None:
                 )
 
 
-def _differences(
-    rows: pd.DataFrame, person: Any, task: Diagnosis | None
-) -> Iterator[tuple[Any, str]]:
+def _differences(rows: pd.DataFrame, person: Any) -> Iterator[tuple[Any, str]]:
     disease, diseases = pd.factorize(rows["disease"])
     case, cases = pd.factorize(rows["symptoms"])
-    if task:
-        known = np.array([[Patient(c, d) in task.frequencies for d in diseases] for c in cases])
-        foreign = np.bincount(person, ~known[case, disease]) / np.bincount(person) > 0.5
-        if not foreign.all():  # or it is the study that is wrong
-            yield np.flatnonzero(foreign), "most of their cases have other diseases in the study"
     pairs = [(f"C{code[1:]}", code) for code in diseases if role_and_pair(code)[0] == "R"]
     if not pairs and len(diseases) == 2:
         pairs = [tuple(rows["disease"].value_counts().index)]

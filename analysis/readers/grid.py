@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from baserate.experiments.remark import Remark
 from baserate.stimuli.errors import BaserateError
-from baserate.stimuli.textfile import read_text
+from baserate.stimuli.textfile import decode_file
 
 MAX_BYTES = 250_000_000
 MAX_LINES = 5_000_000
@@ -32,7 +33,7 @@ class Grid:
     lines: NDArray[np.int64]  # where each row starts
     widths: NDArray[np.int64]  # cells in each row before padding
     counted_in: str = "line"
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Remark, ...] = ()
 
 
 class EmptyFile(BaserateError):
@@ -51,9 +52,10 @@ def count_headings(rows: Iterable[Iterable[str]], headings: Collection[str]) -> 
     return [len(expected.intersection(map(plain, row))) for row in rows]
 
 
-def file_grid(path: Path, headings: Collection[str]) -> Grid:
+def file_grid(path: Path, headings: Collection[str], encoding: str | None = None) -> Grid:
     """Read a delimited text file. Its delimiter is the one that sets most `headings` apart."""
-    name, text = str(path), read_text(path, MAX_BYTES)
+    decoded = decode_file(path, MAX_BYTES, encoding)
+    name, text = str(path), decoded.text
     if not text.strip():
         raise EmptyFile(f"{path} is empty.")
     refuse_over(name, text.count("\n"), MAX_LINES, "lines")
@@ -89,7 +91,18 @@ def file_grid(path: Path, headings: Collection[str]) -> Grid:
     refuse_over(name, len(widths) * width, MAX_CELLS, "cells")
     cells = np.full((len(widths), width), "", dtype=object)
     cells[np.arange(width) < np.array(widths)[:, None]] = np.array(flat, dtype=object)
-    return Grid(name, cells, np.array(lines), np.array(widths))
+    doubts = () if decoded.is_unicode or encoding else (_guessed(decoded.encoding, flat),)
+    return Grid(name, cells, np.array(lines), np.array(widths), warnings=doubts)
+
+
+def _guessed(encoding: str, texts: list[str]) -> Remark:
+    """No detector is reliable on a few characters, so the user is shown what came of them."""
+    example = next((text[:40] for text in texts if not text.isascii()), "")
+    return Remark(
+        f"Text that is not Unicode was read as {encoding}.",
+        f"If {example!r} is garbled, add --encoding with the right one, such as cp1252 (western "
+        "Europe), cp1250, cp1251, gb18030, cp932 or mac-roman, or save the file as UTF-8.",
+    )
 
 
 def frame_grid(frame: pd.DataFrame, name: str) -> Grid:

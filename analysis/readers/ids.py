@@ -1,12 +1,17 @@
-"""Whose a page's rows are: by a column, by the file's name, or else by the row."""
+"""Finds the participant ID of each row: in a column, in the file's name, or else the row's own."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from baserate.analysis.dataset import RATES
-from baserate.analysis.readers import advice
+from baserate.analysis.readers import advice, cells
+from baserate.analysis.readers.factors import PERSON_COLUMN
+from baserate.analysis.readers.grid import plain
 from baserate.analysis.readers.page import Rows, Texts
 from baserate.analysis.readers.roles import Roles
+from baserate.experiments.remark import Remark
 from baserate.stimuli.errors import BaserateError
 
 
@@ -18,46 +23,68 @@ def id_columns(roles: Roles) -> tuple[str, ...]:
     return tuple(roles.spec("participant"))
 
 
-def from_columns(rows: Rows, roles: Roles) -> Texts:
-    names = id_columns(roles)
-    ids = roles.texts(rows, "participant", names)
-    if roles.page.by_screen and (ids == "").any():
-        # Such a file may give the ID only once, on the screen that asked for it.
-        given = set(roles.texts(_all_data(rows), "participant", names)) - {""}
-        ids = rows.all_of(given.pop()) if len(given) == 1 else ids
-    return ids
+def way_without_column(
+    used: Rows, roles: Roles, found: dict[str, np.ndarray], *, wide: bool, alone: bool
+) -> str:
+    """`file` or `row`: what stands for a person in a page that has no column of IDs.
 
-
-def _all_data(rows: Rows) -> Rows:
-    page = rows.page
-    return Rows(page, np.flatnonzero(~np.isin(page.fates, ["header", "above the header"])))
-
-
-def way_without_column(roles: Roles, found: dict[str, np.ndarray], wide: bool, alone: bool) -> str:
-    """`file` or `row`: what stands for a person in a page that has no column of IDs."""
+    It must be declared, unless a single table leaves nothing else possible.
+    """
     page = roles.page
     if roles.mapping.ids:
         return roles.mapping.ids
-    if not roles.given("participant") and (likely := advice.guess(page, "participant")):
-        raise BaserateError(
-            f"{page.place(page.at)}: no column is named 'participant'. If '{likely}' holds the "
-            f'IDs, add --column "participant={likely}". If not, add --ids file if each file is '
-            "one person, or --ids row if each row is."
+    likely = [] if roles.given("participant") else advice.candidates(page, "participant")
+    if alone and not likely:
+        if page.by_screen or "answer" not in found:
+            return "file"
+        problems = pd.DataFrame({name: found[name] for name in ("problem", *RATES)})
+        one_row_each = wide or page.program == "Qualtrics" or len(problems.drop_duplicates()) == 1
+        likely = _could_be_ids(used)
+        numbered = not wide and (found["trial"] != "").any()
+        if len(set(used.index)) == 1 or (one_row_each and not likely and not numbered):
+            return "row"
+    name = cells.quoted(f"participant={likely[0] if len(likely) == 1 else 'COLUMN'}")
+    perhaps = f" (perhaps {' or '.join(map(repr, likely[:4]))})" if likely else ""
+    raise BaserateError(
+        f"{page.place(page.at)}: no column is named 'participant'. If a column holds the IDs"
+        f"{perhaps}, add --column {name}. If none does, add --ids file if each file is one "
+        "person, or --ids row if each row is."
+    )
+
+
+def _could_be_ids(used: Rows) -> list[str]:
+    """Unread columns that would make one person of several rows."""
+    page, index = used.page, np.unique(used.index)
+    likely = []
+    for position, name in enumerate(page.header):
+        if name and position not in page.read:
+            filled = [text for text in page.grid.cells[index, position] if text.strip()]
+            likely += [name] if 1 < len(set(filled)) < len(filled) else []
+    return likely
+
+
+def second_ids(used: Rows, roles: Roles, own_ids: Texts) -> Iterator[Remark]:
+    """A column such as `worker` may show that one person took part under several IDs."""
+    page = used.page
+    for position, name in enumerate(page.header):
+        if position in page.read or not PERSON_COLUMN.fullmatch(plain(name)):
+            continue
+        pairs = pd.DataFrame({"id": own_ids, "other": page.grid.cells[used.index, position]})
+        pairs = pairs[~used.test(pairs["other"].to_numpy(), roles.is_nothing)].drop_duplicates()
+        again = pairs.index[pairs.duplicated("other")]
+        if not len(again) or pairs["other"].nunique() == 1:
+            continue
+        if page.program == "Qualtrics" and not roles.given("participant"):
+            raise BaserateError(
+                f"{page.place(used.index[again[0]])}, column '{name}': an earlier response has "
+                f"{cells.shown(pairs['other'][again[0]])} too. If this column holds the IDs, add "
+                f"--column {cells.quoted(f'participant={name}')}. If each response is another "
+                "person, add --column participant=ResponseId."
+            )
+        yield Remark(
+            "Some IDs that were taken as different people agree in another column of IDs.",
+            f"If '{name}' says who is who, add --column {cells.quoted(f'participant={name}')}.",
         )
-    if page.by_screen or "answer" not in found:
-        return "file"
-    if len(set(found["row"])) == 1:
-        return "row" if alone else "file"
-    problems = pd.DataFrame({name: found[name] for name in ("problem", *RATES)}).drop_duplicates()
-    if wide or page.program == "Qualtrics" or len(problems) == 1:
-        return "row"
-    if alone or len(problems) < len(found["row"]):
-        raise BaserateError(
-            f"{page.place(page.at)}: no column is named 'participant', and the rows hold several "
-            "problems. Name the IDs with --column participant=COLUMN. If there are none, add "
-            "--ids file if each file is one person, or --ids row if each row is."
-        )
-    return "file"
 
 
 def from_rows(rows: Rows, prefix: str) -> Texts:

@@ -137,6 +137,8 @@ class Mapping(Table):
         for role, spec in self.columns.items():
             if isinstance(spec, dict) and role not in _BY_FILLED_COLUMN:
                 raise Misfit("name one column, or a list of columns.", "columns", role)
+            if spec == ("?",):
+                raise Misfit("replace the ? with the name of a column.", "columns", role)
             if not spec and role in ("answer", "response"):
                 raise Misfit("this cannot be left unread. Name its column.", "columns", role)
         for role, value in self.constants.items():

@@ -74,6 +74,10 @@ class Page:
         """Whether it has a row for every screen, and not only for responses."""
         return self.program in ("jsPsych", "PsychoPy")
 
+    @property
+    def unread(self) -> list[str]:
+        return [name for i, name in enumerate(self.header) if name and i not in self.read]
+
     def place(self, row: int) -> str:
         grid = self.grid
         return f"{grid.name}, {grid.counted_in} {grid.lines[row]}" if grid.lines[row] else grid.name
@@ -97,6 +101,10 @@ class Page:
 
     def count(self, name: str) -> int:
         return len(self._alike(name))
+
+    def nth(self, position: int) -> int:
+        """Which of the columns of its name this is, from 1."""
+        return self._positions[heading(self.header[position])].index(position) + 1
 
     def twice(self, name: str) -> BaserateError:
         return BaserateError(
@@ -199,6 +207,15 @@ class Rows:
                 page.lacking.add(name)
                 return texts
         raise NoSuchColumn(name)
+
+    def given_once(self, read: Callable[["Rows"], Texts]) -> Texts:
+        """A program's log may give an ID or a condition only on the one screen that set it."""
+        texts, page = read(self), self.page
+        if not (page.by_screen and (texts == "").any()):
+            return texts
+        every = Rows(page, np.flatnonzero(~np.isin(page.fates, ["header", "above the header"])))
+        given = set(read(every)) - {""}
+        return self.all_of(given.pop()) if len(given) == 1 else texts
 
     def each(self, texts: Texts, read: Callable[[str], object], name: str) -> Texts:
         """Read each distinct text once. A refusal is placed at its first row."""

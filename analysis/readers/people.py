@@ -5,47 +5,45 @@ from typing import get_args
 import pandas as pd
 
 from baserate.analysis.dataset import PARTICIPANT_COLUMNS
-from baserate.analysis.readers import cells
+from baserate.analysis.readers import cells, identity
+from baserate.analysis.readers.against_study import check_conditions
+from baserate.analysis.readers.factors import Declared
 from baserate.experiments.journal import Outcome
+from baserate.experiments.remark import Remark
 from baserate.stimuli.study import NO_CONDITION, Study
 
 _STATUSES = [*get_args(Outcome), "incomplete"]
 _NO_ID = "the ID is missing. Fill it in, or take it from the file's name with --ids file."
 
 
-def identify(rows: pd.DataFrame, study: Study | None, notes: list[str]) -> pd.DataFrame:
-    """Give every row its ID, the `group` that person was in, its condition and their status."""
+def identify(
+    rows: pd.DataFrame,
+    declared: Declared,
+    study: Study | None,
+    notes: list[str],
+    warnings: list[str],
+) -> pd.DataFrame:
+    """Give every row its person, the `group` that they were in, its condition and their status."""
     status = cells.one_of(_STATUSES, "a status")
     rows = rows.assign(
         participant=cells.convert(rows, "participant", cells.label),
         status=cells.convert(rows, "status", lambda text: text.strip() and status(text)),
-        condition=_conditions(rows, study, notes),
+        condition=_conditions(rows, study, warnings),
+        occasion=identity.occasions(rows),
     )
     cells.refuse(rows, rows["participant"] == "", "participant", _NO_ID)
-    ids = rows.drop_duplicates("participant")
-    if repeat := cells.first_repeat(ids.assign(id=ids["participant"].map(cells.folded)), ["id"]):
-        first, later = repeat
-        raise cells.fault(
-            later,
-            "participant",
-            f"{cells.shown(later['participant'])} is, but for case or a full stop, the ID at "
-            f"{cells.place(first)}. Spell one person's ID alike, and two people's apart.",
-        )
+    rows = identity.split_by_columns(rows, notes)
+    rows["condition"] = _fill_conditions(rows, identity.is_between(declared, study), notes)
+    if study:
+        check_conditions(rows, study, warnings)
+    rows["group"] = cells.convert(rows, "condition", lambda name: _group(name, study))
+    rows = identity.split_by_condition(rows, declared, study, notes, warnings)
+    _refuse_two_spellings(rows)
+    identity.refuse_undeclared(rows, declared, study)
+    identity.check_within(rows, declared, warnings)
     if clash := cells.first_clash(rows[rows["status"] != ""], ["participant"], ["status"]):
         raise cells.fault(clash[1], "status", f"this ID has another at {cells.place(clash[0])}.")
 
-    rows["condition"] = _fill_conditions(rows, notes)
-    rows["group"] = cells.convert(rows, "condition", lambda name: _group(name, study))
-    if clash := cells.first_clash(rows[rows["screen"] == "trial"], ["participant"], ["group"]):
-        first, later = clash
-        raise cells.fault(
-            later,
-            "condition",
-            f"{cells.shown(later['participant'])} has trials in another condition at "
-            f"{cells.place(first)}, and learning is analysed in one condition a person. Give "
-            "different people different IDs, or analyse each condition from a file of its own. "
-            "If the column means something else, leave it unread with --column condition=.",
-        )
     # A session's diagnosis tasks are learnt apart, so each is a condition of its own.
     tasks = rows.loc[(rows["screen"] == "trial") & (rows["task"] != ""), ["condition", "task"]]
     tasks = tasks[tasks.groupby("condition")["task"].transform("nunique") > 1]
@@ -53,7 +51,19 @@ def identify(rows: pd.DataFrame, study: Study | None, notes: list[str]) -> pd.Da
     return rows
 
 
-def participants(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _refuse_two_spellings(rows: pd.DataFrame) -> None:
+    ids = rows.drop_duplicates("participant")
+    if repeat := cells.first_repeat(ids.assign(key=ids["participant"].map(cells.folded)), ["key"]):
+        first, later = repeat
+        raise cells.fault(
+            later,
+            "participant",
+            f"{cells.shown(later['id'])} is, but for case or a full stop, the ID at "
+            f"{cells.place(first)}. Spell one person's ID alike, and two people's apart.",
+        )
+
+
+def participants(rows: pd.DataFrame) -> pd.DataFrame:
     """One row for each person, in the order met."""
 
     def joined(column: str, joint: str) -> pd.Series:
@@ -71,15 +81,6 @@ def participants(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     ).fillna({"status": "complete"})
     if within := _with_several(rows, ["participant"], "group"):
         people.loc[within, "flags"] = "in several conditions"
-        notes.append(
-            "These IDs are in several conditions, and each was taken as one person, whose answers "
-            f"count in the condition of their row: {cells.listed(within)}."
-        )
-    if spread := _with_several(rows, ["participant", "screen"], "source"):
-        notes.append(
-            "These IDs are in several files of one kind, and each was taken as one person: "
-            f"{cells.listed(spread)}."
-        )
     return people.reset_index()[PARTICIPANT_COLUMNS].astype(str)
 
 
@@ -88,42 +89,58 @@ def _with_several(rows: pd.DataFrame, key: list[str], column: str) -> list[str]:
     return list(distinct.loc[distinct.duplicated(key), "participant"].unique())
 
 
-def _conditions(rows: pd.DataFrame, study: Study | None, notes: list[str]) -> pd.Series:
+def _conditions(rows: pd.DataFrame, study: Study | None, warnings: list[str]) -> pd.Series:
     spelt = cells.first_spelling()
     own = {cells.folded(name): name for name in study.conditions} if study else {}
     names = cells.convert(
         rows, "condition", lambda text: own.get(cells.folded(text)) or spelt(text)
     )
-    if names.nunique() < cells.convert(rows, "condition", cells.label).nunique():
-        notes.append("Conditions that differ only in case or a full stop were taken as one.")
+    written = cells.convert(rows, "condition", cells.label)
+    if len(merged := names[written.groupby(names).transform("nunique") > 1].unique()):
+        warnings.append(
+            Remark(
+                "Conditions that differ only in case or a full stop were taken as one: "
+                f"{cells.listed(merged)}.",
+                "If they are different, give each a name with --label condition.TEXT=NAME.",
+            )
+        )
     return names
 
 
-def _fill_conditions(rows: pd.DataFrame, notes: list[str]) -> pd.Series:
-    """An empty cell takes the person's one condition, as when only one of two tables gives it."""
+def _fill_conditions(rows: pd.DataFrame, between: bool, notes: list[str]) -> pd.Series:
+    """An empty cell takes the person's condition, where they are known to have only one.
+
+    Otherwise it may stand for a condition of its own, which would vanish into another.
+    """
     empty = rows["condition"] == ""
-    named = rows.loc[~empty, ["participant", "condition"]].drop_duplicates()
-    if named.empty or not empty.any():
+    if empty.all() or not empty.any():
         return rows["condition"].mask(empty, NO_CONDITION)
+    named = rows.loc[~empty, ["participant", "condition"]].drop_duplicates()
     several = rows["participant"].isin(_with_several(named, ["participant"], "condition"))
     cells.refuse(rows, empty & several, "condition", "it is missing, and this ID has several.")
     only = named.drop_duplicates("participant").set_index("participant")["condition"]
-    # One empty cell among filled ones would otherwise make a condition of its own.
-    among_filled = rows["source"].isin(rows["source"][~empty].unique())
+    known = rows["participant"].isin(only.index)
+    # Answers and trials may be two tables, of which only one gives the condition.
+    among_filled = rows["screen"].isin(rows["screen"][~empty].unique())
+    remedy = "Fill it in, or leave such rows out with --drop COLUMN= (an empty value)."
+    cells.refuse(rows, empty & among_filled & ~known, "condition", f"it is missing. {remedy}")
+    in_row = (~empty).groupby([rows["source"], rows["line"]]).transform("any")
     cells.refuse(
         rows,
-        empty & among_filled & ~rows["participant"].isin(only.index),
+        empty & among_filled & ~in_row & (not between),
         "condition",
-        "it is missing. Fill it in, or leave such rows out with --drop COLUMN= (an empty value).",
+        f"it is missing. If each person was in one condition, add --between condition. {remedy}",
     )
     notes.append(
-        f"Rows with no condition took that of their participant, or else '{NO_CONDITION}': "
-        f"{empty.sum()}."
+        Remark(
+            f"Rows with no condition took that of their participant, or else '{NO_CONDITION}': "
+            f"{empty.sum()}."
+        )
     )
     return rows["condition"].mask(empty, rows["participant"].map(only).fillna(NO_CONDITION))
 
 
 def _group(condition: str, study: Study | None) -> str:
-    """The condition without the task of a `condition/task`. The study refuses one it lacks."""
+    """The condition without the task of a `condition/task`."""
     name, _, task = condition.partition("/")
     return name if study and task in study.design(condition).tasks else condition

@@ -11,6 +11,7 @@ from baserate.analysis.dataset import REVISED_PLAN, Dataset
 from baserate.analysis.readers.corrections import correct
 from baserate.analysis.readers.gather import gather
 from baserate.analysis.readers.inputs import Source, Sources, sort_inputs
+from baserate.analysis.readers.left_out import unscored_conditions
 from baserate.analysis.readers.mapping_layers import MappingSource, load_mapping, mapping_files
 from baserate.experiments.progress import working
 from baserate.stimuli.errors import BaserateError
@@ -51,11 +52,20 @@ def read_datasets(
         pool_versions=pool_versions,
     )
     if coded is not None:
-        datasets = correct(datasets, coded, unit_given=bool(unit or mapped.unit))
+        datasets = correct(
+            datasets, coded, unit_given=bool(unit or mapped.unit), encoding=mapped.encoding
+        )
+    datasets = [_with_unscored_named(dataset) for dataset in datasets]
     datasets = [replace(_planned(dataset, given), aids=aids) for dataset in datasets]
     if tolerance is not None:
         datasets = [_with_tolerance(dataset, tolerance) for dataset in datasets]
     return datasets, remarks
+
+
+def _with_unscored_named(dataset: Dataset) -> Dataset:
+    """An export already holds what was said of its data."""
+    warnings = dict.fromkeys([*dataset.warnings, *unscored_conditions(dataset)])
+    return replace(dataset, warnings=tuple(warnings))
 
 
 def _with_tolerance(dataset: Dataset, tolerance: float) -> Dataset:

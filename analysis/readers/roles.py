@@ -62,6 +62,11 @@ class Roles:
         spec = self.spec(role) if spec is None else spec
         if not spec:
             return rows.all_of(self.constants.get(role, ""))
+        if role in ("participant", "condition"):
+            return rows.given_once(lambda own: self._from_columns(own, role, spec))
+        return self._from_columns(rows, role, spec)
+
+    def _from_columns(self, rows: Rows, role: str, spec: Spec) -> Texts:
         if isinstance(spec, dict):
             filled = {name: self.filled(rows, name) for name in spec.values()}
             parts = [np.where(filled[name], rows.all_of(key), "") for key, name in spec.items()]
@@ -105,8 +110,9 @@ class Roles:
 
     def _unwrapped(self, role: str, text: str) -> str:
         if text in programs.NOTHING:
-            # Someone may type the word into a box, and a task may offer it as a choice.
-            meant = text == "None" and any(text in own for own in self.mapping.labels.values())
+            # A task may offer the word as a choice, and a control group may be called so.
+            labelled = any(text in own for own in self.mapping.labels.values())
+            meant = text == "None" and (labelled or role == "condition")
             return text if meant else ""
         members = None if role == "symptoms" else programs.items(text)
         if members is None:

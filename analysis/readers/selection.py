@@ -1,17 +1,27 @@
 """Which of a page's rows are responses that the user wants read."""
 
 import re
+from collections.abc import Iterator
+from typing import get_args
 
 import numpy as np
 
 from baserate.analysis.readers import cells, ids, programs
+from baserate.analysis.readers.grid import plain
 from baserate.analysis.readers.mapping import Mapping
 from baserate.analysis.readers.page import Mask, Page, Rows
 from baserate.analysis.readers.roles import Roles
+from baserate.experiments.journal import Mode
+from baserate.experiments.remark import Remark
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.typed import read_answer
 
 _WORD = re.compile(r"[^\W\d_]{2}")
+_UNIT = re.compile(
+    r"(in )?(%|per ?cent(age)?|proportion|0 ?(-|–|to) ?1(00)? ?%?|ms|m?sec|(milli)?seconds|units?)"
+    r"|[(\[][^()\[\]'\",]{1,12}[)\]]",  # or a short word in brackets
+    re.IGNORECASE,
+)
 
 
 def chosen_rows(page: Page, mapping: Mapping, met: set[tuple[str, str]]) -> Rows:
@@ -38,6 +48,40 @@ def chosen_rows(page: Page, mapping: Mapping, met: set[tuple[str, str]]) -> Rows
 
 def _either(values: tuple[str, ...]) -> str:
     return cells.listed([value or "empty" for value in values]).replace(", ", " or ")
+
+
+def refuse_mixed_modes(rows: Rows, mapping: Mapping) -> Iterator[Remark]:
+    """Another lab's column `mode` may mean anything, so it is not read, and not passed over."""
+    page = rows.page
+    if page.count("mode") != 1 or "mode" in map(plain, [*mapping.keep, *mapping.drop]):
+        return
+    unreal = rows.among("mode", [mode for mode in get_args(Mode) if mode != "real"])
+    if len(rows) and unreal.all():
+        yield Remark(
+            "The column 'mode' calls the rows pilot or simulated, but they were taken as real."
+        )
+    elif unreal.any():
+        modes = dict.fromkeys(map(str.strip, rows.column("mode")))
+        keep = " ".join(f"--keep {cells.quoted(f'mode={mode}')}" for mode in modes)
+        drop = cells.quoted(f"mode={rows.column('mode')[unreal][0].strip()}")
+        cause = f"these are not real data, but other rows may be. Add --drop {drop} to leave them "
+        raise rows.fault(unreal, "mode", cause + f"out, or {keep} to pool all rows.")
+
+
+def refuse_units(rows: Rows, mapping: Mapping) -> None:
+    """A row such as `,%,ms` under the column names, where the first person would be."""
+    page = rows.page
+    if "header_rows" in mapping.model_fields_set or not len(rows) or rows.index[0] != page.at + 1:
+        return
+    texts = [text.strip() for text in page.grid.cells[rows.index[0]]]
+    units = [text for text in texts if _UNIT.fullmatch(text)]
+    if units and not any(re.search(r"\d", text) for text in texts if text not in units):
+        raise BaserateError(
+            f"{page.place(rows.index[0])}: this looks like a row of units under the header, not a "
+            f"participant: it has {cells.shown(units[0])} and no number. Add --header-rows 2 to "
+            "pass over it, and give the units with --unit, --rate-unit and --time-unit. If it is "
+            "a person, add --header-rows 1."
+        )
 
 
 def refuse_question_text(rows: Rows, roles: Roles) -> None:
@@ -67,9 +111,9 @@ def refuse_question_text(rows: Rows, roles: Roles) -> None:
     if odd:
         raise BaserateError(
             f"{page.place(rows.index[0])}: this looks like more of the header, not a participant: "
-            f"it has {cells.shown(max(sorted(over_numbers), key=len))} above numbers. Put "
-            "header_rows = 2 in the mapping (or more, to count every such row), or "
-            "header_rows = 1 if it is a person."
+            f"it has {cells.shown(max(sorted(over_numbers), key=len))} above numbers. Add "
+            "--header-rows 2 (header_rows = 2 in a mapping; more if there are more such rows), or "
+            "--header-rows 1 if it is a person."
         )
 
 

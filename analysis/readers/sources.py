@@ -12,6 +12,7 @@ from baserate.analysis.readers.grid import EmptyFile, file_grid, frame_grid
 from baserate.analysis.readers.mapping import WILDCARD, Mapping
 from baserate.analysis.readers.page import Page, heading
 from baserate.analysis.readers.programs import SIGNS
+from baserate.experiments.remark import Remark
 from baserate.stimuli.errors import BaserateError, suggest
 
 EVERY_SHEET = "*"
@@ -23,6 +24,14 @@ class Origin:
     page: Page
     path: Path | None
     name: str  # of the file or the sheet, which may have to serve as an ID
+
+    @property
+    def short_name(self) -> str:
+        """The file with its folder, and its sheet."""
+        name = self.page.grid.name
+        if not self.path:
+            return name
+        return name.replace(str(self.path), "/".join(self.path.parts[-2:]), 1)
 
 
 def open_pages(
@@ -50,7 +59,11 @@ def open_pages(
             origins += _sheets(source, mapping, headings, fits, warnings)
             continue
         try:
-            page = Page(file_grid(source, [*headings, *SIGNS]), headings, mapping.header_rows)
+            page = Page(
+                file_grid(source, [*headings, *SIGNS], mapping.encoding),
+                headings,
+                mapping.header_rows,
+            )
         except EmptyFile:  # as a session leaves it that was closed at once
             empty.append(source.name)
             if len(empty) == len(sources):
@@ -58,7 +71,9 @@ def open_pages(
         else:
             origins.append(Origin(page, source, source.stem))
     if empty:
-        warnings.append(f"These files are empty: {cells.listed(empty)}.")
+        warnings.append(
+            Remark(f"Files that are empty: {len(empty)}.", f"They are: {', '.join(empty)}.")
+        )
     logs = [origin.page for origin in origins if origin.page.by_screen]
     if len(logs) > 1:
         written = {heading(name) for page in logs for name in page.header}
@@ -74,7 +89,8 @@ def _sheets(
     fits: Callable[[Origin], bool],
     warnings: list[str],
 ) -> list[Origin]:
-    grids = workbook.sheet_grids(path)
+    hidden: list[str] = []
+    grids = workbook.sheet_grids(path, hidden)
     if not grids:
         raise BaserateError(f"{path} is empty.")
     pages = {title: Page(grid, headings, mapping.header_rows) for title, grid in grids.items()}
@@ -95,8 +111,15 @@ def _sheets(
                 f"{'more than one' if chosen else 'none'} has the columns needed. Name each that "
                 f'is to be read with --sheet NAME, or all with --sheet "{EVERY_SHEET}".'
             )
-        others = cells.listed(title for title in pages if title not in chosen)
-        warnings.append(f"{path.name}: only the sheet '{chosen[0]}' was read, and not: {others}.")
+    others = [title for title in pages if title not in chosen]
+    if others := others + [f"{title} (hidden)" for title in hidden]:
+        warnings.append(
+            Remark(
+                f"Sheets of a workbook that were not read: {len(others)}.",
+                f"Of {path.name}, only {cells.listed(map(repr, chosen))} was read, and not: "
+                f"{', '.join(others)}.",
+            )
+        )
     return [Origin(pages[t], path, t if len(chosen) > 1 else path.stem) for t in chosen]
 
 

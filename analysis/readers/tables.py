@@ -2,7 +2,7 @@
 
 Each source becomes a grid of text (`grid`, `workbook`), a page with a header (`page`), and then
 rows under our column names (`columns`, by way of the `mapping`). The rows are joined and only then
-read (`people`, `tidy_answers`, `tidy_trials`), so checks span the files.
+read (`copies`, `people`, `tidy_answers`, `tidy_trials`), so checks span the files.
 """
 
 from collections import Counter
@@ -16,8 +16,11 @@ import pandas as pd
 
 from baserate.analysis.dataset import ANSWER_COLUMNS, RATES, TRIAL_COLUMNS, Dataset
 from baserate.analysis.readers import cells
+from baserate.analysis.readers.against_study import check_cases, name_after_study, rates_from_study
 from baserate.analysis.readers.columns import HEADINGS, Columns, Namer
+from baserate.analysis.readers.copies import without_copies
 from baserate.analysis.readers.counterbalancing import refuse_mixed_training
+from baserate.analysis.readers.factors import Declared
 from baserate.analysis.readers.ledger import ledger
 from baserate.analysis.readers.mapping import Mapping
 from baserate.analysis.readers.own_tables import (
@@ -28,14 +31,10 @@ from baserate.analysis.readers.own_tables import (
 )
 from baserate.analysis.readers.people import identify, participants
 from baserate.analysis.readers.sources import Origin, open_pages
-from baserate.analysis.readers.tidy_answers import (
-    name_after_study,
-    rates_from_study,
-    tidy_answers,
-    unit_doubts,
-)
+from baserate.analysis.readers.tidy_answers import tidy_answers, unit_doubts, with_wholes
 from baserate.analysis.readers.tidy_trials import tidy_trials
 from baserate.experiments.journal import Mode
+from baserate.experiments.remark import Remark
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.study import Study
 from baserate.stimuli.typed import Unit
@@ -64,35 +63,49 @@ def read_tables(
         raise BaserateError(f"The unit is given as {unit}, but the mapping says {mapping.unit}.")
     unit = unit or mapping.unit
     warnings: list[str] = []
-    namer = Namer(mapping, rates_known=study is not None, alone=False)
+    namer = Namer(mapping, study, alone=False)
     origins = open_pages(sources, mapping, [*HEADINGS, *mapping.headings], namer.fits, warnings)
     namer.alone = len(origins) == 1
     rows = _joined([namer.read(origin) for origin in origins])
     if rows.empty:
         raise _nothing_left(origins)
+    rows = without_copies(rows, origins, mapping, warnings)
     notes = namer.notes()
-    warnings += [*(doubt for o in origins for doubt in o.page.grid.warnings), *namer.warnings()]
+    warnings += namer.warnings()
     if mapping.missing:
-        notes.append(f"These codes were read as no response: {cells.listed(mapping.missing)}.")
+        codes = cells.listed(mapping.missing)
+        notes.append(Remark("Some codes were read as no response.", f"They are: {codes}."))
     if study and unit and study.unit not in (None, unit):
-        notes.append(f"The unit given ({unit}) was used in place of the study's ({study.unit}).")
+        notes.append(
+            Remark(f"The unit given ({unit}) was used in place of the study's ({study.unit}).")
+        )
+    if (mapping.between or mapping.within) and (rows["condition"] == "").all():
+        warnings.append(
+            Remark(
+                "No column was named as the condition, so all rows are analysed as one.",
+                "To compare the levels of a column, add --column condition=COLUMN.",
+            )
+        )
 
     rows["mode"] = _modes(rows)
     parts, aside = _split(rows, study, warnings)
     # The rows that a file's reader left out are counted with the first data set that draws on it.
     owners = {name: i for i, (_, part) in [*enumerate(parts)][::-1] for name in {*part["source"]}}
     datasets = []
+    within = tuple(dict.fromkeys([*mapping.within, *["condition"] * namer.declared.within]))
     for number, (name, part) in enumerate(parts):
         own = [origin for origin in origins if owners.get(origin.page.grid.name, 0) == number]
         drawn_on = {*part["source"].unique(), *(origin.page.grid.name for origin in own)}
         files = [origin.path for origin in origins if origin.page.grid.name in drawn_on]
         paths = tuple(dict.fromkeys(filter(None, files)))
         name = name or (paths[0].stem if len(paths) == len(sources) == 1 else "tables")
-        dataset, taken = _dataset(name, part, unit, study, notes.copy(), warnings.copy())
+        dataset, taken = _dataset(
+            name, part, namer.declared, unit, study, notes.copy(), warnings.copy()
+        )
         if number == 0 and len(aside):
             taken = pd.concat([taken, aside])
         counted = ledger([origin.page for origin in own], taken)
-        datasets.append(replace(dataset, sources=paths, rows=counted))
+        datasets.append(replace(dataset, sources=paths, rows=counted, within=within))
     return datasets
 
 
@@ -101,17 +114,18 @@ def _joined(tables: list[Columns]) -> pd.DataFrame:
 
     def column(name: str) -> pd.Series:
         parts = [table.get(name, blank[: len(table["line"])]) for table in tables]
-        return pd.Series(np.concatenate(parts), dtype=int if name == "line" else object, copy=False)
+        kind = {"line": int, "ours": bool, "id_in_column": bool}.get(name, object)
+        return pd.Series(np.concatenate(parts), dtype=kind, copy=False)
 
-    names = [*HEADINGS, "headings", "source", "counted_in", "line"]
+    names = dict.fromkeys([*HEADINGS, "own_rates", *(name for table in tables for name in table)])
     return pd.DataFrame({name: column(name) for name in names}, copy=False)
 
 
 def _nothing_left(origins: list[Origin]) -> BaserateError:
     fates = Counter(fate for origin in origins for fate in origin.page.fates)
-    name = cells.listed([origin.page.grid.name for origin in origins], 3)
+    name = origins[0].page.grid.name + (f" and {len(origins) - 1} more" if origins[1:] else "")
     if fates.keys() <= {"header", "above the header", "empty"}:
-        return BaserateError(f"{name} has no rows below its header.")
+        return BaserateError(f"{name}: there are no rows below the header.")
     counts = "; ".join(f"{reason} ({n})" for reason, n in fates.most_common())
     return BaserateError(f"{name}: every row was left out: {counts}.")
 
@@ -145,7 +159,10 @@ def _split(
         rows, aside = rows[~foreign], rows[foreign].assign(reason="of another study")
         if others:
             warnings.append(
-                f"Rows of other studies were set aside: {cells.listed(sorted(others))}."
+                Remark(
+                    f"Rows of other studies were set aside: {foreign.sum()}.",
+                    f"They are of {cells.listed(sorted(others))}.",
+                )
             )
     keys = ["mode", "study", "version"]
     if all(rows[key].nunique() == 1 for key in keys):
@@ -161,6 +178,7 @@ def _split(
 def _dataset(
     name: str,
     rows: pd.DataFrame,
+    declared: Declared,
     unit: Unit | None,
     study: Study | None,
     notes: list[str],
@@ -169,7 +187,7 @@ def _dataset(
     """The data set, and its rows with the `reason` for each that is not in it."""
     beside, named = journals_beside(rows), study is not None
     study = study or own_study(rows, beside)
-    rows = identify(rows, study, notes)
+    rows = identify(rows, declared, study, notes, warnings)
     if (escaped := rows["interrupted"] == "1").any():  # a session's CSV marks times with no meaning
         rows = rows.assign(rt=rows["rt"].mask(escaped, ""))
     answers, trials = (rows[rows["screen"] == screen] for screen in ("answer", "trial"))
@@ -179,18 +197,24 @@ def _dataset(
     taken.loc[answers.index[blank], "reason"] = "no answer, and the person has another row for it"
     if len(answers):
         answers = with_follow_ups(answers, rows)
+        answers = with_wholes(answers, warnings)
         answers = rates_from_study(answers, study, notes) if study else answers
         answers = tidy_answers(answers, unit or (study.unit if study else None), notes)
         answers = name_after_study(answers, study, warnings) if study else answers
+        warnings += unit_doubts(answers, declared=bool(unit) or (rows["unit"] != "").any())
     if len(trials):
         trials = tidy_trials(trials, study, notes)
-        refuse_mixed_training(trials, study)
+        refuse_mixed_training(trials)
+        if study:
+            check_cases(trials, study, warnings)
     taken.loc[answers.index.append(trials.index), "reason"] = ""
     for kind, table in (("answers", answers), ("trials", trials)):
         if len(table) and table["rt"].notna().any() and table["rt"].median() > _SLOWEST[kind]:
             warnings.append(
-                f"The {kind}' times were read as seconds, but look like milliseconds. If they "
-                "are, add --time-unit ms."
+                Remark(
+                    f"The {kind}' times were read as seconds, but look like milliseconds. If they "
+                    "are, add --time-unit ms."
+                )
             )
     extras = [name for name in ("correction", "seen_before") if (answers[name] != "").any()]
     extras += ["confidence"] if answers["confidence"].notna().any() else []
@@ -198,12 +222,12 @@ def _dataset(
         name=name,
         study=study,
         mode=rows["mode"].iloc[0],
-        participants=participants(rows, notes),
+        participants=participants(rows),
         answers=_only(answers, [*ANSWER_COLUMNS, *extras]),
         trials=_only(trials, TRIAL_COLUMNS),
         input_order=trials.index.argsort(),
         notes=tuple(notes),
-        warnings=(*warnings, *unit_doubts(answers)),
+        warnings=tuple(warnings),
     )
     return as_decided(dataset, rows, beside, named=named), taken
 

@@ -1,18 +1,21 @@
 """From rows of text to the tidy answers table."""
 
 import math
-from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 
 from baserate.analysis.dataset import RATES
 from baserate.analysis.readers import cells
+from baserate.experiments.remark import Remark
 from baserate.stimuli.errors import BaserateError
-from baserate.stimuli.study import Study
+from baserate.stimuli.study import NO_CONDITION
 from baserate.stimuli.typed import Unit, read_answer, read_probability
 
 _PROBLEM = ["condition", "problem"]
+NO_WHOLE = "NA"  # in `out_of`: the second box was left empty
 _ANSWER = ["participant", *_PROBLEM]
 
 
@@ -29,22 +32,37 @@ def tidy_answers(rows: pd.DataFrame, unit: Unit | None, notes: list[str]) -> pd.
     return _last_attempts(rows, notes)
 
 
-def rates_from_study(rows: pd.DataFrame, study: Study, notes: list[str]) -> pd.DataFrame:
-    """Rows with no rates take those of the study's problem of their name, or of its only one."""
-    bare = (rows[RATES] == "").all(axis=1)
-    if not bare.any():
+def with_wholes(rows: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
+    """Join the two boxes of "x out of y".
+
+    Where nobody in a condition has the second, that group was asked for one number. Where others
+    have it, the first box alone is half an answer, and is not scored.
+    """
+    if (rows["out_of"] == "").all():
         return rows
-    rows = rows.copy()
-    for (condition, name), part in rows[bare].groupby(_PROBLEM):
-        posed = study.design(condition).problem_rates
-        if not name and len(posed) == 1 and bare.all():
-            [name] = posed
-        read = cells.one_of(posed, f"a problem of the study {study.name}, and has no rates")
-        [name] = cells.convert(part.head(1).assign(problem=name), "problem", read)
-        rates = ["" if rate is None else str(rate) for rate in posed[name]]
-        rows.loc[part.index, ["problem", *RATES]] = [name, *rates]
-    notes.append(f"Answers whose rates were taken from the study {study.name}: {bare.sum()}.")
-    return rows
+    part, lacks = rows["answer"], rows["out_of"] == NO_WHOLE
+    has = ~lacks & (rows["out_of"] != "")
+    problem = [rows[name] for name in (*_PROBLEM, *RATES)]
+    answered = ~cells.convert(rows, "answer", cells.is_missing, bool)
+    one_box = ~has.groupby(rows["condition"]).transform("any") | (
+        ~has.groupby(problem).transform("any") & (answered.groupby(problem).transform("sum") > 1)
+    )
+    bare = lacks & cells.convert(rows, "answer", cells.is_bare, bool)
+    for which, fate in (
+        (bare & one_box, "were read as plain answers, as nobody there has one"),
+        (bare & ~one_box, "were not scored, as others there have one"),
+    ):
+        if which.any():
+            groups = rows["condition"][which].unique()
+            where = "" if [*groups] == [NO_CONDITION] else f" in {cells.listed(groups)}"
+            warnings.append(
+                Remark(
+                    f'Answers{where} with no second number for "out of" {fate}: {which.sum()}.',
+                    f"The first is at {cells.place(rows[which].iloc[0])}.",
+                )
+            )
+    ratios = (part + " out of " + rows["out_of"].where(has, "")).str.strip()
+    return rows.assign(answer=ratios.where(has | (bare & ~one_box), part))
 
 
 def _rate(text: str) -> float:
@@ -70,16 +88,21 @@ def _check_rates(rows: pd.DataFrame, notes: list[str]) -> None:
         "with these rates nobody tests positive, so there is no posterior.",
     )
     if keyless.any():
-        notes.append(f"Answers with no hit rate or false-alarm rate, so no key: {keyless.sum()}.")
+        notes.append(
+            Remark(f"Answers with no hit rate or false-alarm rate, so no key: {keyless.sum()}.")
+        )
 
 
 def _name_problems(rows: pd.DataFrame) -> pd.DataFrame:
     """Keep the given name, or else make one: `prior 1%, hit rate 80%, false alarms 9.6%`."""
     given = cells.convert(rows, "problem", cells.first_spelling())
     problems = rows[RATES].drop_duplicates()
-    names = [_problem_name(*rates) for rates in problems.itertuples(index=False)]
+    names = [describe_rates(*rates) for rates in problems.itertuples(index=False)]
     made = rows[RATES].merge(problems.assign(name=names), how="left")["name"].set_axis(rows.index)
     rows = rows.assign(problem=given.where(given != "", made), rates=made)
+    varies = rows.groupby(_PROBLEM)["rates"].transform("nunique") > 1
+    own = varies & (rows["own_rates"] != "")
+    rows["problem"] = rows["problem"].mask(own, rows["problem"] + ": " + made)
     # Compared to the name's 12 digits, so that 1/3 is a spreadsheet's 0.333333333333333.
     if clash := cells.first_clash(rows, _PROBLEM, ["rates"]):
         first, later = clash
@@ -87,13 +110,14 @@ def _name_problems(rows: pd.DataFrame) -> pd.DataFrame:
             later,
             next(rate for rate in RATES if later[rate] != first[rate]),
             f"problem {cells.shown(later['problem'])} has other rates at {cells.place(first)}. "
-            "Correct them, or give the two problems different names.",
+            "Correct them, or give the two problems different names. If each person had rates of "
+            "their own, name the problems by their rates with --column problem=.",
         )
     return rows.assign(**rows.groupby(_PROBLEM)[RATES].transform("first"))
 
 
-def _problem_name(*rates: float) -> str:
-    words = zip(("prior", "hit rate", "false alarms"), rates, strict=True)
+def describe_rates(*rates: float | Fraction | None) -> str:
+    words = zip(("prior", "hit rate", "false alarms"), np.array(rates, float), strict=True)
     return ", ".join(f"{word} {rate * 100:.12g}%" for word, rate in words if not math.isnan(rate))
 
 
@@ -110,7 +134,9 @@ def _units(rows: pd.DataFrame, unit: Unit | None, notes: list[str]) -> pd.Series
             "if 50 means one half, or --unit proportion if 0.5 does.",
         )
     if unit and (~own.isin(["", unit])).any():
-        notes.append(f"Where the unit column differs from '{unit}', the column was followed.")
+        notes.append(
+            Remark(f"Where the unit column differs from '{unit}', the column was followed.")
+        )
     # With no unit from anywhere, every number carries its own and this one changes nothing.
     return own.where(own != "", unit or "percent")
 
@@ -124,67 +150,59 @@ def _unit(text: str) -> str:
     return cells.UNITS.get(cells.folded(text), "")
 
 
-def unit_doubts(answers: pd.DataFrame) -> tuple[str, ...]:
-    typed = answers["answer"][answers["unit"] == "percent"].unique()
-    bare = [text for text in typed if cells.is_bare(text)]
-    if len(bare) > 1 and all(read_answer(text, "proportion").problem is None for text in bare):
-        return ("Bare numbers were read as percent, but none is above 1: check the unit.",)
-    return ()
+def unit_doubts(answers: pd.DataFrame, *, declared: bool) -> Iterator[Remark]:
+    """Proportions that were read as percent, perhaps only in one condition or one lab's file.
 
-
-def name_after_study(answers: pd.DataFrame, study: Study, warnings: list[str]) -> pd.DataFrame:
-    """Give each problem the name of the study's that has its rates, so that claims find it."""
-    names, foreign = {}, []
-    for row in answers.drop_duplicates(_PROBLEM).to_dict("records"):
-        posed = study.design(row["condition"]).problem_rates
-        rates = [row[rate] for rate in RATES]
-        # Rates may have been rounded, as 95 of 990 is to 9.6%.
-        fitting = [
-            name
-            for name, own in posed.items()
-            if np.allclose(np.array(own, dtype=float), rates, rtol=0.005, atol=0, equal_nan=True)
-        ]
-        if not fitting:
-            foreign.append(row["problem"])
-        keep = row["problem"] in fitting or len(fitting) != 1
-        names[row["condition"], row["problem"]] = row["problem"] if keep else fitting[0]
-    if foreign:
-        warnings.append(
-            f"No problem of the study {study.name} has the rates of "
-            f"{cells.listed(dict.fromkeys(foreign))}. "
-            "Their keys come from the table, but the study's claims may not apply: check --study."
-        )
-    # Two problems of the table that would take one name keep their own.
-    taken = Counter((condition, name) for (condition, _), name in names.items())
-    keys = zip(answers["condition"], answers["problem"], strict=True)
-    return answers.assign(problem=[names[k] if taken[k[0], names[k]] == 1 else k[1] for k in keys])
+    `declared` is False if the unit is only that in which the study asks.
+    """
+    in_percent = answers[(answers["unit"] == "percent") & ~answers["ours"].astype(bool)]
+    bare = in_percent[cells.convert(in_percent, "answer", cells.is_bare, bool)]
+    small = cells.convert(bare, "answer", lambda t: not read_answer(t, "proportion").problem, bool)
+    several = bare.groupby("source")["participant"].transform("nunique") > 1
+    # One person may well give only answers under 1%, so their file alone shows nothing.
+    for keys in ([bare["unit"]], [bare["condition"]], [bare["source"].where(several)]):
+        for _, part in bare.groupby(keys):
+            if part["answer"].nunique() > 1 and small[part.index].all():
+                if not declared:
+                    cause = (
+                        "the study asks for percent, but no answer here is above 1. Add --unit "
+                        "proportion if 0.5 means one half, or --unit percent if it means 0.5%."
+                    )
+                    raise cells.fault(part.iloc[0], "answer", cause)
+                yield Remark(
+                    f"Bare numbers were read as percent, but none of {len(part)} is above 1: "
+                    "check the unit.",
+                    f"They begin at {cells.place(part.iloc[0])}.",
+                )
+                return
 
 
 def _last_attempts(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """One answer a person and problem, unless `trial` says that it was asked again."""
-    asked = [*_ANSWER, "trial"]
+    asked = [*_ANSWER, "occasion", "trial"]
     # A file may have further rows for a person and problem, such as a button or a visit.
     blank = rows["answer"].map(cells.is_missing).astype(bool)
     answered_first = rows.loc[blank.sort_values(kind="stable").index]
     spare = blank & answered_first.duplicated([*asked, "attempt", "source"]).reindex(rows.index)
     if spare.any():
         rows = rows[~spare]
-        notes.append(f"Empty rows for a problem that has another, left out: {spare.sum()}.")
-    repeat = cells.first_repeat(rows, [*asked, "attempt"])
-    if repeat := repeat or cells.first_clash(rows, _ANSWER, ["source"]):
+        notes.append(Remark(f"Empty rows for a problem that has another, left out: {spare.sum()}."))
+    if repeat := cells.first_repeat(rows, [*asked, "attempt"]):
         first, later = repeat
         raise cells.fault(
             later,
             "participant",
             f"{cells.shown(later['participant'])} already answered this problem at "
-            f"{cells.place(first)}. Remove a copied row, give different people different IDs, or "
-            "number a problem's repeats in a 'trial' column of one file. If only some rows are "
-            "answers, choose them with --keep COLUMN=VALUE.",
+            f"{cells.place(first)}. {cells.TELL_APART} Otherwise remove a copied row, or number a "
+            "problem's repeats in a 'trial' column. If only some rows are answers, choose them "
+            "with --keep COLUMN=VALUE.",
         )
     if (rows["attempt"] > 1).any():  # as from a journal, the time is that over all attempts
         times = rows["rt"].fillna(np.inf).groupby([rows[key] for key in asked], dropna=False)
         rows = rows.assign(rt=times.transform("sum").replace(np.inf, np.nan))
     rows = rows.sort_values("attempt").drop_duplicates(asked, keep="last").sort_index()
     if repeats := rows.duplicated(_ANSWER).sum():
-        notes.append(f"Answers to a problem that the person had met before, all kept: {repeats}.")
+        notes.append(
+            Remark(f"Answers to a problem that the person had met before, all kept: {repeats}.")
+        )
     return rows

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 import pandas as pd
 
 from baserate.analysis.readers import cells
+from baserate.experiments.remark import Remark
 from baserate.stimuli.codes import case_code, role_and_pair, spell
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.study import Study
@@ -15,6 +16,10 @@ _Read = Callable[[str], str]
 _RUN = ["participant", "condition"]
 _PHASE = [*_RUN, "phase"]
 _A_PHASE = cells.one_of(["training", "transfer"], "a phase")
+_APART = (
+    "If a column tells two people with one ID apart, add --between COLUMN. If it tells apart two "
+    "tasks that one person learned, add --column condition=COLUMN --within condition."
+)
 _ROLE = r"(?:I[CR]?|P[CR]|[CR])"
 _LOOSE_ROLE = re.compile(rf"({_ROLE}) ?(\d*)\.?", re.IGNORECASE)
 # Such as `I1 PC1`, `I,PC` or `I1PC1`, which would otherwise pass for one symptom.
@@ -31,8 +36,23 @@ def tidy_trials(rows: pd.DataFrame, study: Study | None, notes: list[str]) -> pd
     )
     rows = _study_codes(rows, study, notes) if study else _free_codes(rows, notes)
     if untaught := ((rows["phase"] == "training") & (rows["disease"] == "")).sum():
-        notes.append(f"Training trials that do not give the right disease: {untaught}.")
+        notes.append(Remark(f"Training trials that do not give the right disease: {untaught}."))
+    _check_own_training(rows)
     return _in_order(rows, notes)
+
+
+def _check_own_training(rows: pd.DataFrame) -> None:
+    """Each condition is analysed as a task of its own, so it cannot be a kind of trial."""
+    runs = rows.drop_duplicates(_PHASE)
+    trained = runs["phase"] == "training"
+    trained_in_any = trained.groupby(runs["participant"]).transform("any")
+    cells.refuse(
+        runs,
+        trained_in_any & ~trained.groupby([runs[name] for name in _RUN]).transform("any"),
+        "condition",
+        "this person has training only in another condition, but each condition is analysed with "
+        "its own. If the column means something else, leave it unread with --column condition=.",
+    )
 
 
 def _hinted(read: _Read, role: str, example: str) -> _Read:
@@ -72,8 +92,10 @@ def _study_codes(rows: pd.DataFrame, study: Study, notes: list[str]) -> pd.DataF
         watched = (part["phase"] == "training") & (task.learning == "watching")
         if pressed := (watched & (part["response"] != "")).sum():
             notes.append(
-                f"In {study.name} people learn by watching, so responses in training were not "
-                f"taken as choices: {pressed}."
+                Remark(
+                    f"In {study.name} people learn by watching, so responses in training were not "
+                    f"taken as choices: {pressed}."
+                )
             )
         part = part.assign(response=part["response"].mask(watched, ""))
         parts.append(_respell(part, symptom, disease))
@@ -89,9 +111,16 @@ def _free_codes(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         trained = _hinted(trained, "response", diseases[0])
         cells.convert(rows, "response", lambda code: code and trained(code))
     else:
-        notes.append("With no study and no trained diseases, the responses could not be checked.")
+        notes.append(
+            Remark("With no study and no trained diseases, the responses could not be checked.")
+        )
     if len(training) and (new := _symptoms(rows) - _symptoms(training)):
-        notes.append(f"Symptoms that are in no training trial: {cells.listed(sorted(new))}.")
+        notes.append(
+            Remark(
+                f"Symptoms that are in no training trial: {len(new)}.",
+                f"They are: {cells.listed(sorted(new))}.",
+            )
+        )
     return rows
 
 
@@ -138,8 +167,10 @@ def _in_order(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if unnumbered.any():
         _check_file_order(rows[unnumbered])
         notes.append(
-            "Trials with no number were taken in the order of the file. "
-            "There, a row entered twice cannot be told from a repeated trial."
+            Remark(
+                "Trials with no number were taken in the order of the file. "
+                "There, a row entered twice cannot be told from a repeated trial."
+            )
         )
         keys["trial"] = keys["trial"].fillna(rows.groupby([run, "source"]).cumcount())
 
@@ -151,9 +182,13 @@ def _in_order(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     order = ["run", "transfer", "block", "trial"]
     keys = keys.sort_values(order)
     if (keys.groupby(order[:-1])["trial"].diff() > 1).any():
-        notes.append("Some trial numbers are skipped. The trials present were counted from 1.")
+        notes.append(
+            Remark("Some trial numbers are skipped. The trials present were counted from 1.")
+        )
     if (keys.index.to_series().groupby(keys["run"]).diff() < 0).any():
-        notes.append("Trials were put in the order of their numbers, which is not the file's.")
+        notes.append(
+            Remark("Trials were put in the order of their numbers, which is not the file's.")
+        )
     rows = rows.loc[keys.index]
     return rows.assign(trial=rows.groupby(_PHASE, sort=False).cumcount() + 1)
 
@@ -170,9 +205,8 @@ def _check_restarts(rows: pd.DataFrame) -> None:
             later,
             "trial",
             f"{cells.shown(later['participant'])} already has {later['phase']} trial "
-            f"{later['trial']:.0f} at {cells.place(first)}. Remove a copied row, give different "
-            "people different IDs, or add a 'block' column if the count starts again in each. "
-            + cells.UNREAD,
+            f"{later['trial']:.0f} at {cells.place(first)}. {_APART} Otherwise remove a copied "
+            f"row, or add a 'block' column if the count starts again in each. {cells.UNREAD}",
         )
 
 
@@ -186,7 +220,6 @@ def _check_file_order(rows: pd.DataFrame) -> None:
             later,
             "phase",
             f"{cells.shown(later['participant'])} starts {later['phase']} again, after "
-            f"{cells.place(first)}. Remove copied rows, give different people different IDs, or "
-            "add a 'trial' column that gives the order. If each file is one person, "
-            "add --ids file.",
+            f"{cells.place(first)}. {_APART} Otherwise remove copied rows, or add a 'trial' column "
+            "that gives the order. If each file is one person, add --ids file.",
         )

@@ -16,6 +16,7 @@ import numpy as np
 
 from baserate.analysis.readers.cells import listed
 from baserate.analysis.readers.grid import Grid, refuse_over
+from baserate.experiments.remark import Remark
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.textfile import read_bytes
 
@@ -34,15 +35,15 @@ _LITERAL = re.compile(r'"[^"]*"|\\.')
 _PADDING = re.compile(r"[_*].|\[[^\]]*\]")
 
 
-def sheet_grids(path: Path) -> dict[str, Grid]:
-    """Each visible sheet that holds anything, by its name."""
+def sheet_grids(path: Path, hidden: list[str] | None = None) -> dict[str, Grid]:
+    """Each visible sheet that holds anything, by its name. The others' names go into `hidden`."""
     content = read_bytes(path, MAX_BYTES)
     try:
         with ZipFile(BytesIO(content)) as archive, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which are not read
             size = sum(member.file_size for member in archive.infolist())
             refuse_over(str(path), size, MAX_UNPACKED_BYTES, "bytes when unpacked")
-            return dict(_sheets(path, content, archive))
+            return dict(_sheets(path, content, archive, [] if hidden is None else hidden))
     except BaserateError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
@@ -52,7 +53,9 @@ def sheet_grids(path: Path) -> dict[str, Grid]:
         ) from error
 
 
-def _sheets(path: Path, content: bytes, archive: ZipFile) -> Iterator[tuple[str, Grid]]:
+def _sheets(
+    path: Path, content: bytes, archive: ZipFile, hidden: list[str]
+) -> Iterator[tuple[str, Grid]]:
     from openpyxl import load_workbook  # slow to import, and most tables are text
 
     def opened(*, values: bool) -> Any:
@@ -62,6 +65,7 @@ def _sheets(path: Path, content: bytes, archive: ZipFile) -> Iterator[tuple[str,
     room = MAX_CELLS
     for sheet in opened(values=True).worksheets:
         if sheet.sheet_state != "visible":
+            hidden.append(sheet.title)
             continue
         name = f"{path}, sheet '{sheet.title}'"
         xml = archive.read(sheet._worksheet_path)
@@ -116,11 +120,13 @@ def _grid(name: str, rows: dict[int, list[str]], xml: bytes, uncalculated: list[
             cells[first:last, left - 1] = cells[first, left - 1]
     doubts = []
     if b"hidden=" in xml and (hidden := len(_HIDDEN.findall(xml))):
-        doubts.append(f"{name}: rows that are hidden or filtered out were read too: {hidden}.")
+        doubts.append(Remark(f"Rows that are hidden or filtered out were read too: {hidden}."))
     if uncalculated:
         doubts.append(
-            f"{name}: formulas that were never calculated were read as text, in "
-            f"{listed(uncalculated)}. Open the workbook in Excel and save it."
+            Remark(
+                "Formulas that were never calculated were read as text, in "
+                f"{listed(uncalculated)}. Open the workbook in Excel and save it."
+            )
         )
     return Grid(name, cells, lines, np.full(len(rows), width), "row", tuple(doubts))
 

@@ -24,6 +24,7 @@ FILES = dict(re.findall(r"In `([\w.]+)`:\n\n```\w+\n(.*?)```", PAGE, re.DOTALL))
 # Worked out from the files by hand: (answers scored, correct), or the mean share of rare choices.
 RIGHT = {
     "A spreadsheet": (2, 1),
+    "Who is the same person": (5, 3),
     "A wide survey": (6, 4),
     "Qualtrics": (6, 4),
     "jsPsych": (3 / 4 + 2 / 3) / 2,
@@ -33,6 +34,7 @@ RIGHT = {
 # The rows in the files, and those that are used.
 ROWS = {
     "A spreadsheet": (8, 4),
+    "Who is the same person": (6, 5),
     "A wide survey": (5, 4),
     "Qualtrics": (9, 3),
     "jsPsych": (30, 16),

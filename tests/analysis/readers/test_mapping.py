@@ -70,7 +70,7 @@ def left_out(dataset):
         ("x,y\n1,\n2,3", FIXED + 'columns.answer = ["x", "y"]', ["line 3, column 'y'", "'x'"]),
         ("participant,problem,answer\np,a,1\np,c,1", WIDE, ["line 3", "'c'", "[problems]"]),
         ("subject,a,b\n1,2,3", WIDE, ["participant=subject", "--ids row"]),
-        ("problem,answer\na,1\nb,2", WIDE, ["several problems", "--ids file"]),
+        ("problem,answer\na,1\nb,2", WIDE, ["participant=COLUMN", "--ids file"]),
         ("participant,a,b\np,1,2\nMean,1,2", WIDE, ["line 3", "participant=Mean"]),
         ("participant,a,b\n#REF!,1,2", WIDE, ["line 2", "error #REF!"]),
         ("participant,a,b\np,1,2\np,3,4", WIDE, ["line 3", "already answered"]),
@@ -130,7 +130,9 @@ def test_rows_are_kept_and_dropped_by_their_text(read):
         ("not kept: ok is not 1", 4),
         ("empty", 5),
     ]
-    assert data.warnings == ("No row has '17' in the column 'participant': check its spelling.",)
+    dropped, not_kept, misspelt = (warning.private for warning in data.warnings)
+    assert dropped.startswith("They are: 007 (") and not_kept.startswith("They are: 8 (")
+    assert misspelt == "Check the spelling of '17' in the column 'participant'."
 
 
 def test_rates_in_percent_and_times_in_milliseconds(read):
@@ -189,9 +191,13 @@ def test_options_of_a_choice_and_a_second_header_row(read):
     ("texts", "mapping", "ids"),
     [
         ({"a.csv": "a,b\n1,2\n3,4"}, WIDE, ["row 2", "row 3"]),
-        ({"x.csv": "a,b\n1,2", "y.csv": "a,b\n1,2"}, WIDE, ["x", "y"]),
-        (dict.fromkeys(["x.csv", "y.csv"], "problem,answer\na,1\nb,2"), WIDE, ["x", "y"]),
-        ({"x.csv": "answer\n1\n2", "y.csv": "answer\n1"}, FIXED, ["x row 2", "x row 3", "y"]),
+        ({"a.csv": "a,b,age\n1,2,30\n3,4,41"}, WIDE, ["row 2", "row 3"]),
+        ({"x.csv": "a,b\n1,2", "y.csv": "a,b\n1,2"}, WIDE + 'ids = "file"', ["x", "y"]),
+        (
+            {"x.csv": "answer\n1\n2", "y.csv": "answer\n1"},
+            FIXED + 'ids = "row"',
+            ["x row 2", "x row 3", "y row 2"],
+        ),
         ({"sub-007_May.csv": "a,b\n1,2"}, WIDE + 'file_name = "sub-{participant}_*"', ["007"]),
         ({"p1/data.csv": "a,b\n1,2"}, WIDE + 'file_name = "{participant}/*"', ["p1"]),
     ],
@@ -199,20 +205,25 @@ def test_options_of_a_choice_and_a_second_header_row(read):
 def test_without_an_id_column(read, texts, mapping, ids):
     data = read(texts, mapping)
     assert list(data.participants.participant) == ids
-    assert any("no column of IDs" in text for text in data.warnings) != ("file_name" in mapping)
+    assert any("no column of IDs" in text for text in data.warnings) == (mapping == WIDE)
 
 
 def test_two_files_of_one_name_are_not_one_person(read):
-    with refused("have one name", "file_name"):
-        read(dict.fromkeys(["p1/data.csv", "p2/data.csv"], "a,b\n1,2"), WIDE)
+    files = dict.fromkeys(["p1/data.csv", "p2/data.csv"], "a,b\n1,2")
+    with refused("--between file", "file_name"):
+        read(files, WIDE + 'ids = "file"')
+    people = read(files, WIDE + 'ids = "file"\nbetween = "file"').participants
+    assert list(people.participant) == ["data (p1/data.csv)", "data (p2/data.csv)"]
 
 
 def test_columns_that_only_share_our_names(read):
     text = f"{PLAIN},mode,status,included,study,unit,trial\n"
-    data = read(text + "p,.1,1,.1,5,online,ok,false,1,ICU,main\nq,.1,1,.1,5,pilot,x,true,2,ER,main")
+    text += "p,.1,1,.1,5,online,ok,false,1,ICU,main\nq,.1,1,.1,5,pilot,x,true,2,ER,main"
+    with refused("line 3", "--drop mode=pilot", "--keep mode=online --keep mode=pilot"):
+        read(text)
+    data = read(text, 'keep.mode = ["online", "pilot"]')
     assert (data.mode, set(data.answers.unit)) == ("real", {"percent"})
     assert listed(data.participants, "status", "excluded") == [("complete", "")] * 2
-    assert "--keep mode=real" in data.warnings[0]
 
 
 def test_a_trial_column_that_is_no_count_can_be_left_unread(read):
@@ -310,7 +321,7 @@ def test_several_keys_are_never_guessed_at(read):
 
 def test_sessions_that_never_began_are_named(read):
     data = read({"x.csv": "a,b\n1,2", "y.csv": "\n", "z.csv": "a,b\n"}, WIDE + 'ids = "file"')
-    assert data.warnings == ("These files are empty: y.csv.", "z.csv: no row is a response.")
+    assert [warning.private for warning in data.warnings] == ["They are: y.csv.", "In: z.csv."]
 
 
 def test_options_add_to_the_file(tmp_path):

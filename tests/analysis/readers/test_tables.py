@@ -10,6 +10,7 @@ from pandas.testing import assert_frame_equal
 
 from baserate.analysis.dataset import ANSWER_COLUMNS, PARTICIPANT_COLUMNS, TRIAL_COLUMNS
 from baserate.analysis.readers import grid
+from baserate.analysis.readers.mapping import Mapping
 from baserate.analysis.readers.tables import read_tables
 from baserate.experiments.sheet import formulas_as_text
 from baserate.stimuli.errors import BaserateError
@@ -43,11 +44,13 @@ s1,pilot,non-learner,rating,,,,,5,test,,,,,,
 
 @pytest.fixture
 def read(tmp_path):
-    def read(*texts, unit="percent", study=None, encoding="utf-8"):
+    def read(*texts, unit="percent", study=None, encoding="utf-8", **mapping):
         paths = [tmp_path / f"{letter}.csv" for letter in "abc"[: len(texts)]]
         for path, text in zip(paths, texts, strict=True):
             path.write_bytes(text.encode(encoding))
-        [dataset] = read_tables(paths, unit=unit, study=study and load_study(study))
+        [dataset] = read_tables(
+            paths, unit=unit, study=study and load_study(study), mapping=Mapping(**mapping)
+        )
         return dataset
 
     return read
@@ -108,7 +111,8 @@ SAVED = {
 
 @pytest.mark.parametrize("change", SAVED)
 def test_a_file_as_people_save_it_reads_like_a_clean_one(read, change):
-    clean, saved = read(ANSWERS, TRIALS), read(*map(SAVED[change], (ANSWERS, TRIALS)))
+    clean = read(ANSWERS, TRIALS, within="file")
+    saved = read(*map(SAVED[change], (ANSWERS, TRIALS)), within="file")
     for table in ("participants", "answers", "trials"):
         assert_frame_equal(getattr(saved, table), getattr(clean, table))
 
@@ -186,7 +190,8 @@ def test_the_unit_is_never_guessed(read):
     with refused("line 2, column 'answer'", "--unit percent", "--unit proportion"):
         read(ANSWERS, unit=None)
     assert len(read(ANSWERS.replace(",2,", ",2%,").replace("95", "95%"), unit=None).answers) == 4
-    assert set(read(ANSWERS, unit=None, study="casscells").answers.unit) == {"percent"}
+    casscells = ANSWERS.partition("NA,chance")[0]
+    assert set(read(casscells, unit=None, study="casscells").answers.unit) == {"percent"}
     own = frame(ANSWERS).assign(unit=["Proportion", "", "", ""]).to_csv(index=False)
     assert list(read(own).answers.unit[:2]) == ["proportion", "percent"]
 
@@ -207,17 +212,19 @@ def test_a_study_decides_which_codes_there_are(read):
 
 
 def test_a_person_may_be_in_both_kinds_of_table(read):
-    data = read(ANSWERS, TRIALS)
+    with refused("--between file (6 people)", "--within file (5 people)"):
+        read(ANSWERS, TRIALS)
+    data = read(ANSWERS, TRIALS, within="file")
     assert list(data.participants.participant) == ["007", "7", "NA", "José", "b"]
     assert list(data.trials.condition) == ["frequency"] * 3 + ["all"] * 2
 
 
 def test_a_person_in_two_conditions(read):
-    data = read(ANSWERS.replace("José", "7"))
+    data = read(ANSWERS.replace("José", "7"), within="condition")
     assert list(data.answers.condition[[1, 3]]) == ["frequency", "chance"]
     assert list(data.participants.condition) == ["frequency", "chance + frequency", "chance"]
-    assert "several conditions" in data.notes[0]
-    with refused("line 4, column 'condition'", "another condition"):
+    assert "only 1 of 3 people are in more than one" in data.warnings[0]
+    with refused("line 4", "another condition", "--column condition="):
         read(frame(TRIALS).assign(condition=list("xxyyy")).to_csv(index=False))
 
 

@@ -88,7 +88,7 @@ def test_merged_hidden_and_empty_rows(book, analyze):
 def test_sheets_are_never_chosen_silently(book, analyze):
     book.active.append(["p", 0.1, 1, 0.05, 2])
     book.create_sheet("Notes", 0).append(["Typed up in May"])
-    assert "only the sheet 'Data' was read, and not: Notes" in str(analyze())
+    assert "only 'Data' was read, and not: Notes" in str(analyze())
     second = book.create_sheet("Wave 2")
     second.append(HEADER)
     second.append(["q", 0.1, 1, 0.05, 2])

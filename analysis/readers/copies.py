@@ -1,0 +1,212 @@
+"""Finds the files that are copies of others, so that nobody counts twice.
+
+Files are compared by their responses, because saving one again changes its bytes. Two people may
+give the same responses, so a file is a copy only if its name or its response times say so too.
+"""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from baserate.analysis.dataset import RATES
+from baserate.analysis.readers import cells
+from baserate.analysis.readers.factors import BETWEEN, WITHIN
+from baserate.analysis.readers.mapping import Mapping
+from baserate.analysis.readers.sources import Origin
+from baserate.experiments.remark import Remark
+from baserate.stimuli.errors import BaserateError
+
+COPY = "a copy of another file"
+# With fewer rows and times than this, many people's files are the same.
+TELLING_SIZE = 5
+# Two people never share so many response times, and seldom so many rows.
+CONCLUSIVE_SIZE = 10
+
+_RESPONSE = ["problem", *RATES, "answer", "out_of", "symptoms", "disease", "response", "rt"]
+# What Windows, macOS, browsers, Dropbox and people add to the name of a copy.
+_COPY_MARK = re.compile(
+    r"\(\d+\)|\([^()]*conflict[^()]*\)|(?<![^\W_])(?:(?:copy|kopie|copie|copia|cópia|копия)"
+    r"(?: (?:of|von|van|de|di)\b| \d+)?|backups?|bak)(?![^\W\d_])|の?コピー|副本"
+)
+Verdict = Literal["copy", "may be a copy", "may be an edited copy", "alike"]
+
+
+@dataclass(frozen=True)
+class _File:
+    origin: Origin
+    rows: frozenset[int]  # a number for each response, which is the same in every file
+    levels: frozenset[int]  # the same for its conditions, phases and declared columns
+    n_times: int
+    has_ids: bool
+    family: tuple[str, ...]  # its path without the marks of a copy
+
+    @property
+    def is_telling(self) -> bool:
+        return len(self.rows) + self.n_times >= TELLING_SIZE
+
+
+def without_copies(
+    rows: pd.DataFrame, origins: list[Origin], mapping: Mapping, warnings: list[str]
+) -> pd.DataFrame:
+    """Leave out the rows of copies, and name them. Refuse where it cannot be told."""
+    if rows["source"].nunique() < 2:
+        return rows
+    copies, alike = {}, {}
+    for file, other, verdict in _suspects(_files(rows, origins), mapping):
+        if verdict == "alike" or mapping.copies == "keep":
+            alike[file.origin.short_name + " and " + other.origin.short_name] = None
+        elif verdict == "copy" or (verdict, mapping.copies) == ("may be a copy", "drop"):
+            copies[file.origin.page.grid.name] = other.origin
+            file.origin.page.fates[file.origin.page.fates == ""] = COPY
+        else:
+            raise _question(file, other, verdict)
+    if copies:
+        named = {origin.page.grid.name: origin.short_name for origin in origins}
+        pairs = "; ".join(f"{named[copy]} (of {of.short_name})" for copy, of in copies.items())
+        warnings.append(
+            Remark(
+                f"Files that are copies of others were left out: {len(copies)}.",
+                f"They are: {pairs}. If they are other people's, add --copies keep.",
+            )
+        )
+    if alike:
+        warnings.append(
+            Remark(
+                f"Files that resemble another, but were counted as other people's: {len(alike)}.",
+                f"Check that none is a copy: {'; '.join(alike)}.",
+            )
+        )
+    return rows[~rows["source"].isin(copies)]
+
+
+def _question(file: _File, other: _File, verdict: Verdict) -> BaserateError:
+    name, other_name = file.origin.page.grid.name, other.origin.page.grid.name
+    shared = f"{len(file.rows & other.rows)} of its {len(file.rows)} responses"
+    remedy = "add --copies drop" if verdict == "may be a copy" else "take one of the two away"
+    return BaserateError(
+        f"{name} {verdict} of {other_name}, which has {shared} too. If it is, {remedy}. If they "
+        "are from different people or occasions, add --copies keep."
+    )
+
+
+def _suspects(files: list[_File], mapping: Mapping) -> list[tuple[_File, _File, Verdict]]:
+    """Each file that resembles a fuller or more plainly named one, with that one."""
+    files.sort(key=lambda file: (-len(file.rows), len(file.origin.page.grid.name)))
+    counts = Counter(row for file in files for row in file.rows)
+    relatives: dict[tuple[str, ...], list[_File]] = defaultdict(list)
+    for file in files:
+        relatives[file.family].append(file)
+    holding: dict[int, list[_File]] = defaultdict(list)
+    passed: dict[tuple[str, ...], list[_File]] = defaultdict(list)
+    found = []
+    for file in files:
+        # A browser numbers downloads of one name, so `data (1)` need not be a copy of `data`.
+        numbered = any(not f.rows <= relatives[file.family][0].rows for f in relatives[file.family])
+        verdicts = [(o, _by_name(file, o, numbered, mapping)) for o in passed[file.family]]
+        if file.is_telling:
+            # A file that has most of these rows is likely to have the one of median rarity.
+            typical = sorted(file.rows, key=counts.__getitem__)[len(file.rows) // 2]
+            verdicts += [(other, _by_content(file, other)) for other in holding[typical]]
+        for verdict in ("copy", "may be a copy", "may be an edited copy", "alike"):
+            if other := next((other for other, said in verdicts if said == verdict), None):
+                found.append((file, other, verdict))
+                break
+        if not other or verdict != "copy":
+            passed[file.family].append(file)
+            for row in file.rows:
+                holding[row].append(file)
+    return found
+
+
+def _by_name(file: _File, other: _File, numbered: bool, mapping: Mapping) -> Verdict | None:
+    """For two files that are named like a copy and its original."""
+    if not file.rows <= other.rows:
+        if 2 * len(file.rows & other.rows) > len(file.rows):
+            return "may be an edited copy"
+        return None if file.has_ids else "alike"
+    # The mark of a copy may have got into a field of the file's name, such as its condition.
+    if not (file.levels <= other.levels or mapping.file_name):
+        return None
+    if file.n_times >= TELLING_SIZE:
+        return "copy"
+    sure = file.is_telling or (file.levels == other.levels and _cells(file) == _cells(other))
+    return "copy" if sure and not numbered else "may be a copy"
+
+
+def _by_content(file: _File, other: _File) -> Verdict | None:
+    contained, same_levels = file.rows <= other.rows, file.levels <= other.levels
+    if file.n_times >= CONCLUSIVE_SIZE:
+        if contained:
+            return "copy" if same_levels else "may be a copy"
+        shares_most = 2 * len(file.rows & other.rows) > len(file.rows)
+        return "may be an edited copy" if shares_most else None
+    if not (contained and same_levels):
+        return None
+    if file.rows == other.rows:
+        return "may be a copy" if file.has_ids or len(file.rows) >= CONCLUSIVE_SIZE else "alike"
+    return "may be a copy" if file.has_ids else None
+
+
+def _files(rows: pd.DataFrame, origins: list[Origin]) -> list[_File]:
+    def numbered(table: pd.DataFrame) -> pd.Series:
+        return table.groupby(list(table), sort=False).ngroup()
+
+    # Without trial numbers, the order of the file is all that tells two people's choices apart.
+    in_order = rows.groupby(["source", "participant"]).cumcount().astype(str)
+    unnumbered = (rows["trial"] == "") & (rows["screen"] == "trial")
+    texts = rows[_RESPONSE].assign(
+        trial=rows["trial"].mask(unnumbered, in_order),
+        participant=rows["participant"].where(rows["id_in_column"], ""),
+    )
+    values = texts.apply(_values)
+    response = numbered(values)
+    again = response.groupby([rows["source"], response]).cumcount()
+    declared = [name for name in rows if name.startswith((BETWEEN, WITHIN))]
+    declared = [name for name in declared if not rows[name].equals(rows["source"])]
+    table = pd.DataFrame(
+        {
+            "row": numbered(pd.DataFrame({"response": response, "again": again})),
+            "level": numbered(rows[["condition", "phase", *declared]].apply(_values)),
+            "time": values["rt"].where(values["rt"] != ""),
+            "has_ids": rows["id_in_column"],
+        }
+    )
+    by_name = {origin.page.grid.name: origin for origin in origins}
+    return [
+        _File(
+            by_name[name],
+            frozenset(own["row"].tolist()),
+            frozenset(own["level"].tolist()),
+            own["time"].nunique(),
+            own["has_ids"].any(),
+            _family(by_name[name]),
+        )
+        for name, own in table.groupby(rows["source"], sort=False)
+    ]
+
+
+def _values(texts: pd.Series) -> pd.Series:
+    """Cells without what a spreadsheet changes in saving them: 007 is 7, and 1,50 is 1.5."""
+    codes, distinct = pd.factorize(texts)
+    plain = pd.Series(distinct, dtype=str).str.strip().str.casefold()
+    digits = plain.str.replace(r"\s*(%|ms)$", "", regex=True).str.replace(",", ".")
+    numbers = pd.to_numeric(digits, errors="coerce").astype(float)
+    numbers = numbers.round(6).round(3) if texts.name == "rt" else numbers.round(6)
+    plain = plain.mask(plain.map(cells.is_missing).astype(bool), "")
+    return plain.mask(np.isfinite(numbers), numbers.astype(str)).take(codes).set_axis(texts.index)
+
+
+def _cells(file: _File) -> set[str]:
+    """Also those that are not read: two people with one answer may differ in age or date."""
+    return set(_values(pd.Series(file.origin.page.grid.cells.ravel()))) - {""}
+
+
+def _family(origin: Origin) -> tuple[str, ...]:
+    parts = [*origin.path.absolute().with_suffix("").parts] if origin.path else []
+    if parts[-1:] != [origin.name]:  # a sheet among several, or a DataFrame
+        parts.append(origin.name)
+    return tuple(filter(None, (_COPY_MARK.sub("", p.casefold()).strip(" -_—–") for p in parts)))
