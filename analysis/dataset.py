@@ -72,11 +72,6 @@ class Dataset:
     within: tuple[str, ...] = ()  # columns at whose levels the user declared the same people
 
     @property
-    def shareable_name(self) -> str:
-        """`name`, unless that comes from a file, which may be named after a person."""
-        return self.name if self.study and self.name.startswith(self.study.name) else "imported"
-
-    @property
     def plan(self) -> Plan:
         return self.study.analysis if self.study else self.own_plan
 

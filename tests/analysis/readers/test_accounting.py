@@ -178,4 +178,3 @@ def test_what_may_be_shared_of_a_remark_names_nobody(read_files):
     remarks = pd.Series([*data.notes, *data.warnings], dtype=object)
     assert len(remarks) >= 9 and remarks.map(lambda remark: isinstance(remark, Remark)).all()
     assert not any("SECRET" in remark.shareable for remark in remarks)
-    assert "SECRET" not in read_files({"SECRET.csv": "answer|8"}).shareable_name
