@@ -19,7 +19,7 @@ from baserate.stimuli.problems import Problem
 from baserate.stimuli.readiness import Keys, refuse_stale_text, refuse_unasked, refuse_undisplayable
 from baserate.stimuli.schema import MAX_CONDITIONS, MAX_FILE_BYTES, Misfit, refuse_unknown
 from baserate.stimuli.study import NO_CONDITION, About, Design, Study
-from baserate.stimuli.textfile import read_text
+from baserate.stimuli.textfile import decode_file, read_text
 from baserate.stimuli.version import AROUND_THE_DESIGN
 from baserate.stimuli.wording import stock_text, stock_wording
 
@@ -57,8 +57,20 @@ def study_name(study: str | Path) -> str:
     return named[1] if named else Path(study).stem
 
 
+def read_source(path: Path) -> str:
+    """A file in Unicode or Windows-1252. No other is guessed, since £5 could be shown as Ј5."""
+    decoded = decode_file(path, MAX_FILE_BYTES)
+    if decoded.is_unicode:
+        return decoded.text
+    source = decode_file(path, MAX_FILE_BYTES, "cp1252").text
+    if garbled := re.search(r"[^\x00-\x7f]{4}", source):  # as another script looks in Windows-1252
+        line = source.count("\n", 0, garbled.start()) + 1
+        raise BaserateError(f"{path}, line {line}: this is not text in UTF-8. Save it as UTF-8.")
+    return source
+
+
 def read_toml(path: Path) -> tuple[str, Settings]:
-    source = read_text(path, MAX_FILE_BYTES)
+    source = read_source(path)
     try:
         return source, tomllib.loads(source)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

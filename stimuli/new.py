@@ -6,9 +6,8 @@ from pathlib import Path
 
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.library import bundled_studies
-from baserate.stimuli.loading import load_study, study_path
-from baserate.stimuli.schema import MAX_FILE_BYTES, NAME_PATTERN
-from baserate.stimuli.textfile import read_text
+from baserate.stimuli.loading import load_study, read_source, study_path
+from baserate.stimuli.schema import NAME_PATTERN
 from baserate.stimuli.wording import WORDINGS
 
 GUIDE = Path(__file__).with_name("guide.txt")
@@ -27,7 +26,7 @@ def new(file: str | Path, source: str | Path = "casscells") -> Path:
             "letters, digits, - and _, and not a bundled study's name."
         )
     language = load_study(source).language
-    text = read_text(study_path(source), MAX_FILE_BYTES)
+    text = read_source(study_path(source))
     opening, guide = GUIDE.read_text("utf-8").split("\n\n", 1)
     top, *tables = re.split(r"(?m)^(?=\[)", text.replace(guide, ""), maxsplit=1)
     top = re.sub(r"(?m)^name\s*=.*\n", "", re.sub(r"\A(#.*\n)+\n", "", top))

@@ -84,6 +84,21 @@ def test_a_file_from_notepad_is_the_same_study(tmp_path, encoding):
     assert load_study(path).as_json == clean.as_json
 
 
+@pytest.mark.parametrize("word", ["£5", "café", "à"])
+def test_one_accent_in_windows_1252_is_not_taken_for_another_script(tmp_path, word):
+    path = tmp_path / "mine.toml"
+    path.write_bytes(f"title = 'A {word} study'{PROBLEM}".encode("cp1252"))
+    assert load_study(path).title == f"A {word} study"
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("Такси", "cp1251"), ("出租车", "gbk")])
+def test_another_legacy_encoding_is_refused_and_never_garbled(tmp_path, word, encoding):
+    path = tmp_path / "mine.toml"
+    path.write_bytes(PROBLEM.replace("cabs", word).encode(encoding))
+    with pytest.raises(BaserateError, match=r"line 8: .*Save .* as UTF-8"):
+        load_study(path)
+
+
 def test_a_condition_overrides_one_setting_and_keeps_the_rest(tmp_path):
     extra = "[conditions.low]\n[conditions.high.tasks.q.problems.cab]\nprior = '85%'"
     study = load_study(study_file(tmp_path, PROBLEM + extra))
