@@ -41,6 +41,7 @@ class _File:
     rows: frozenset[int]  # a number for each response, which is the same in every file
     levels: frozenset[int]  # the same for its conditions, phases and declared columns
     n_times: int
+    n_people: int
     has_ids: bool
     family: tuple[str, ...]  # its path without the marks of a copy
 
@@ -146,9 +147,11 @@ def _by_content(file: _File, other: _File) -> Verdict | None:
         return "may be an edited copy" if shares_most else None
     if not (contained and same_levels):
         return None
-    if file.rows == other.rows:
-        return "may be a copy" if file.has_ids or len(file.rows) >= CONCLUSIVE_SIZE else "alike"
-    return "may be a copy" if file.has_ids else None
+    if file.has_ids or file.n_people >= CONCLUSIVE_SIZE:  # such as an earlier export of a survey
+        return "may be a copy"
+    if file.rows != other.rows:
+        return None
+    return "may be a copy" if len(file.rows) >= CONCLUSIVE_SIZE else "alike"
 
 
 def _files(rows: pd.DataFrame, origins: list[Origin]) -> list[_File]:
@@ -162,7 +165,7 @@ def _files(rows: pd.DataFrame, origins: list[Origin]) -> list[_File]:
         trial=rows["trial"].mask(unnumbered, in_order),
         participant=rows["participant"].where(rows["id_in_column"], ""),
     )
-    values = texts.apply(_values)
+    values = texts.loc[:, (texts != "").any() | (texts.columns == "rt")].apply(_values)
     response = numbered(values)
     again = response.groupby([rows["source"], response]).cumcount()
     declared = [name for name in rows if name.startswith((BETWEEN, WITHIN))]
@@ -172,6 +175,7 @@ def _files(rows: pd.DataFrame, origins: list[Origin]) -> list[_File]:
             "row": numbered(pd.DataFrame({"response": response, "again": again})),
             "level": numbered(rows[["condition", "phase", *declared]].apply(_values)),
             "time": values["rt"].where(values["rt"] != ""),
+            "participant": rows["participant"],
             "has_ids": rows["id_in_column"],
         }
     )
@@ -182,6 +186,7 @@ def _files(rows: pd.DataFrame, origins: list[Origin]) -> list[_File]:
             frozenset(own["row"].tolist()),
             frozenset(own["level"].tolist()),
             own["time"].nunique(),
+            own["participant"].nunique(),
             own["has_ids"].any(),
             _family(by_name[name]),
         )

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from baserate.analysis.dataset import RATES
 from baserate.analysis.readers import cells
@@ -33,7 +34,6 @@ _GROUPING_COLUMN = re.compile(
     r"|wave|visit|day|study|exp|experiment|cohort|batch|group|grp|gruppe|grupo|cond|condition"
     r"|bedingung|treat|treatment|arm|format|age|sex|gender)(id|nr|no|num|number|code|name)?"
 )
-_OF_THE_TASK = ("problem", "trial", "block", "phase")
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def undeclared_levels(used: Rows, roles: Roles, found: dict[str, Texts]) -> dict
     page, mapping = used.page, roles.mapping
     declared = set(map(heading, (*mapping.between, *mapping.within)))
     parts = condition_parts(roles) if CONDITION not in declared else set()
-    stacking = set(_stacking_columns(used, found))
+    stacking = set(_stacking_columns(used, roles, found))
     levels = {}
     for position, name in enumerate(page.header):
         key = plain(name)
@@ -134,27 +134,34 @@ def _comparable(text: str) -> str:
     return "" if cells.is_missing(text) else cells.code(text)
 
 
-def _stacking_columns(used: Rows, found: dict[str, Texts]) -> Iterator[int]:
-    """Unread columns that mark whole tables set under each other, in which IDs start again."""
+def _stacking_columns(used: Rows, roles: Roles, found: dict[str, Texts]) -> Iterator[int]:
+    """Columns that mark whole tables set under each other, in which the IDs start again."""
     page, who = used.page, pd.factorize(found["participant"])[0]
     if not len(who) or _is_in_runs(who):
         return
-    task = [pd.factorize(found[role])[0] for role in _OF_THE_TASK if role in found]
-    if "prior" in found:
-        task.append(pd.factorize(joined([found[rate] for rate in RATES], ","))[0])
-    for position, name in enumerate(page.header):
-        if position in page.read or not name:
-            continue
+
+    def codes(*names: str) -> NDArray[np.intp]:
+        return np.asarray(pd.factorize(joined([found[name] for name in names], ","))[0])
+
+    steps = [codes(role) for role in ("trial", "block", "phase") if role in found]
+    problems = [codes("problem"), codes(*RATES)] if "problem" in found else []
+    naming = [name for role in ("problem", *RATES) for name in roles.spec(role) if problems]
+    read = page.read - {page.position(name) for name in naming}
+    for position in (at for at, name in enumerate(page.header) if name and at not in read):
         level = pd.factorize(page.grid.cells[used.index, position])[0]
         pairs = pd.factorize(level * len(who) + who)[0]
-        if level.max() and _is_in_runs(level) and _is_in_runs(pairs):
-            people_in_each = np.bincount(level[np.unique(pairs, return_index=True)[1]])
-            # A table that is sorted by problem or by phase is stacked too.
-            sorted_by_task = any(np.array_equal(level, codes) for codes in task)
-            if people_in_each.min() > 1 and not sorted_by_task:
-                yield position
+        if not (level.max() and _is_in_runs(level) and _is_in_runs(pairs)):
+            continue
+        people_in_each = np.bincount(level[np.unique(pairs, return_index=True)[1]])
+        # A table that is sorted by phase is stacked too, and so is one that is sorted by problem,
+        # which has the same people under each.
+        only_sorted = any(np.array_equal(level, step) for step in steps)
+        if position in page.read or any(np.array_equal(level, own) for own in problems):
+            only_sorted |= people_in_each.min() > who.max()
+        if people_in_each.min() > 1 and not only_sorted:
+            yield position
 
 
-def _is_in_runs(codes: np.ndarray) -> bool:
+def _is_in_runs(codes: NDArray[np.intp]) -> bool:
     """Whether equal values stand together. The codes number them in the order met."""
     return bool((np.diff(codes) >= 0).all())

@@ -16,8 +16,11 @@ from baserate.stimuli.study import Study
 
 
 def split_by_columns(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Apply `--between` for all but the condition. `id` keeps the ID as it was written."""
-    rows = rows.assign(id=rows["participant"])
+    """Apply `--between` for all but the condition.
+
+    `id` keeps the ID as it was written, and `sample` is the same for rows that are not set apart.
+    """
+    rows = rows.assign(id=rows["participant"], sample=0)
     levels = {}
     for column in _columns(rows, BETWEEN):
         is_file = rows[column].equals(rows["source"])
@@ -65,6 +68,7 @@ def _split(
     rows: pd.DataFrame, level: pd.Series, by: str, said: list[str], remedy: str = ""
 ) -> pd.DataFrame:
     """Add its level to each ID that is at several: `7` becomes `7 (counts)`."""
+    rows = rows.assign(sample=rows.groupby([rows["sample"], level], sort=False).ngroup())
     recurs = level.groupby(rows["participant"]).transform("nunique") > 1
     if not recurs.any():
         return rows
@@ -159,6 +163,8 @@ def _question(
     levels = rows.loc[rows[column] != "", ["participant", column]].drop_duplicates()
     recurring = levels["participant"][levels.duplicated("participant")]
     n = rows["participant"].nunique()
+    if later["source"].startswith("DataFrame"):
+        more += f' In Python, these are mapping={{"between": "{name}"}} and {{"within": "{name}"}}.'
     name = cells.quoted(name)
     return cells.fault(
         later,

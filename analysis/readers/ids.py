@@ -53,13 +53,16 @@ def way_without_column(
 
 
 def _could_be_ids(used: Rows) -> list[str]:
-    """Unread columns that would make one person of several rows."""
+    """Unread columns whose values recur as IDs do: in adjacent rows, or mostly equally often."""
     page, index = used.page, np.unique(used.index)
     likely = []
     for position, name in enumerate(page.header):
-        if name and position not in page.read:
-            filled = [text for text in page.grid.cells[index, position] if text.strip()]
-            likely += [name] if 1 < len(set(filled)) < len(filled) else []
+        texts = page.grid.cells[index, position]
+        codes, values = pd.factorize(texts[texts != ""])
+        if name and position not in page.read and 1 < len(values) < len(codes):
+            values_by_count = np.bincount(np.bincount(codes))
+            if (np.diff(codes) >= 0).all() or 2 * values_by_count[2:].max() > len(values):
+                likely.append(name)
     return likely
 
 

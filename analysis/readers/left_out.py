@@ -97,10 +97,16 @@ def _people(rows: Rows, roles: Roles, conditions: Texts, file_name: str) -> Text
 
 
 def unscored_conditions(dataset: Dataset) -> Iterator[Remark]:
-    """Conditions in which most answers, or all, are no probability even once corrected."""
+    """Conditions of a table that have no key, or in which most answers are no probability."""
     answers = dataset.answers
-    if answers.empty:
+    if answers.empty or dataset.statuses_known:
         return
+    keyed = answers["hit_rate"].notna().groupby(answers["condition"]).any()
+    if keyed.any() and not keyed.all():
+        yield Remark(
+            f"No answer in {cells.listed(keyed.index[~keyed])} can be scored, as its rows give no "
+            "hit rate and no false-alarm rate."
+        )
     coded = answers.get("correction", pd.Series("", answers.index, dtype=str)).fillna("")
     typed = answers[["condition", "unit"]].assign(
         answer=answers["answer"].where(coded == "", coded.replace(NO_ANSWER, ""))

@@ -52,14 +52,23 @@ def identify(
 
 
 def _refuse_two_spellings(rows: pd.DataFrame) -> None:
-    ids = rows.drop_duplicates("participant")
-    if repeat := cells.first_repeat(ids.assign(key=ids["participant"].map(cells.folded)), ["key"]):
-        first, later = repeat
+    ids = rows.drop_duplicates(["id", "sample", "source"])
+    ids = ids.assign(key=cells.convert(ids, "id", cells.folded))
+    clash, difference = cells.first_clash(ids, ["sample", "key"], ["id"]), "case or a full stop"
+    if not clash:
+        # A spreadsheet makes 7 of 007 throughout a file, so a file that has both means two people.
+        ids["key"] = ids["key"].map(cells.without_zero_decimals).str.lstrip("0")
+        in_one_file = ids.duplicated(["sample", "key", "source"])
+        doubtful = ids[~ids["key"].isin(ids["key"][in_one_file])]
+        clash, difference = cells.first_clash(doubtful, ["sample", "key"], ["id"]), "its zeros"
+    if clash:
+        first, later = clash
         raise cells.fault(
             later,
             "participant",
-            f"{cells.shown(later['id'])} is, but for case or a full stop, the ID at "
-            f"{cells.place(first)}. Spell one person's ID alike, and two people's apart.",
+            f"{cells.shown(later['id'])} is, but for {difference}, the ID at {cells.place(first)}. "
+            "If it is one person, spell it alike. If they are two, spell them apart, or add "
+            "--between with a column that tells them apart, or --between file.",
         )
 
 

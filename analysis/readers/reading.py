@@ -55,17 +55,11 @@ def read_datasets(
         datasets = correct(
             datasets, coded, unit_given=bool(unit or mapped.unit), encoding=mapped.encoding
         )
-    datasets = [_with_unscored_named(dataset) for dataset in datasets]
+    datasets = [replace(d, warnings=(*d.warnings, *unscored_conditions(d))) for d in datasets]
     datasets = [replace(_planned(dataset, given), aids=aids) for dataset in datasets]
     if tolerance is not None:
         datasets = [_with_tolerance(dataset, tolerance) for dataset in datasets]
     return datasets, remarks
-
-
-def _with_unscored_named(dataset: Dataset) -> Dataset:
-    """An export already holds what was said of its data."""
-    warnings = dict.fromkeys([*dataset.warnings, *unscored_conditions(dataset)])
-    return replace(dataset, warnings=tuple(warnings))
 
 
 def _with_tolerance(dataset: Dataset, tolerance: float) -> Dataset:

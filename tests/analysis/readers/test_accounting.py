@@ -53,6 +53,11 @@ def test_a_condition_that_is_lost_is_named(read_files, rows, mapping, message):
     )
 
 
+def test_a_condition_without_a_key_is_named(read_files):
+    text = "participant,condition,prior,hit_rate,false_alarm_rate,answer|1,a,.1,1,.1,5%|2,b,.1,,,5%"
+    assert "No answer in b can be scored" in said(read_files(text, constants={}))
+
+
 def test_an_empty_condition_does_not_vanish_into_another(read_files):
     text = "participant,condition,trial,answer|1,1,1,8|1,0,2,80"
     with pytest.raises(BaserateError, match=r"line 3.*missing.*--between condition"):

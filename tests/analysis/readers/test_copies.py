@@ -110,3 +110,9 @@ def test_declaring_files_apart_does_not_double_an_earlier_export(read_files):
     with pytest.raises(BaserateError, match=r"may\.csv may be a copy of june\.csv"):
         read_files(files, between="file")
     assert len(people(read_files(files, copies="drop"))) == 8
+
+
+def test_nor_does_having_no_ids(read_files):
+    rows = ["answer", *map(str, range(15))]
+    with pytest.raises(BaserateError, match=r"may\.csv may be a copy of june\.csv"):
+        read_files({"may.csv": "|".join(rows[:12]), "june.csv": "|".join(rows)}, ids="row")

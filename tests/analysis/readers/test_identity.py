@@ -80,12 +80,28 @@ def test_a_table_that_is_sorted_by_problem_needs_no_declaration(read_files):
     assert people(read_files(text, constants={})) == ["1", "2"]
 
 
+def test_unless_each_problem_has_other_ids(read_files):
+    text = f"participant,{RATED}|1,{LOW}|2,{LOW}|1,{HIGH}|2,{HIGH}|3,{HIGH}"
+    with pytest.raises(BaserateError, match=r"--between prior \(5 people\)"):
+        read_files(text, constants={})
+    assert len(people(read_files(text, constants={}, between="prior"))) == 5
+    assert len(people(read_files(text, constants={}, within="prior"))) == 3
+
+
 def test_ids_in_several_files_with_other_problems(read_files):
     files = {"x.csv": f"participant,{RATED}|1,{LOW}", "y.csv": f"participant,{RATED}|1,{HIGH}"}
     with pytest.raises(BaserateError, match=r"--between file \(2 people\).*--within file"):
         read_files(files, constants={})
     assert people(read_files(files, constants={}, between="file")) == ["1 (x.csv)", "1 (y.csv)"]
     assert people(read_files(files, constants={}, within="file")) == ["1"]
+
+
+@pytest.mark.parametrize("spelling", ["7", "7.0", "007."])
+def test_an_id_that_another_file_spells_differently(read_files, spelling):
+    files = {"x.csv": "participant,answer|007,8", "y.csv": f"participant,answer|{spelling},80"}
+    with pytest.raises(BaserateError, match=r"y\.csv, line 2.*but for.*--between file"):
+        read_files(files)
+    assert people(read_files(files, between="file")) == ["007", spelling]
 
 
 def test_a_column_named_file_is_not_the_file(read_files):
@@ -169,6 +185,7 @@ def test_learners_whose_ids_restart_or_who_learn_twice(read_files):
     "files",
     [
         "code,answer|ab,8|ab,9|cd,80",
+        "code,answer|7,8|9,9|7,80|9,70",
         "trial,answer|1,8|2,9",
         {"pre.csv": "answer|8|80", "post.csv": "answer|9|70"},
         {

@@ -191,7 +191,7 @@ def test_options_of_a_choice_and_a_second_header_row(read):
     ("texts", "mapping", "ids"),
     [
         ({"a.csv": "a,b\n1,2\n3,4"}, WIDE, ["row 2", "row 3"]),
-        ({"a.csv": "a,b,age\n1,2,30\n3,4,41"}, WIDE, ["row 2", "row 3"]),
+        ({"a.csv": "a,b,age\n1,2,30\n3,4,41\n1,2,30"}, WIDE, ["row 2", "row 3", "row 4"]),
         ({"x.csv": "a,b\n1,2", "y.csv": "a,b\n1,2"}, WIDE + 'ids = "file"', ["x", "y"]),
         (
             {"x.csv": "answer\n1\n2", "y.csv": "answer\n1"},

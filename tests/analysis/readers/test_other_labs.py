@@ -1,8 +1,12 @@
 """Other labs' raw files give, with a short mapping, the results computed apart from the project."""
 
+from itertools import product
+
 import pytest
 
 import baserate
+from baserate.analysis.readers.reading import read_datasets
+from baserate.analysis.scoring import score_answers
 
 JSPSYCH = {
     "missing": "none",
@@ -58,6 +62,42 @@ def test_physicians(shared):
     assert len(results.participants) == 172
     assert list(results.problems.n_correct) == [37, 8]
     assert list(results.unreadable.answer.astype(float)) == [250, 300, 42735]
+
+
+def test_holt_and_smiths_ids_restart_in_each_session(shared):
+    problems = {
+        ", ".join([*draws, *"*" * (4 - n)]): rates(
+            0.5, f"{2 ** draws.count('r')}/{3**n}", f"{2 ** draws.count('b')}/{3**n}"
+        )
+        for n in range(5)
+        for draws in product("rb", repeat=n)
+    }
+    columns = {"participant": "id", "condition": "treat", "answer": "actualprediction"}
+    columns |= {"problem": ["draw1", "draw2", "draw3", "draw4"], "trial": "round"}
+    mapping = {"unit": "percent", "problems": problems, "columns": columns}
+    path = shared / "data/urn-holt-smith-2016.csv"
+    with pytest.raises(baserate.BaserateError, match=r"--between session \(144 people\)"):
+        read_datasets(path, mapping=mapping | {"between": "condition"})
+    [data], _ = read_datasets(path, mapping=mapping | {"between": "session"})
+    correct = score_answers(data.answers, 1).groupby("condition").correct.sum()
+    assert len(data.participants) == 144
+    assert dict(correct) == {"LC": 222, "BDM": 185, "QSR-Chances": 185, "QSR-Numbers": 147}
+
+
+def test_reanis_people_had_both_formats(shared):
+    # The file holds only scores, so a right answer is given as that of a made-up problem.
+    mapping = {
+        "columns": {"participant": "Ps", "condition": "Format", "answer": "Correct"},
+        "constants": rates(0.5, 0.8, 0.2),
+        "labels": {"answer": {1: "80%", 0: "0%"}},
+    }
+    path = shared / "data/format-within-reani.csv"
+    with pytest.raises(baserate.BaserateError, match=r"--within condition \(49 people\)"):
+        read_datasets(path, mapping=mapping)
+    results = baserate.analyze(path, mapping=mapping | {"within": "Format"})
+    assert (len(results.participants), list(results.accuracy.n_correct)) == (49, [30, 29])
+    [contrast] = results.tests.query("measure == 'correct' and versus != ''").itertuples()
+    assert contrast.p == pytest.approx(1)
 
 
 @pytest.mark.parametrize(
