@@ -10,8 +10,8 @@ from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.inference_methods import inference_methods
 from baserate.analysis.report.loss_findings import in_each_condition
 from baserate.analysis.report.numbers import count, counted, listed, spelled
-from baserate.analysis.report.phrases import CODES, OTHER_PAIR, differences, scoring_rule
-from baserate.analysis.report.procedure import procedure
+from baserate.analysis.report.phrases import differences, scoring_rule
+from baserate.analysis.report.procedure import what_was_done
 from baserate.analysis.report.references import cited
 from baserate.analysis.report.statistics import italic
 from baserate.analysis.report.weight_methods import weight_methods
@@ -104,36 +104,25 @@ def _demographic(replies: pd.Series, questions: list[Demographic]) -> str:
 
 def _procedure(analysis: Analysis) -> Iterator[str]:
     study, people = analysis.dataset.study, analysis.table("participants")
-    if study is None:
-        yield "[The data came as a table, which does not record the procedure. Describe it here.]"
-        if any(structure.paired for structure in analysis.structures.values()):
-            yield f"{CODES} {OTHER_PAIR}"
-        return
-    if not analysis.dataset.from_journals:
-        yield "[The data came as a table, so what follows is the study file's account. Check it.]"
-    elif analysis.dataset.mode == "simulated":
+    ran_here = study is not None and analysis.dataset.from_journals
+    if ran_here and analysis.dataset.mode == "simulated":
         yield "The responses were simulated with baserate."
-    else:
+    elif ran_here:
         ours, psychopy = (
             listed(sorted(people[name].unique())) for name in ("baserate", "psychopy")
         )
         yield f"The study ran in baserate {ours}, on PsychoPy {psychopy} (Peirce et al., 2019)."
-    if study.citation:
+    if study and study.citation:
         yield f"The design was based on {cited(study.citation)}."
-    if all(design.consent for design in study.conditions.values()):
+    if study and ran_here and all(study.design(n).consent for n in people["condition"].unique()):
         yield "Participants gave their consent on screen."
-    yield from procedure(
-        study,
-        [
-            name
-            for name in study.conditions
-            if len(study.conditions) == 1 or (people["condition"] == name).any()
-        ],
-    )
+    yield from what_was_done(analysis)
 
 
 def _differences(analysis: Analysis) -> Iterator[str]:
-    if (study := analysis.dataset.study) and (found := differences(study)):
+    # They describe our own procedure, which a table's study may not have had.
+    study = analysis.dataset.study
+    if study and analysis.dataset.from_journals and (found := differences(study)):
         yield (
             "[The study file's notes on how it differs from the original, to reword: "
             f"{' '.join(found)}]"

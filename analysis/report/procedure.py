@@ -1,15 +1,26 @@
-"""What participants did, in the words of a Methods section, from the study's design."""
+"""What participants did, in the words of a Methods section, from the design that was run."""
 
 from collections.abc import Iterator
+from itertools import chain
 
+import pandas as pd
+
+from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import listed, probability, spelled
-from baserate.analysis.report.phrases import OTHER_PAIR
+from baserate.analysis.report.phrases import CODES, OTHER_PAIR
+from baserate.analysis.report.table_procedure import (
+    group_of,
+    rates_in_words,
+    rows_in,
+    shown_by_table,
+)
+from baserate.analysis.structure import Structure
 from baserate.stimuli.codes import role_and_pair
 from baserate.stimuli.diseases import Diagnosis
 from baserate.stimuli.phases import Phase
 from baserate.stimuli.problems import Problem, Questionnaire
 from baserate.stimuli.questions import Task
-from baserate.stimuli.study import Design, Study
+from baserate.stimuli.study import Design
 
 _FORMATS = {
     "probabilities": "stated as probabilities",
@@ -23,11 +34,43 @@ _ANSWERS = {
     "ratio": "typed as x out of y",
     "slider": "set on a slider that had no starting mark",
 }
+_ONLY_A_TABLE = (
+    "[The data came as a table, which does not record the wording, the order, the timing or how "
+    "people responded. Describe these here. What follows is counted in the table.]"
+)
 
 
-def procedure(study: Study, conditions: list[str]) -> Iterator[str]:
-    """What all conditions share is said once."""
-    told = {name: list(_design(study.conditions[name])) for name in conditions}
+def what_was_done(analysis: Analysis) -> Iterator[str]:
+    """Only the conditions and tasks that somebody did. What they all share is said once."""
+    dataset, study = analysis.dataset, analysis.dataset.study
+    names = {
+        group_of(analysis, name)
+        for table in ("answers", "trials")
+        for name in analysis.table(table).get("condition", pd.Series()).unique()
+    }
+    conditions = sorted(names, key=dataset.condition_order)
+    if study and dataset.from_journals:
+        if (versions := dataset.participants["version"].nunique()) > 1:
+            yield (
+                f"[These sessions ran {spelled(versions, 'version')} of the design, and what "
+                "follows describes the latest. Say how the others differed.]"
+            )
+        yield from _by_condition(
+            {name: list(_design(analysis, name, study.design(name))) for name in conditions}
+        )
+        return
+    yield _ONLY_A_TABLE
+    yield from _by_condition(
+        {
+            name: list(shown_by_table(analysis, name, study.design(name) if study else None))
+            for name in conditions
+        }
+    )
+    explained = (_codes_of(structure) for structure in analysis.structures.values())
+    yield from dict.fromkeys(chain.from_iterable(explained))
+
+
+def _by_condition(told: dict[str, list[str]]) -> Iterator[str]:
     first = next(iter(told.values()), [])
     shared = [sentence for sentence in first if all(sentence in own for own in told.values())]
     yield from shared
@@ -37,22 +80,34 @@ def procedure(study: Study, conditions: list[str]) -> Iterator[str]:
             yield f"In the {name} condition, {'; '.join(clauses)}."
 
 
-def _design(design: Design) -> Iterator[str]:
+def _design(analysis: Analysis, condition: str, design: Design) -> Iterator[str]:
+    answers, trials = (rows_in(analysis, name, condition) for name in ("answers", "trials"))
+    answered = {*answers.get("problem", ())}
     if len(design.tasks) > 1:
-        yield f"Everyone did {spelled(len(design.tasks), 'task')} in {design.task_order} order."
-    for task in design.tasks.values():
-        yield from _diagnosis(task) if isinstance(task, Diagnosis) else _questionnaire(task)
-        yield from _pacing(
-            task, f"In the {task.kind} task, responses" if len(design.tasks) > 1 else "Responses"
-        )
+        yield f"The session had {spelled(len(design.tasks), 'task')} in {design.task_order} order."
+    for name, task in design.tasks.items():
+        responses = f"In the {task.kind} task, responses" if len(design.tasks) > 1 else "Responses"
+        if isinstance(task, Diagnosis):
+            own = trials
+            if len(trials) and len(design.diagnoses) > 1:
+                own = trials[trials["condition"] == f"{condition}/{name}"]
+            if len(own):
+                yield from _diagnosis(task, {*own["phase"]}, answered)
+                yield from _pacing(task, responses, own["trial"].max())
+                continue
+        elif not answered.isdisjoint(task.problems):
+            yield from _questionnaire(task)
+            yield from _pacing(task, responses, len(task.problems))
+            continue
+        yield f"Nobody reached the task {name}."
 
 
-def _pacing(task: Task, responses: str) -> Iterator[str]:
+def _pacing(task: Task, responses: str, trials: int) -> Iterator[str]:
     pace = f"had a deadline of {task.deadline_s:g} s" if task.deadline_s else "were self-paced"
     yield f"{responses} {pace}."
     if task.check:
         yield f"The instructions were checked with {spelled(len(task.check), 'question')}."
-    if task.break_every:
+    if task.break_every and task.break_every < trials:
         yield f"A break was offered after every {spelled(task.break_every, 'trial')}."
 
 
@@ -61,7 +116,8 @@ def _questionnaire(task: Questionnaire) -> Iterator[str]:
     kind = "random" if task.order == "shuffled" else "fixed"
     order = f" in a {kind} order" if len(problems) > 1 else ""
     yield f"Participants answered {spelled(len(problems), 'word problem')}{order}."
-    yield f"The {_rates(problems)}{_counts(problems)}."
+    rates = pd.DataFrame([problem.rates for problem in problems])
+    yield f"The {rates_in_words(rates)}{_counts(problems)}."
     if not all(problem.hit_rate_stated for problem in problems):
         yield (
             "Some hit rates were not stated to participants, and were assumed in scoring."
@@ -87,19 +143,8 @@ def _counts(problems: list[Problem]) -> str:
     return f" ({counts.format(**problems[0].numbers('.'))})"
 
 
-def _rates(problems: list[Problem]) -> str:
-    parts = []
-    columns = zip(*(problem.rates for problem in problems), strict=True)
-    for name, rates in zip(("base rate", "hit rate", "false-alarm rate"), columns, strict=True):
-        values = [probability(float(rate)) for rate in sorted({*rates} - {None})]
-        if len(values) > 5:
-            parts.append(f"{name}s ranged from {values[0]} to {values[-1]}")
-        elif values:
-            parts.append(f"{name}{'s were' if len(values) > 1 else ' was'} {listed(values)}")
-    return "; the ".join(parts)
-
-
-def _diagnosis(task: Diagnosis) -> Iterator[str]:
+def _diagnosis(task: Diagnosis, phases: set[str], answered: set[str]) -> Iterator[str]:
+    """`phases` and `answered` are the phases and the ratings that anyone got as far as."""
     pairs = f" in {spelled(task.pairs, 'pair')}" if task.pairs and task.pairs > 1 else ""
     yield (
         f"Participants learned to diagnose {spelled(len(task.diseases))} fictitious diseases"
@@ -125,13 +170,22 @@ def _diagnosis(task: Diagnosis) -> Iterator[str]:
             f"Feedback lasted {task.feedback_s:g} s after a correct choice and "
             f"{task.error_feedback_s:g} s after an error."
         )
-    if task.transfer_cases:
+    if "transfer" in phases:
         yield from _transfer(task)
-    if task.ratings:
+    if task.ratings and not answered.isdisjoint(task.ratings.symptoms):
         yield (
             f"Finally, they estimated for each of {spelled(len(task.ratings.symptoms), 'symptom')} "
             f"what share of the patients who had it had disease {task.ratings.disease}."
         )
+
+
+def _codes_of(structure: Structure) -> Iterator[str]:
+    if structure.task and structure.task.pairs:
+        yield from _codes(structure.task)
+    elif structure.paired:
+        yield CODES
+    if structure.paired and len(structure.diseases) > 2:
+        yield OTHER_PAIR
 
 
 def _codes(task: Diagnosis) -> Iterator[str]:
@@ -158,7 +212,7 @@ def _transfer(task: Diagnosis) -> Iterator[str]:
         shown.append(f"the trained cases ({_times(transfer.trained_repeats)} each)")
     gated = task.non_learners == "stop" and any(p.criterion for p in task.training.values())
     yield (
-        f"{'Those who met the criterion' if gated else 'All participants'} then did "
+        f"{'Those who met the criterion' if gated else 'Participants'} then did "
         f"{spelled(len(task.transfer_cases), 'transfer trial')} without feedback, on "
         f"{', and on '.join(shown)}."
     )

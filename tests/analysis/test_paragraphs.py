@@ -68,7 +68,7 @@ def test_a_result_is_in_apa_style_with_its_codes_explained(tmp_path):
     ) in page_text(results)
     text = results.paragraphs["dome-wills-2025"]
     assert "t(4) = 4.24, p = .013" in text
-    assert text.index("PC perfectly predicted the common disease") < text.index("I+PC")
+    assert text.index("PC perfectly predicted the common disease") < text.index("PC+PR")
     assert "<i>Psychonomic Bulletin &amp; Review, 16</i>(2), 225–237." in page_text(results)
 
 
