@@ -9,7 +9,7 @@ import pandas as pd
 
 from baserate.analysis.hypotheses import Hypothesis
 from baserate.analysis.measures import OF_DIAGNOSES, Scores
-from baserate.analysis.verdicts import estimate, samples
+from baserate.analysis.verdicts import estimate, is_paired, samples
 from baserate.stimuli.plan import EVERY_ITEM, Plan
 
 WITH_EVERYONE = "with everyone who has data"
@@ -123,7 +123,7 @@ class LossCheck:
         names = test.condition, test.versus
         lost = {name: self._lost(test, name, self._everyone) for name in names}
         first, second = samples(test, self._everyone)
-        if self._unequal(test, lost) and not first.index.isin(second.index).any():
+        if self._unequal(test, lost) and not is_paired(test, first, second):
             # Lee's (2009) bounds: trim the fuller group, at either end, to the other's share.
             emptier, fuller = sorted(names, key=lambda name: -lost[name].mean())
             key = test.measure, test.item, fuller

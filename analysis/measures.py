@@ -40,6 +40,7 @@ def person_scores(people: pd.DataFrame, columns: Mapping[Measure, str]) -> Score
         for measure, column in columns.items()
         if column in people
         for condition, rows in people.groupby("condition", sort=False)
+        if rows[column].notna().any()
     }
 
 

@@ -15,6 +15,7 @@ from baserate.analysis.guessing import diagnoses_are_guesses
 from baserate.analysis.hypotheses import hypotheses
 from baserate.analysis.losses import LossCheck, count_losses
 from baserate.analysis.neglect import assess_neglect
+from baserate.analysis.published_effects import with_published
 from baserate.analysis.scoring import score_answers
 from baserate.analysis.structure import Structure, find_structure
 from baserate.analysis.transfer import analyse_transfer
@@ -141,6 +142,7 @@ def _tests(
     )
     probes, by_problem = (tables.get(name, pd.DataFrame()) for name in ("probes", "problems"))
     to_test = hypotheses(study.claims if study else (), conditions, scores, probes, by_problem)
+    to_test = with_published(to_test, study)
     answers, neglect = _counted(tables, "answers"), tables.get("neglect", pd.DataFrame())
     tests = run_tests(to_test, scores, plan)
     found = {"tests": with_caveats(tests, to_test, answers, neglect, guessed, losses)}

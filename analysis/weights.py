@@ -21,7 +21,6 @@ from baserate.analysis.censored import (
 )
 from baserate.analysis.inference import mean_interval
 
-CLIP = 0.001
 TERMS = ["intercept", "prior", "likelihood"]
 DIFFERENCE: Final = "prior_minus_likelihood"
 # The steps to which people round, coarsest first, and the share of answers that must lie on one.

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pandas as pd
 
 from baserate.analysis.dataset import REVISED_PLAN
-from baserate.analysis.exclusions import shareable_reason
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.inference_methods import inference_methods
 from baserate.analysis.report.loss_findings import in_each_condition
@@ -15,7 +14,6 @@ from baserate.analysis.report.procedure import what_was_done
 from baserate.analysis.report.references import cited
 from baserate.analysis.report.statistics import italic
 from baserate.analysis.report.weight_methods import weight_methods
-from baserate.stimuli.questions import Demographic
 
 _EXCLUSIONS = {
     "incomplete": "did not finish",
@@ -46,7 +44,7 @@ def _participants(analysis: Analysis) -> Iterator[str]:
     losses = analysis.table("losses")
     unscored = in_each_condition(losses, "answers_not_scored", "answers")
     if len(kept) < len(people):
-        reasons = shareable_reason(people["reason"][~people["included"]])
+        reasons = people["reason"][~people["included"]]
         sizes = reasons.str.split(";").str[0].value_counts()
         why = "; ".join(f"{reason}, {italic('n')} = {n}" for reason, n in sizes.items())
         yield f"We left out {len(people) - len(kept)} ({why}), so {count(len(kept))} remained."
@@ -66,7 +64,7 @@ def _participants(analysis: Analysis) -> Iterator[str]:
         yield f"Some answers were missing or unreadable, and were not analysed: {unscored}."
     for column in kept.filter(regex="^demographic_"):
         name = column.removeprefix("demographic_")
-        if summary := _demographic(kept[column].dropna().str.strip(), _asked(analysis, name)):
+        if summary := _demographic(kept[column].dropna().str.strip()):
             yield f"{name.capitalize()}: {summary}."
     if resumed := int(kept.get("resumed", pd.Series()).sum()):
         yield f"Of the sessions that were analysed, {resumed} had been interrupted and resumed."
@@ -83,23 +81,16 @@ def _exclusion_rule(analysis: Analysis) -> Iterator[str]:
         yield "No exclusion rule was applied."
 
 
-def _asked(analysis: Analysis, name: str) -> list[Demographic]:
-    designs = analysis.dataset.study.conditions.values() if analysis.dataset.study else ()
-    return [design.demographics[name] for design in designs if name in design.demographics]
-
-
-def _demographic(replies: pd.Series, questions: list[Demographic]) -> str:
-    """Only of replies that the question offered, since free text could identify someone."""
-    ranges = [question.range for question in questions if question.range]
-    options = [option for question in questions for option in question.options or ()]
-    if ranges:
-        values = replies[replies.str.fullmatch(r"-?\d{1,9}")].map(int)
-        values = values[[any(low <= value <= high for low, high in ranges) for value in values]]
-        if len(values) > 1:
-            spread = f"{italic('SD')} = {values.std():.1f}, range {values.min()} to {values.max()}"
-            return f"{italic('M')} = {values.mean():.1f}, {spread}"
-    sizes = replies[replies.isin(options)].value_counts()
-    return ", ".join(f"{reply} ({italic('n')} = {n})" for reply, n in sizes.items())
+def _demographic(replies: pd.Series) -> str:
+    """The replies are only ones that the question offered, since `sharing` withholds the rest."""
+    replies = replies[replies != ""]
+    if len(replies) > 1 and replies.str.fullmatch(r"-?[0-9]+").all():
+        values = replies.astype(int)
+        spread = f"{italic('SD')} = {values.std():.1f}, range {values.min()} to {values.max()}"
+        return f"{italic('M')} = {values.mean():.1f}, {spread}"
+    return ", ".join(
+        f"{reply} ({italic('n')} = {n})" for reply, n in replies.value_counts().items()
+    )
 
 
 def _procedure(analysis: Analysis) -> Iterator[str]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from baserate.analysis.hypotheses import Hypothesis, prior_shifts
+from baserate.analysis.margins import weight_margin
 from baserate.analysis.neglect import GUESSING, NEGLECT
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import decimal, interval, span
@@ -16,8 +17,6 @@ from baserate.analysis.verdicts import CANNOT, estimate
 from baserate.analysis.weights import DIFFERENCE
 from baserate.stimuli.plan import EVERY_ITEM
 
-# A weight this near to 0, or to 1, counts as that value.
-NEAR = 0.1
 _IGNORED = "People ignored the base rate"
 _LESS = "People gave the base rate less weight than Bayes does"
 _AS_BAYES = "People weighed the base rate as Bayes does"
@@ -28,11 +27,12 @@ _UNDECIDED = f"{CANNOT_TELL} people weigh the base rate as Bayes does"
 class Limits:
     """The plausible values of a weight. They are NaN, and fit nothing, if it was not estimated."""
 
+    margin: float  # a weight this near to a value counts as that value
     low: float = np.nan
     high: float = np.nan
 
     def near(self, value: float) -> bool:
-        return value - NEAR < self.low and self.high < value + NEAR
+        return value - self.margin < self.low and self.high < value + self.margin
 
     def under(self, value: float) -> bool:
         return self.high < value and not self.near(value)
@@ -41,10 +41,10 @@ class Limits:
         return self.low > value and not self.near(value)
 
 
-def _limits(row: Any) -> Limits:
+def _limits(row: Any, margin: float) -> Limits:
     """People who all have one weight leave no interval, but can still be described."""
     uniform = pd.isna(row.ci_low) and row.participants > 1
-    return Limits(row.estimate, row.estimate) if uniform else Limits(row.ci_low, row.ci_high)
+    return Limits(margin, *((row.estimate, row.estimate) if uniform else (row.ci_low, row.ci_high)))
 
 
 def _of_the_base_rate(prior: Limits, neglected: bool) -> str:
@@ -87,13 +87,13 @@ def _of_the_evidence(evidence: Limits) -> str:
 
 def weight_findings(analysis: Analysis) -> Iterator[str]:
     """If there are many conditions, those with the same conclusion share a sentence."""
-    weights = analysis.table("weights")
+    weights, margin = analysis.table("weights"), weight_margin(analysis.plan)
     alike: dict[tuple[str, str], list[str]] = {}
     for row in analysis.table("neglect").itertuples() if len(weights) else ():
         own = weights[weights["condition"] == row.condition]
-        limits = {term.term: _limits(term) for term in own.itertuples()}
+        limits = {term.term: _limits(term, margin) for term in own.itertuples()}
         prior, evidence, difference = (
-            limits.get(term, Limits()) for term in ("prior", "likelihood", DIFFERENCE)
+            limits.get(term, Limits(margin)) for term in ("prior", "likelihood", DIFFERENCE)
         )
         if not limits or row.conclusion == GUESSING:
             continue
@@ -159,7 +159,8 @@ def prior_shift(analysis: Analysis) -> Iterator[str]:
         if pd.isna(found.estimate) or both == {GUESSING}:
             continue
         limits = np.array([found.ci_low, found.ci_high])
-        weight = Limits(*(np.full(2, found.estimate) if found.uniform else limits) / shift)
+        plausible = np.full(2, found.estimate) if found.uniform else limits
+        weight = Limits(weight_margin(plan), *plausible / shift)
         odds, due, odds_low, odds_high = np.exp([found.estimate, shift, *limits])
         unknown = (
             " These problems give the evidence no weight to compare it with, so very strong "
