@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import nan
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from baserate.experiments.archive import Stored, files_under, read_folder, version_labels
-from baserate.experiments.folder import WITHDRAWN, count_withdrawn, is_running
+from baserate.analysis.readers.sessions import sessions_in
+from baserate.experiments.archive import Archive, Stored, loss_of, version_labels
+from baserate.experiments.file_search import passed_over
+from baserate.experiments.folder import is_running
 from baserate.experiments.journal import Journal
 from baserate.experiments.notes import exclusion, remarks
 from baserate.experiments.progress import working
@@ -66,7 +69,7 @@ class Status:
 
 class _Progress(NamedTuple):
     minutes: float
-    responses: int
+    responses: float
     resumed: bool
 
     @classmethod
@@ -78,14 +81,19 @@ class _Progress(NamedTuple):
 @working("Counting")
 def status(data: str | Path = "data") -> Status:
     """The state of every session under `data`. Edited versions of a study are counted apart."""
-    archive = read_folder(Path(data), _Progress.of)
+    with sessions_in(Path(data), _Progress.of) as archive:
+        return _status(archive)
+
+
+def _status(archive: Archive[Any]) -> Status:
+    files = archive.files
     rows, places = [], {}
     for mode in ("real", "pilot", "simulated"):
         sessions = [s for s in archive.sessions if s.header.mode == mode and not s.fork_of]
         labels = version_labels(sessions)
         for stored in sessions:
-            study = labels[stored.study.name, stored.header.version]
-            rows.append((study, mode, *_session(stored)))
+            study = labels[stored.study.name, stored.study.version]
+            rows.append((study, mode, *_session(stored), files.shown(stored.path)))
             places[study, mode] = stored.study.conditions
     table = pd.DataFrame(rows, columns=_COLUMNS)
     counts = []
@@ -98,23 +106,32 @@ def status(data: str | Path = "data") -> Status:
             counts.append(
                 (study, mode, condition, *states, int((people["excluded"] != "").sum()), minutes)
             )
-    tallies = [path for path in files_under(Path(data)) if path.name == WITHDRAWN]
+    unsearched, unread = passed_over(files, [*files.others, *archive.tables])
+    doubts = [*map(loss_of, archive.lost), *(doubt.text for doubt in archive.doubts), *unsearched]
     return Status(
         table,
         pd.DataFrame(
             counts, columns=["study", "mode", "condition", *STATES, "excluded", "minutes"]
         ),
-        count_withdrawn(*(path.parent for path in tallies)),
-        [*archive.remarks, *archive.damaged.values()],
+        len(set().union(*archive.withdrawals.values())),
+        list(map(files.shown, [*doubts, *archive.remarks, *unread])),
     )
 
 
-def _session(stored: Stored[_Progress]) -> tuple[object, ...]:
+def _session(stored: Stored[Any]) -> tuple[object, ...]:
     state: str = stored.status
     if state == "incomplete":
         state = "running" if any(map(is_running, [stored.path, *stored.copies])) else "abandoned"
-    minutes, responses, resumed = stored.digest
+    if isinstance(stored.digest, _Progress):
+        minutes, responses, resumed = stored.digest
+    else:  # an export does not have every response
+        row = stored.digest.row
+        minutes, responses, resumed = (
+            row.get("duration_s", nan) / 60,
+            nan,
+            row.get("resumed") is True,
+        )
     return (
         *(stored.header.condition, stored.name, state, minutes, responses, stored.header.started),
-        *(resumed, exclusion(stored.notes), remarks(stored.notes), str(stored.path)),
+        *(resumed, exclusion(stored.notes), remarks(stored.notes)),
     )

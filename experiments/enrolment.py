@@ -13,9 +13,13 @@ from baserate.experiments.assignment import assign
 from baserate.experiments.disk import keep_reserve
 from baserate.experiments.folder import Folder, is_running, new_header, running_lock
 from baserate.experiments.ids import BadId, IdTaken, id_key
-from baserate.experiments.journal import SUFFIX, Facts, Journal, Mode, NeverStarted, read_journal
-from baserate.experiments.journal_writer import JournalWriter
+from baserate.experiments.journal import Facts, Journal, Mode, NeverStarted, read_journal
+from baserate.experiments.journal_writer import JournalWriter, WriteFailed
+from baserate.experiments.notes import copy_decisions_to_journal
 from baserate.experiments.session import Session
+from baserate.experiments.sheet import sheet_path
+from baserate.experiments.sheet_evidence import is_of, lost_end, read_sheet
+from baserate.experiments.withdrawals import hashed, withdrawn_hashes
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.loading import study_name
 from baserate.stimuli.study import Study
@@ -66,13 +70,55 @@ def readmit(path: Path) -> Iterator[tuple[Session, JournalWriter]]:
     with ExitStack() as held:
         try:
             held.enter_context(_running(path))
-            session = Session(read_journal(path))
+            session = Session(_read_to_resume(path))
             if session.journal.status != "incomplete":
                 raise IdTaken(f"{path}: this session has already finished.")
             writer = held.enter_context(closing(JournalWriter.reopen(path)))
         except OSError as error:
             raise BaserateError(f"{path}: cannot go on writing ({error.strerror}).") from None
         yield session, writer
+
+
+def _read_to_resume(path: Path) -> Journal:
+    """Going on with the wrong file, or with half of the right one, would spoil a session."""
+    sheets = [sheet_path(path, finished=finished) for finished in (True, False)]
+    try:
+        journal = read_journal(path)
+    except NeverStarted as error:
+        if beside := next(filter(Path.exists, sheets), None):
+            raise BaserateError(
+                f"{error} It has lost those that {beside.name} has. Restore it from a backup."
+            ) from None
+        raise BaserateError(f"{error} Delete that file, and run without --resume.") from None
+    if hashed(journal.header.session) in withdrawn_hashes(path.parent):
+        raise BaserateError(
+            f"{path}: this session is withdrawn. To finish deleting it, run "
+            f"`baserate withdraw {journal.header.participant}` again."
+        )
+    if not _is_named_for_its_id(journal):
+        raise BaserateError(f"{path} holds the session of {journal.header.participant}.")
+    sheet = read_sheet(sheets[0])
+    if sheet and is_of(sheet, journal, beside=True) and (fault := lost_end(sheet, journal)):
+        raise BaserateError(f"{fault} Restore the journal from a backup.")
+    return journal
+
+
+def _is_named_for_its_id(journal: Journal) -> bool:
+    return id_key(journal.path.stem) == id_key(journal.header.participant)
+
+
+def store_decisions(path: Path) -> None:
+    """Append new exclusions to a journal. A session that is running does that when it ends."""
+    try:
+        with running_lock(path).acquire(timeout=PROBE_WAIT_S):
+            copy_decisions_to_journal(path)
+    except Timeout:
+        pass
+    except (OSError, WriteFailed):
+        raise BaserateError(
+            f"{path} cannot be written. The decision holds, but only in the .notes file beside "
+            "it, so copy that file wherever you copy the journal."
+        ) from None
 
 
 @contextmanager
@@ -85,6 +131,8 @@ def _running(path: Path) -> Iterator[None]:
     try:
         keep_reserve(path.parent)
         yield
+        with suppress(BaserateError, OSError):  # the notes still have them
+            copy_decisions_to_journal(path)
     finally:
         with suppress(OSError):  # a share that went away must not hide why the session ended
             lock.release()
@@ -102,9 +150,7 @@ def resumable(folder: Folder, participant: str | None, station: str) -> Journal:
     """This participant's journal, or else the station's latest unfinished one."""
     if participant:
         try:
-            return read_journal(find_journal(folder, participant))
-        except NeverStarted as error:
-            raise BaserateError(f"{error} Delete that file, and run without --resume.") from None
+            return _read_to_resume(find_journal(folder, participant))
         except BadId as error:
             raise BadId(f"{error}{_elsewhere(folder, participant)}") from None
     waiting = unfinished(folder)
@@ -140,12 +186,13 @@ def _elsewhere(folder: Folder, participant: str = "") -> str:
 
 def unfinished(folder: Folder) -> list[Journal]:
     """The sessions that could be resumed, the latest last."""
-    journals = []
-    for path in folder.path.glob(f"[!.]*{SUFFIX}"):
-        with suppress(BaserateError):
-            journal = read_journal(path)
-            if journal.status == "incomplete" and not is_running(path):
-                journals.append(journal)
+    journals = [
+        journal
+        for journal in folder.journals()
+        if journal.status == "incomplete"
+        and _is_named_for_its_id(journal)
+        and not is_running(journal.path)
+    ]
     return sorted(journals, key=lambda journal: journal.header.started)
 
 

@@ -27,12 +27,12 @@ from baserate.experiments.journal import (
     read_journal,
     session_name,
 )
+from baserate.experiments.withdrawals import WITHDRAWN, count_withdrawn, hashed, withdrawn_hashes
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.study import Study
 
 MIN_FREE_BYTES = 20_000_000
 LOCK_WAIT_S = 60
-WITHDRAWN = "withdrawn.count"
 _PREFIXES: dict[Mode, str] = {"real": "P", "pilot": "pilot-", "simulated": "sim-"}
 
 
@@ -102,16 +102,25 @@ class Folder:
 
     def places_taken(self, study: Study, station: str) -> Counter[Assignment]:
         """This station's finished and running sessions of this version of the design."""
-        taken: Counter[Assignment] = Counter()
-        for path in self.path.glob(f"[!.]*{SUFFIX}"):
-            # A damaged file is for `status` to report: it must not turn a participant away.
+        places = {}  # by session, so that a copied journal takes no second place
+        for journal in self.journals():
+            header = journal.header
+            design = journal.study.version, id_key(header.station), header.mode
             with suppress(BaserateError):
+                if design == (study.version, id_key(station), self.mode) and _holds_place(journal):
+                    places[header.session] = Assignment(header.condition, header.task_order)
+        return Counter(places.values())
+
+    def journals(self) -> Iterator[Journal]:
+        """Those that can be read, of sessions that are not withdrawn."""
+        withdrawn = withdrawn_hashes(self.path)
+        for path in self.path.glob(f"[!.]*{SUFFIX}"):
+            try:
                 journal = read_journal(path)
-                header = journal.header
-                ours = (header.version, id_key(header.station)) == (study.version, id_key(station))
-                if ours and header.mode == self.mode and _holds_place(journal):
-                    taken[Assignment(header.condition, header.task_order)] += 1
-        return taken
+            except BaserateError:  # `status` reports it, and it must not turn a participant away
+                continue
+            if hashed(journal.header.session) not in withdrawn:
+                yield journal
 
 
 def _holds_place(journal: Journal) -> bool:
@@ -120,12 +129,6 @@ def _holds_place(journal: Journal) -> bool:
             return True
         journal = read_journal(journal.path)  # it may have finished since it was read
     return journal.status not in ("incomplete", "declined")
-
-
-def count_withdrawn(*folders: Path) -> int:
-    """Each withdrawal is a random line, so that a folder copied twice counts once."""
-    tallies = filter(Path.exists, (folder / WITHDRAWN for folder in folders))
-    return len({line for tally in tallies for line in tally.read_bytes().split()})
 
 
 def running_lock(journal: Path) -> FileLock:

@@ -1,27 +1,34 @@
 """The record of a session: an append-only JSON Lines file, synced after each response.
 
-The first line is the `Header`. Every other line is an `Event`.
+The first line is the `Header`. Every other line is an `Event`. Each ends in a check.
 """
 
+from codecs import BOM_UTF8
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, TypedDict
+from zlib import crc32
 
 import msgspec
 from pydantic import ValidationError
 
+from baserate.experiments.checksums import has_check, numbered_lines, passes_check
+from baserate.experiments.released_plans import with_todays_plan
 from baserate.stimuli.errors import BaserateError
-from baserate.stimuli.study import Study, stored_study
+from baserate.stimuli.study import Study, stored_study, version_in_0_2
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".jsonl"
 MAX_JOURNAL_BYTES = 50_000_000
 
 Mode = Literal["real", "pilot", "simulated"]
 Outcome = Literal["complete", "non-learner", "declined"]
 Status = Outcome | Literal["incomplete"]
+Decision = Literal["exclude", "include"]
 Facts = dict[str, str | int | float | None]
 
 
@@ -44,10 +51,11 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
     mode: Mode
     station: str = ""
     condition: str
+    factors: Facts = {}  # the level of each factor that varies between participants
     task_order: tuple[str, ...]
     seed: int
     started: str
-    version: str  # of the design
+    version: str  # as the release that wrote it worked it out: compare `Journal.study.version`
     software: Facts
     display: Facts = {}
     simulator: Facts = {}
@@ -55,24 +63,12 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
-    """A response, or a turn in the session. data/README.md describes each field."""
+    """A response, a turn in the session, or a decision on it. data/README.md has the fields."""
 
-    event: Literal["response", "stop", "resume", "end"] = "response"
+    event: Literal["response", "stop", "resume", "end", Decision] = "response"
     screen: str = ""
     task: str = ""
-    item: str = ""
-    attempt: int | None = None
-    phase: str = ""
-    stage: str = ""
-    block: int | None = None
-    trial: int | None = None
-    symptoms: str = ""
-    disease: str = ""
-    prior: float | None = None
-    hit_rate: float | None = None
-    false_alarm_rate: float | None = None
-    unit: str = ""
-    expected: str = ""
+    data: dict[str, Any] = {}  # whatever the task records about the screen
     response: str | None = None
     unsent: str = ""
     rt: float | None = None
@@ -93,28 +89,50 @@ class _Format(msgspec.Struct):
     format: int
 
 
+class _Format1Data(TypedDict, total=False):
+    """What format 1 had among an event's own fields, and later formats have in its `data`."""
+
+    item: str
+    attempt: int
+    phase: str
+    stage: str
+    block: int
+    trial: int
+    symptoms: str
+    disease: str
+    prior: float
+    hit_rate: float
+    false_alarm_rate: float
+    unit: str
+    expected: str
+
+
 _headers = msgspec.json.Decoder(Header)
 _events = msgspec.json.Decoder(Event)
+_format_1_data = msgspec.json.Decoder(_Format1Data)
+UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 class NeverStarted(BaserateError):
-    """The file ends within its first line, so it cannot hold a response."""
+    """The file ends within its first line, so it holds no response."""
 
 
 @dataclass(frozen=True)
 class Journal:
     path: Path
     header: Header
-    events: list[Event]
+    events: list[Event]  # of the session itself
+    decisions: Sequence[Event] = ()  # the experimenter's exclusions, and their undoing
+    lines: Sequence[int] = ()  # where each of the `events` stands in the file
 
     @cached_property
     def study(self) -> Study:
         try:
-            return _parse_study(bytes(self.header.study))
-        except ValidationError:
+            return parse_study(bytes(self.header.study))
+        except (ValidationError, BaserateError):
             raise BaserateError(
                 f"{self.path}, line 1: the study stored here is damaged, or comes from a newer "
-                "baserate. Upgrade baserate, or restore the file from a copy."
+                "baserate."
             ) from None
 
     @property
@@ -126,66 +144,152 @@ class Journal:
         return [event for event in self.events if event.event == "response"]
 
     @property
+    def numbered_responses(self) -> list[tuple[int, Event]]:
+        """Each with its line in the file."""
+        numbered = zip(self.lines, self.events, strict=False)
+        return [(line, event) for line, event in numbered if event.event == "response"]
+
+    @property
     def elapsed_s(self) -> float:
         return self.events[-1].elapsed_s if self.events else 0
 
 
 @lru_cache(maxsize=64)
-def _parse_study(stored: bytes) -> Study:
-    return stored_study(stored)
+def parse_study(stored: bytes) -> Study:
+    return with_todays_plan(stored_study(stored))
+
+
+_version_in_0_2 = lru_cache(maxsize=64)(version_in_0_2)
 
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def read_journal(path: Path) -> Journal:
+def journal_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_JOURNAL_BYTES:
             raise BaserateError(f"{path}: over {MAX_JOURNAL_BYTES // 10**6} MB, so not a journal.")
-        first, newline, rest = path.read_bytes().removeprefix(b"\xef\xbb\xbf").partition(b"\n")
+        return path.read_bytes().removeprefix(BOM_UTF8)
     except OSError as error:
         raise BaserateError(f"{path}: {error.strerror}.") from None
-    header = _read_header(path, first, whole=bool(newline))
-    try:
-        return Journal(path, header, _events.decode_lines(rest))
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        return Journal(path, header, _read_around_torn_lines(path, rest))
 
 
-def _read_header(path: Path, line: bytes, *, whole: bool) -> Header:
+def read_journal(path: Path) -> Journal:
+    """A journal of any format, in today's. Damage is an error that names the line."""
+    content = journal_bytes(path)
+    header = read_header(path, content)
+    events = _read_at_once(header, content)
+    lines: Sequence[int]
+    if events is None:
+        numbered = _read_line_by_line(path, header, content)
+        lines, events = list(numbered), list(numbered.values())
+    else:
+        lines = range(2, len(events) + 2)
+    if decisions := [event for event in events if event.event in ("exclude", "include")]:
+        lines = [n for n, event in zip(lines, events, strict=True) if event not in decisions]
+        events = [event for event in events if event not in decisions]
+    journal = Journal(path, header, events, decisions, lines)
+    _check_header(journal)
+    return journal
+
+
+def read_header(path: Path, content: bytes) -> Header:
+    line, newline, _ = content.partition(b"\n")
+    line = line.removesuffix(b"\r")
+    if has_check(line) and not passes_check(line):
+        raise _damaged(path, 1)
     try:
         written_as = msgspec.json.decode(line, type=_Format).format
-        if written_as <= FORMAT:
+        if written_as == 1 or (written_as == FORMAT and has_check(line)):
             return _headers.decode(line)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        if not whole and b'{"format":'.startswith(line.strip(b"\0")[:10]):
-            raise NeverStarted(f"{path}: the session never started; it holds no answers.") from None
-        raise BaserateError(f"{path}, line 1: this is not a baserate journal ({error}).") from None
-    raise BaserateError(f"{path}: a newer baserate wrote this (format {written_as}). Upgrade.")
-
-
-def _read_around_torn_lines(path: Path, lines: bytes) -> list[Event]:
-    """A crash tears only the last line, or the last before a resume. Other damage is an error."""
-    events = []
-    torn = None
-    for number, line in enumerate(lines.split(b"\n"), 2):
-        if not line.strip():
-            continue
-        try:
-            event = _events.decode(line)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            torn = torn or number
-            if isinstance(error, msgspec.ValidationError):
-                break
-            continue
-        if torn and event.event != "resume":
-            break
-        torn = None
-        events.append(event)
-    else:
-        return events
+    except UNDECODABLE as error:
+        if not newline and b'{"format":'.startswith(line.strip(b"\0")[:10]):
+            state = "ends within its first line" if line else "is empty"
+            raise NeverStarted(f"{path}, line 1: the file {state}, and holds no answers.") from None
+        raise BaserateError(
+            f"{path}, line 1: this is damaged, or not a baserate journal ({error})."
+        ) from None
+    if written_as <= FORMAT:
+        raise _damaged(path, 1)
     raise BaserateError(
-        f"{path}, line {torn}: this line is damaged. Restore the file from a copy, or move it "
-        "out of the folder to go on without it."
+        f"{path}, line 1: a newer baserate wrote this (format {written_as}). Upgrade."
     )
+
+
+def _check_header(journal: Journal) -> None:
+    """Format 1 has no check, so its first line can only be compared with the study in it."""
+    header, study = journal.header, journal.study
+    if header.format > 1:
+        return
+    design = study.conditions.get(header.condition)
+    try:
+        started = datetime.fromisoformat(header.started)
+    except ValueError:
+        started = None
+    fits = {
+        "the condition": design is not None,
+        "the order of tasks": not design or sorted(header.task_order) == sorted(design.tasks),
+        "the time of the start": started and started.tzinfo,
+        "the study or its version": header.version == _version_in_0_2(bytes(header.study)),
+    }
+    for what in fits:
+        if not fits[what]:
+            raise BaserateError(f"{journal.path}, line 1: {what} is damaged.")
+
+
+def _from_format_1(lines: bytes) -> list[Event]:
+    """The migration from format 1."""
+    events = _events.decode_lines(lines)
+    for event, data in zip(events, _format_1_data.decode_lines(lines), strict=True):
+        msgspec.structs.force_setattr(event, "data", data)  # far quicker than a second Event
+    return events
+
+
+def _read_at_once(header: Header, content: bytes) -> list[Event] | None:
+    """The quick way, for a journal that is all of one format and has no torn or damaged line."""
+    lines = content.partition(b"\n")[2]
+    with suppress(*UNDECODABLE):
+        if header.format > 1 and passes_check(content.removesuffix(b"\n")):
+            return _events.decode_lines(lines)
+        if header.format == 1 and b'"check":' not in lines:
+            return _from_format_1(lines)
+    return None
+
+
+def _read_line_by_line(path: Path, header: Header, content: bytes) -> dict[int, Event]:
+    """A crash tears only the last line, or the last before a resume. Other damage is an error.
+
+    A journal of format 1 goes on in today's format, from its first line that has a check.
+    """
+    events = {}
+    checksum, checked, torn = 0, header.format > 1, None
+    for number, line in numbered_lines(content):
+        before, checksum = checksum, crc32(line + b"\n", checksum)
+        if number == 1:
+            continue
+        whole = has_check(line) and b"\0" not in line  # a power cut can leave zeros in a line
+        if not (whole or _is_json(line)):
+            torn = torn or number
+            continue
+        checked |= whole
+        try:
+            [event] = [_events.decode(line)] if checked else _from_format_1(line)
+        except UNDECODABLE:
+            raise _damaged(path, torn or number) from None
+        # The check of a line that was written after a crash covers the torn bytes too.
+        if not (passes_check(line, before) if checked else not torn or event.event == "resume"):
+            raise _damaged(path, torn or number)
+        events[number], torn = event, None
+    return events
+
+
+def _is_json(line: bytes) -> bool:
+    with suppress(*UNDECODABLE):
+        return isinstance(msgspec.json.decode(line), dict)
+    return False
+
+
+def _damaged(path: Path, line: int) -> BaserateError:
+    lost = ", or a line before it is missing" if line > 1 else ""
+    return BaserateError(f"{path}, line {line}: this line is damaged{lost}.")

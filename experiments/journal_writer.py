@@ -5,9 +5,11 @@ import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
+from zlib import crc32
 
 import msgspec
 
+from baserate.experiments.checksums import checksum_of, with_check
 from baserate.experiments.disk import free_reserve, sync_file, sync_folder
 from baserate.experiments.journal import Event, Header
 from baserate.stimuli.errors import BaserateError
@@ -23,6 +25,7 @@ class JournalWriter:
     def __init__(self, path: Path, mode: Literal["xb", "ab"], *, sync: bool) -> None:
         self.path = path
         self._sync = sync
+        self._checksum = 0  # of the lines so far
         self._file = path.open(mode, buffering=0)
         self._linked = sync and self._has_name()  # some shares never count links
 
@@ -30,7 +33,7 @@ class JournalWriter:
     def create(cls, path: Path, header: Header, *, sync: bool = True) -> Self:
         writer = cls(path, "xb", sync=sync)
         try:
-            writer._put(bytearray(msgspec.json.encode(header) + b"\n"))
+            writer._put(bytearray(writer._line(header)))
         except OSError as error:
             writer.close()
             with suppress(OSError):
@@ -44,13 +47,20 @@ class JournalWriter:
 
     @classmethod
     def reopen(cls, path: Path) -> Self:
+        content = path.read_bytes()
         writer = cls(path, "ab", sync=True)
-        if not path.read_bytes().endswith(b"\n"):
+        writer._checksum = checksum_of(content)
+        if not content.endswith(b"\n"):
             writer._write(b"\n")
         return writer
 
-    def append(self, line: Header | Event) -> None:
-        self._write(msgspec.json.encode(line) + b"\n")
+    def append(self, event: Event) -> None:
+        self._write(self._line(event))
+
+    def _line(self, record: Header | Event) -> bytes:
+        line = with_check(msgspec.json.encode(record), self._checksum)
+        self._checksum = crc32(line, self._checksum)
+        return line
 
     def _write(self, content: bytes) -> None:
         rest = bytearray(content)

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from baserate.experiments.journal import Event, Facts, Journal, Outcome, now
 from baserate.experiments.journal_writer import JournalWriter, WriteFailed
-from baserate.experiments.procedure import Script
-from baserate.experiments.screens import Choice, Participant, Response, Screen, Stopped
+from baserate.experiments.replay import recorded_fields, replay
+from baserate.experiments.screens import Participant, Stopped
 from baserate.stimuli.errors import BaserateError
 
 
@@ -17,32 +18,24 @@ class Session:
 
     def __init__(self, journal: Journal, clock: Callable[[], float] = time.monotonic) -> None:
         header = journal.header
-        self.journal = Journal(journal.path, header, list(journal.events))
+        self.journal = replace(journal, events=list(journal.events))
         self.design = journal.study.design(header.condition)
-        self._script = Script(self.design, header.task_order, header.seed)
+        self._script = replay(journal)
         self._clock = clock
-        self._replay(journal.responses)
-
-    def _replay(self, responses: list[Event]) -> None:
-        script = self._script
-        for number, recorded in enumerate(responses, 1):
-            while not script.outcome and not script.screen.recorded:
-                script.advance(Response())
-            screen = script.screen
-            expected = {"screen": screen.name, **screen.row, **_shown(screen, recorded.response)}
-            if script.outcome or any(getattr(recorded, k) != v for k, v in expected.items()):
-                raise BaserateError(
-                    f"{self.journal.path}: response {number} does not fit the study stored with "
-                    "it, so the session cannot go on. Use the baserate version that began it."
-                )
-            script.advance(Response(recorded.response))
 
     def note_resume(self, writer: JournalWriter, display: Facts) -> None:
         """Record the gap since the journal's last line."""
         resumes = [event for event in self.journal.events if event.event == "resume"]
         began = resumes[-1] if resumes else Event(at=self.journal.header.started)
         at, elapsed_s = now(), self.journal.elapsed_s
-        since_s = (datetime.fromisoformat(at) - datetime.fromisoformat(began.at)).total_seconds()
+        try:
+            since_s = (
+                datetime.fromisoformat(at) - datetime.fromisoformat(began.at)
+            ).total_seconds()
+        except (ValueError, TypeError):  # format 1 has no check that would have shown it
+            raise BaserateError(
+                f"{self.journal.path}: the time of an earlier resume, {began.at}, is damaged."
+            ) from None
         gap_s = max(0, round(since_s - (elapsed_s - began.elapsed_s)))
         self._record(
             writer, Event(event="resume", at=at, gap_s=gap_s, display=display, elapsed_s=elapsed_s)
@@ -68,9 +61,7 @@ class Session:
             for screen, response in script.put_to(participant.respond):
                 if screen.recorded:
                     record(
-                        screen=screen.name,
-                        **{"task": script.task, **screen.row},
-                        **_shown(screen, response.value),
+                        **recorded_fields(script, screen, response.value),
                         response=response.value,
                         rt=None if response.rt_s is None else round(response.rt_s, 5),
                         device=response.device,
@@ -96,14 +87,3 @@ class Session:
                 self.journal.events.append(event)
             raise
         self.journal.events.append(event)
-
-
-def _shown(screen: Screen, value: str | None) -> dict[str, str | int]:
-    """The names and the key behind a choice's codes."""
-    if not isinstance(screen, Choice):
-        return {}
-    shown: dict[str, str | int] = {"shown": " + ".join(screen.cues)}
-    for key, option in enumerate(screen.options, 1):
-        if option.value == value:
-            shown |= {"label": option.label, "key": key}
-    return shown

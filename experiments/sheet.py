@@ -5,11 +5,14 @@ import io
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 
+import msgspec
+
 from baserate.experiments.disk import write_whole
-from baserate.experiments.journal import Event, Journal, read_journal, session_file
+from baserate.experiments.journal import Event, Journal
 from baserate.stimuli.errors import BaserateError
 
 COLUMNS = [
@@ -17,7 +20,10 @@ COLUMNS = [
     *("symptoms", "disease", "response", "correct", "rt", "problem", "answer", "attempt", "unit"),
     *("prior", "hit_rate", "false_alarm_rate", "item", "shown", "label", "key", "device"),
     *("unsent", "interrupted", "elapsed_s", "study", "version", "mode", "status"),
+    "session",
 ]
+_OF_EVERY_EVENT = [name for name in COLUMNS if name in Event.__struct_fields__]
+Columns = dict[str, list[object]]
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
 
@@ -35,14 +41,6 @@ def sheet_path(journal: Path, *, finished: bool) -> Path:
     return journal.with_suffix(".csv" if finished else ".incomplete.csv")
 
 
-def is_sheet(path: Path) -> bool:
-    if path.suffix != ".csv":
-        return False
-    with suppress(OSError), path.open("rb") as file:
-        return ",".join(COLUMNS[:4]).encode() in file.read(50)
-    return False
-
-
 def write_sheet(journal: Journal) -> Path:
     """Write the CSV, whole or not at all. A finished session's CSV is never written again."""
     finished = journal.status != "incomplete"
@@ -55,31 +53,26 @@ def write_sheet(journal: Journal) -> Path:
     return path
 
 
-def journal_of(sheet: Path) -> Path | None:
-    """The journal beside a session's CSV, unless the CSV has been edited since."""
-    path = session_file(sheet)
-    if sheet.suffix != ".csv" or not path.is_file():
-        return None
-    with suppress(BaserateError, OSError):
-        journal = read_journal(path)
-        outdated = sheet == sheet_path(path, finished=False)  # the session may have gone on
-        if outdated or sheet.read_bytes() == _content(journal):
-            return path
-    return None
-
-
-def _content(journal: Journal) -> bytes:
+def is_unedited(content: bytes, journal: Journal) -> bool:
+    """Whether a CSV is byte for byte what this journal gives, in the columns that it has."""
+    names = content.partition(b"\r\n")[0].decode("utf-8-sig", "replace").split(",")
     columns = _columns(journal)
+    if not {*COLUMNS[:-1]} <= {*names} <= columns.keys():  # 0.2.0 wrote no `session`
+        return False
+    return content == _content({name: columns[name] for name in names})
+
+
+def _content(columns: Columns) -> bytes:
     text = io.StringIO()
     rows = csv.writer(text)
-    rows.writerow(COLUMNS)
-    rows.writerows(zip(*(_inert(columns[name]) for name in COLUMNS), strict=True))
+    rows.writerow(_inert(list(columns)))
+    rows.writerows(zip(*map(_inert, columns.values()), strict=True))
     return text.getvalue().encode("utf-8-sig")  # Excel reads UTF-8 only after a byte-order mark
 
 
 def _write(journal: Journal, path: Path) -> None:
     try:
-        write_whole(path, _content(journal), sync=journal.header.mode != "simulated")
+        write_whole(path, _content(_columns(journal)), sync=journal.header.mode != "simulated")
     except OSError as error:
         raise BaserateError(
             f"{path}: {error.strerror}. The journal holds every response. Once this is put right, "
@@ -87,30 +80,41 @@ def _write(journal: Journal, path: Path) -> None:
         ) from None
 
 
-def _columns(journal: Journal) -> dict[str, list[object]]:
+def _columns(journal: Journal) -> Columns:
+    """The usual columns, and after them the factors and whatever else the tasks recorded."""
     events, header = journal.responses, journal.header
-    session = {
+    rows = [event.data for event in events]
+    columns: Columns = {name: [None] * len(events) for name in COLUMNS}
+    for name in dict.fromkeys(chain.from_iterable(rows)):
+        cells = [row.get(name) for row in rows]
+        columns[name] = cells if name in COLUMNS else [_plain(cell) for cell in cells]
+    session = header.factors | {
         "participant": header.participant,
         "condition": header.condition,
         "study": journal.study.name,
         "version": header.version,
         "mode": header.mode,
         "status": journal.status,
+        "session": header.session,
     }
-    columns: dict[str, list[object]] = {
-        **{name: [value] * len(events) for name, value in session.items()},
-        "correct": list(map(_correct, events)),
-        "interrupted": [int(event.interrupted) for event in events],
-    }
+    columns |= {name: [value] * len(events) for name, value in session.items()}
+    columns |= {name: list(map(attrgetter(name), events)) for name in _OF_EVERY_EVENT}
+    columns["correct"] = list(map(_correct, events))
+    columns["interrupted"] = [int(event.interrupted) for event in events]
     # A word problem's name and answer have columns of their own, as in an answers table.
-    for own, general in (("problem", "item"), ("answer", "response")):
-        columns[own] = [getattr(e, general) if e.screen == "answer" else None for e in events]
-        columns[general] = [None if e.screen == "answer" else getattr(e, general) for e in events]
-    return columns | {n: list(map(attrgetter(n), events)) for n in COLUMNS if n not in columns}
+    for index, event in enumerate(events):
+        if event.screen == "answer":
+            for own, general in (("problem", "item"), ("answer", "response")):
+                columns[own][index], columns[general][index] = columns[general][index], None
+    return columns
+
+
+def _plain(cell: object) -> object:
+    return msgspec.json.encode(cell).decode() if isinstance(cell, list | dict) else cell
 
 
 def _correct(event: Event) -> int | None:
-    right = event.disease or event.expected
+    right = event.data.get("disease") or event.data.get("expected")
     return int(event.response == right) if right and event.screen != "watch" else None
 
 

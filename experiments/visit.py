@@ -60,7 +60,7 @@ class Visit:
         design = study.design(checked_condition(study, condition) or next(iter(study.conditions)))
         if participant:
             self.folder.refuse_used(participant)
-        check_screens(study, self.study_file)
+        check_screens(study, self.study_file, condition)
         self.folder.prepare()
         window = self._open(design)
 
@@ -90,7 +90,7 @@ class Visit:
             if written:
                 raise BaserateError(f"{journal.path}: this session has already finished.")
             return journal
-        check_screens(journal.study, self.study_file)
+        check_screens(journal.study, self.study_file, journal.header.condition)
         self.folder.prepare()
         design = journal.study.design(journal.header.condition)
 
@@ -108,8 +108,8 @@ class Visit:
         taken = seat(participant) if participant else None
         window = self._open(design)
         session, writer = taken or self._ask_id(window, question, seat)
-        if session.journal.header.version != journal.header.version:
-            check_screens(session.journal.study, self.study_file)
+        if (chosen := session.journal).path != journal.path:
+            check_screens(chosen.study, self.study_file, chosen.header.condition)
         return self._sit(window, session, writer, resumed=True)
 
     def _open(self, design: Design) -> Window:

@@ -1,22 +1,25 @@
 """Reads journals, exports and tables as data sets that are all of one mode."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.readers.cells import listed
-from baserate.analysis.readers.inputs import Inputs
-from baserate.analysis.readers.journals import journal_datasets
+from baserate.analysis.readers.inputs import TABLE_SUFFIXES, Inputs
+from baserate.analysis.readers.journals import journal_datasets, with_sheets
 from baserate.analysis.readers.mapping import Mapping
-from baserate.analysis.readers.own_exports import read_export
+from baserate.analysis.readers.own_tables import sheets_to_read
 from baserate.analysis.readers.responses import Responses
+from baserate.analysis.readers.sessions import opened, read_sessions
 from baserate.analysis.readers.tables import read_tables
-from baserate.experiments.archive import read_archive
-from baserate.experiments.folder import Folder, count_withdrawn
+from baserate.experiments.archive import Archive, Doubt, Stored, loss_of
+from baserate.experiments.file_search import Files, Standing, naming, passed_over
 from baserate.experiments.journal import Mode
+from baserate.experiments.remark import Remark
+from baserate.experiments.traces import Trace
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.study import Study
 from baserate.stimuli.typed import Unit
@@ -26,96 +29,225 @@ def gather(
     inputs: Inputs, *, study: Study | None, unit: Unit | None, mapping: Mapping, pool_versions: bool
 ) -> tuple[list[Dataset], list[str]]:
     """The data sets, and remarks on the input as a whole."""
-    if not mapping.says_anything:
-        inputs.prefer_journals()
-    elif inputs.journals or inputs.exports:
+    with opened(inputs.files) as files:
+        datasets, remarks = _gather(inputs, study, unit, mapping, pool_versions)
+        if files.zips:
+            datasets = [_with_zips_named(dataset, files) for dataset in datasets]
+        return _named_apart(datasets), list(map(files.shown, remarks))
+
+
+def _gather(
+    inputs: Inputs, study: Study | None, unit: Unit | None, mapping: Mapping, pool_versions: bool
+) -> tuple[list[Dataset], list[str]]:
+    files = inputs.files
+    archive, exported = read_sessions(files, Responses.of)
+    others = inputs.tables + [path for path in archive.tables if path in inputs.sheets]
+    sheets = sheets_to_read(archive, inputs.sheets, as_tables=mapping.says_anything or bool(others))
+    if others or sheets or archive.sessions:
+        exported = _without_exports_of_tables(archive, exported)
+    own = [*(stored.path for stored in archive.sessions), *(folder for folder, _ in exported)]
+    if mapping.says_anything and own:
         # Otherwise a --keep or a --drop would seem to have held for them too.
         raise BaserateError(
             "A mapping, and options such as --keep and --column, are for other labs' tables, not "
-            "for journals or exports. To leave a session out, use `baserate exclude`."
+            f"for journals or exports such as {own[0]}. Name only the tables. To leave a session "
+            "out, use `baserate exclude`."
         )
-    archive = read_archive(inputs.journals, inputs.note_files, Responses.of)
-    for fault in archive.damaged.values():
-        raise BaserateError(fault)
-    remarks = inputs.remarks + archive.remarks
-    tables = _exported(inputs.exports.values(), study, remarks)
-    if inputs.tables:
-        tables += read_tables(inputs.tables, unit=unit, study=study, mapping=mapping)
+    _account_for_files(archive, {path for path in others if isinstance(path, Path)})
+    remarks: list[str] = [*archive.remarks]
+    sessions, tables = _of_study(archive.sessions, [part for _, part in exported], study, remarks)
+
+    read = partial(read_tables, unit=unit, mapping=mapping)
+    joining = _joining(sheets, sessions, study)
+    others += [path for path in sheets if not any(path in paths for paths in joining.values())]
+    if others:
+        tables += read(others, study=study)
         if pool_versions and len(tables) > 1:
             remarks.append(
-                "--pool-versions joins only journals, and not tables or edited CSV files."
+                Remark("--pool-versions joins only journals, and not tables or edited CSV files.")
             )
+    if not sessions and not tables:
+        faults = [*map(loss_of, archive.lost), *(doubt.text for doubt in archive.doubts)]
+        raise BaserateError(" ".join(["There is no session to analyse.", *faults, *remarks]))
 
-    sessions = archive.sessions
-    if study and sessions:
-        found = Counter(stored.study.name for stored in sessions)
-        sessions = [stored for stored in sessions if stored.study.name == study.name]
-        if not sessions:
-            raise BaserateError(
-                f"No session is of the study {study.name}; they are of {', '.join(found)}. "
-                "Name their study, or none: journals hold their own."
-            )
-        del found[study.name]
-        remarks += [f"Sessions of {name} were set aside: {n}." for name, n in found.items()]
+    mode = _mode(sessions, tables, remarks)
+    sessions = [stored for stored in sessions if stored.header.mode == mode]
+    datasets = journal_datasets(sessions, pool_versions=pool_versions, plan_named=bool(study))
+    for (name, version, own_mode), paths in joining.items():
+        for index, dataset in enumerate(datasets):
+            if own_mode == mode and version in dataset.versions and _study_name(dataset) == name:
+                parts = read(paths, study=dataset.versions[version])
+                datasets[index] = with_sheets(dataset, parts, {str(p): sheets[p] for p in paths})
+    datasets = _with_absentees(datasets, sessions, archive, remarks)
+    datasets += [table for table in tables if table.mode == mode]
+    return _with_doubts(datasets, archive, remarks), remarks
 
+
+def _study_name(dataset: Dataset) -> str:
+    return dataset.study.name if dataset.study else dataset.name
+
+
+def _without_exports_of_tables(
+    archive: Archive[Any], exported: list[tuple[Path, Dataset]]
+) -> list[tuple[Path, Dataset]]:
+    """Nothing shows whether such an export repeats the data around it, unless the user names it."""
+    standings = archive.files.exports
+    if found := sorted({folder for folder, _ in exported if standings[folder] < Standing.PLAIN}):
+        what = "Exports that were made from tables, may repeat the other data, and were not read"
+        archive.doubts.append(Doubt(None, naming(what, found, "To read one, name it too.")))
+    return [(folder, dataset) for folder, dataset in exported if folder not in found]
+
+
+def _account_for_files(archive: Archive[Any], read: set[Path]) -> None:
+    files = archive.files
+    unread = [path for path in (*files.others, *archive.tables) if path not in read]
+    tables = [
+        path
+        for path in unread
+        if path.suffix.lower() in TABLE_SUFFIXES and files.others.get(path) != Standing.SET_ASIDE
+    ]
+    if tables:
+        what = "Tables that are no session's CSV, lie among other data, and were not read"
+        archive.doubts.append(Doubt(None, naming(what, tables, "To read one, name it too.")))
+    doubts, remarks = passed_over(files, sorted({*unread} - {*tables}))
+    archive.doubts += [Doubt(None, doubt) for doubt in doubts]
+    archive.remarks += remarks
+
+
+def _of_study(
+    sessions: list[Stored[Any]], exported: list[Dataset], study: Study | None, remarks: list[str]
+) -> tuple[list[Stored[Any]], list[Dataset]]:
+    """Journals and exports hold their own study, and `study` picks among them."""
+    if not (study and (sessions or exported)):
+        return sessions, exported
+    found = Counter(stored.study.name for stored in sessions)
+    for dataset in exported:
+        found[dataset.study.name if dataset.study else "no study"] += len(dataset.participants)
+    if not found.pop(study.name, 0):
+        raise BaserateError(
+            f"No session is of the study {study.name}; they are of {listed(list(found))}. Name "
+            "their study, or leave --study out: journals and exports hold their own."
+        )
+    remarks += [Remark(f"Sessions of {name} were set aside: {n}.") for name, n in found.items()]
+    return (
+        [stored for stored in sessions if stored.study.name == study.name],
+        [dataset for dataset in exported if dataset.study and dataset.study.name == study.name],
+    )
+
+
+def _joining(
+    sheets: dict[Path, Trace[Any]], sessions: list[Stored[Any]], study: Study | None
+) -> dict[tuple[str, str, str], list[Path]]:
+    """The CSV files that can join other sessions, by the study, version and mode of those.
+
+    A CSV does not show a resume, and its reader does not take the instruction check from it. So it
+    stays a table of its own under a plan that leaves people out for either.
+    """
+    designs: dict[tuple[str, str, str], Study] = {
+        (stored.study.name, version, stored.header.mode): stored.study
+        for stored in sessions
+        for version in (stored.header.version, stored.study.version)
+    }
+    joining = defaultdict(list)
+    for path, trace in sheets.items():
+        sheet = trace.sheets[path]
+        own = sheet and designs.get((sheet.study, sheet.version, sheet.mode))
+        if own and {"resumed", "failed-check"}.isdisjoint((study or own).analysis.exclude):
+            joining[own.name, own.version, trace.mode].append(path)
+    return joining
+
+
+def _mode(sessions: list[Stored[Any]], tables: list[Dataset], remarks: list[str]) -> Mode:
     modes: Counter[Mode] = Counter(stored.header.mode for stored in sessions)
     for table in tables:
         modes[table.mode] += len(table.participants)
-    if not modes:
-        raise BaserateError(" ".join(["There is no session to analyse.", *remarks]))
-    mode, *others = [mode for mode in get_args(Mode) if mode in modes]
+    found: list[Mode] = [mode for mode in get_args(Mode) if mode in modes]
     remarks += [
-        f"{other.capitalize()} sessions were set aside, as they are never pooled with {mode} "
-        f"ones: {modes[other]}. To analyse them, name their own folder, such as data/STUDY/{other}."
-        for other in others
-    ]
-    sessions = [stored for stored in sessions if stored.header.mode == mode]
-    datasets = journal_datasets(sessions, pool_versions=pool_versions)
-    datasets = _with_withdrawals(datasets, inputs.tallies, remarks)
-    datasets += [table for table in tables if table.mode == mode]
-    return _named_apart(datasets), remarks
-
-
-def _with_withdrawals(
-    datasets: list[Dataset], tallies: list[Path], remarks: list[str]
-) -> list[Dataset]:
-    """A withdrawal leaves only a mark in its folder, which may have no session left."""
-    versions = defaultdict(list)
-    for dataset in datasets:
-        assert dataset.study
-        versions[dataset.study.name].append(dataset)
-    withdrawn = {}
-    for study, own in versions.items():
-        ending = Folder(Path(), study, own[0].mode).path.parts
-        folders = {path.parent for dataset in own for path in dataset.sources}
-        folders |= {
-            t.parent for t in tallies if t.absolute().parent.parts[-len(ending) :] == ending
-        }
-        if len(own) == 1:
-            withdrawn[own[0].name] = count_withdrawn(*folders)
-        elif n := count_withdrawn(*folders):
-            remarks.append(f"Withdrew their data from one version or another of {study}: {n}.")
-    return [replace(dataset, withdrawn=withdrawn.get(dataset.name, 0)) for dataset in datasets]
-
-
-def _exported(paths: Iterable[Path], study: Study | None, remarks: list[str]) -> list[Dataset]:
-    """Like journals, an export's data sets hold their own study, and `study` picks among them."""
-    datasets = [dataset for path in paths for dataset in read_export(path)]
-    if not (study and datasets):
-        return datasets
-    chosen = [d for d in datasets if d.study and d.study.name == study.name]
-    others = [d.name for d in datasets if not (d.study and d.study.name == study.name)]
-    if not chosen:
-        raise BaserateError(
-            f"Nothing in the export is of the study {study.name}; it holds {listed(others)}. "
-            "An export holds its own study, so leave --study out, or export again with it."
+        Remark(
+            f"{other.capitalize()} sessions were set aside, as they are never pooled with "
+            f"{found[0]} ones: {modes[other]}. To analyse them, name their own folder, such as "
+            f"data/STUDY/{other}."
         )
-    remarks += [f"The exported data of {name} were set aside." for name in others]
-    return chosen
+        for other in found[1:]
+    ]
+    return found[0]
+
+
+def _with_absentees(
+    datasets: list[Dataset], sessions: list[Stored[Any]], archive: Archive[Any], remarks: list[str]
+) -> list[Dataset]:
+    """Count those who withdrew, and those whose sessions cannot be read."""
+    versions = Counter(map(_study_name, datasets))
+    counted: list[Dataset] = []
+    for dataset in datasets:
+        name = _study_name(dataset)
+        withdrawn = len(archive.withdrawals[name, dataset.mode])
+        unreadable = sum(
+            (trace.study, trace.mode) == (name, dataset.mode) for trace in archive.lost
+        )
+        people = set(dataset.participants["participant"])
+        exports = {
+            id(stored.digest.dataset): (stored.path, stored.digest.dataset)
+            for stored in sessions
+            if stored.path in archive.files.exports
+            and stored.study.name == name
+            and stored.name in people
+        }
+        if versions[name] > 1:  # nothing shows which version they did
+            if not any(_study_name(other) == name for other in counted):
+                for what, n in (
+                    ("Withdrew their data from", withdrawn),
+                    ("Unreadable in", unreadable),
+                ):
+                    remarks += [Remark(f"{what} one version or another of {name}: {n}.")] * bool(n)
+            withdrawn = unreadable = 0
+        for folder, exported in exports.values():
+            # An export that repeats other files repeats their counts too.
+            join = max if (archive.files.zip_of(folder) or folder) in archive.backups else sum
+            withdrawn = join([withdrawn, exported.withdrawn])
+            unreadable = join([unreadable, exported.unreadable_sessions])
+        counted.append(replace(dataset, withdrawn=withdrawn, unreadable_sessions=unreadable))
+    return counted
+
+
+def _with_doubts(
+    datasets: list[Dataset], archive: Archive[Any], remarks: list[str]
+) -> list[Dataset]:
+    """Put each beside its study's findings. One about no study that was analysed is a remark."""
+    losses = [
+        Doubt(
+            (trace.study, trace.mode),
+            Remark("A session was left out, as its journal is damaged or missing.", loss_of(trace)),
+        )
+        for trace in archive.lost
+    ]
+    doubts = [*losses, *archive.doubts]
+    analysed = [(_study_name(dataset), dataset.mode) for dataset in datasets]
+    remarks += [doubt.text for doubt in doubts if doubt.of not in (None, *analysed)]
+    return [
+        replace(
+            dataset,
+            warnings=(*dataset.warnings, *(d.text for d in doubts if d.of in (None, own))),
+        )
+        for dataset, own in zip(datasets, analysed, strict=True)
+    ]
+
+
+def _with_zips_named(dataset: Dataset, files: Files) -> Dataset:
+    """The folders that they were unzipped into are gone once the data is read."""
+    people, rows = dataset.participants, dataset.rows
+    return replace(
+        dataset,
+        participants=people.assign(source=people["source"].map(files.shown)),
+        rows=rows.assign(source=rows["source"].map(files.shown)),
+        sources=tuple(dict.fromkeys(files.zip_of(path) or path for path in dataset.sources)),
+        notes=tuple(map(files.shown, dataset.notes)),
+        warnings=tuple(map(files.shown, dataset.warnings)),
+    )
 
 
 def _named_apart(datasets: list[Dataset]) -> list[Dataset]:
-    """Results are keyed by name, and a study may come as journals, as tables and as an export."""
+    """Results are keyed by name, and a study may come both as sessions and as tables."""
     seen: Counter[str] = Counter()
     apart = []
     for dataset in datasets:

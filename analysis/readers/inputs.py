@@ -1,7 +1,6 @@
-"""Sorts whatever a user points at into journals, exports and tables."""
+"""Sorts whatever a user points at into the files of sessions, and tables."""
 
 import os
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,48 +8,33 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from baserate.analysis.codebook import TABLES
 from baserate.analysis.readers import workbook
-from baserate.analysis.readers.cells import listed
-from baserate.analysis.readers.own_exports import WORKBOOK, is_bids_export, is_export
-from baserate.analysis.readers.sources import OTHER_FORMATS
-from baserate.experiments import journal, notes
-from baserate.experiments.archive import files_under, without_journal
-from baserate.experiments.folder import WITHDRAWN
-from baserate.experiments.sheet import journal_of
+from baserate.analysis.readers.own_exports import is_bids_export
+from baserate.experiments.file_search import (
+    EXPORT_FILES,
+    EXPORT_INDEX,
+    EXPORT_WORKBOOK,
+    Files,
+    Standing,
+    is_zip,
+    search,
+)
 from baserate.experiments.staging import MANIFEST
 from baserate.stimuli.errors import BaserateError
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 Sources: TypeAlias = Source | Iterable[Source]
 TABLE_SUFFIXES = (".csv", ".tsv", *workbook.SUFFIXES)
-_BESIDE_JOURNALS = (notes.SUFFIX, ".log", ".count", ".psydat")
-_EXPORTED = {*TABLES, "codebook", Path(WORKBOOK).stem}
+_BESIDE_DATA = (".log", ".psydat")  # a wildcard takes these along
 
 
 @dataclass
 class Inputs:
-    journals: list[Path] = field(default_factory=list)
-    note_files: list[Path] = field(default_factory=list)
-    tallies: list[Path] = field(default_factory=list)  # of withdrawals
-    tables: list[Path | pd.DataFrame] = field(default_factory=list)
-    exports: dict[Path, Path] = field(default_factory=dict)  # by their resolved folders
-    remarks: list[str] = field(default_factory=list)
-
-    def add_journal(self, path: Path) -> None:
-        self.journals.append(path)
-        self.note_files += filter(Path.exists, [path.with_suffix(notes.SUFFIX)])
-
-    def prefer_journals(self) -> None:
-        """If every table is a session's CSV as it was written, read its journal, which has more."""
-        journals = []
-        for table in self.tables:
-            if not (isinstance(table, Path) and (path := journal_of(table))):
-                return
-            journals.append(path)
-        self.tables = []
-        for path in dict.fromkeys(journals):
-            self.add_journal(path)
+    files: Files = field(default_factory=Files)
+    tables: list[Path | pd.DataFrame] = field(default_factory=list)  # to be read, but for `sheets`
+    sheets: dict[Path, None] = field(
+        default_factory=dict
+    )  # sessions' CSV files that were asked for
 
 
 def each_source(sources: Sources) -> list[Source]:
@@ -60,35 +44,31 @@ def each_source(sources: Sources) -> list[Source]:
 def sort_inputs(sources: Sources, aids: Collection[Path] = ()) -> Inputs:
     """`aids` are files that may lie among the data but are none, such as the corrections."""
     inputs = Inputs()
-    named: list[Path] = []
+    parts_of_exports = []
     for source in each_source(sources):
         if isinstance(source, pd.DataFrame):
             inputs.tables.append(source)
             continue
         for path in _expand(Path(source).expanduser()):
-            if is_export(path):
-                inputs.exports[(path if path.is_dir() else path.parent).resolve()] = path
-            elif path.is_dir():
+            if path.name in EXPORT_FILES and (path.parent / EXPORT_INDEX).is_file():
+                if path.name in (EXPORT_INDEX, EXPORT_WORKBOOK):
+                    _add_folder(path.parent, inputs)
+                parts_of_exports.append(path)
+            elif path.is_dir() or is_zip(path):
                 _add_folder(path, inputs)
-            elif path.suffix.lower() == journal.SUFFIX:
-                inputs.add_journal(path)
-            elif path.suffix not in _BESIDE_JOURNALS:
-                named.append(path)
-    for path in filter(_of_an_export, named):
-        if path.parent.resolve() not in inputs.exports:
+            else:
+                _add_file(path, inputs)
+    exports = {folder.resolve() for folder in inputs.files.exports}
+    for path in parts_of_exports:
+        if path.parent.resolve() not in exports:
             raise BaserateError(f"{path} is part of an export. Name its folder, {path.parent}.")
-    named = [path for path in named if not _of_an_export(path)]
-    # A journal's own CSV would count its session twice.
-    inputs.tables += without_journal(named, inputs.journals) if named else []
     if resolved := {path.resolve() for path in aids}:
+        for path in [path for path in inputs.files.others if path.resolve() in resolved]:
+            del inputs.files.others[path]
         inputs.tables = [
             t for t in inputs.tables if not (isinstance(t, Path) and t.resolve() in resolved)
         ]
     return inputs
-
-
-def _of_an_export(path: Path) -> bool:
-    return path.stem in _EXPORTED and is_export(path.parent)
 
 
 def _expand(path: Path) -> list[Path]:
@@ -101,7 +81,17 @@ def _expand(path: Path) -> list[Path]:
     raise BaserateError(f"{path}: there is no such file or folder.")
 
 
+def _add_file(path: Path, inputs: Inputs) -> None:
+    found = search(path)
+    inputs.files.update(found)
+    if path in found.sheets:
+        inputs.sheets[path] = None
+    elif path in found.others and path.suffix not in _BESIDE_DATA:
+        inputs.tables.append(path)
+
+
 def _add_folder(folder: Path, inputs: Inputs) -> None:
+    """Where there are journals, they are read and no table is."""
     if is_bids_export(folder):
         raise BaserateError(
             f"{folder} is a BIDS export, which is for sharing and is not read back. Analyse the "
@@ -112,28 +102,20 @@ def _add_folder(folder: Path, inputs: Inputs) -> None:
             f"{folder} holds a report's results. To analyse its responses again, name its "
             "answers.csv, its trials.csv or both."
         )
-    files = defaultdict(list)
-    for path in files_under(folder):
-        if not _of_an_export(path):
-            suffix = path.suffix.lower()
-            files["table" if suffix in TABLE_SUFFIXES else suffix].append(path)
-    journals, tables = files[journal.SUFFIX], files["table"]
-    inputs.journals += journals
-    inputs.note_files += files[notes.SUFFIX]
-    inputs.tallies += files[Path(WITHDRAWN).suffix]
-    if journals:
-        if strays := [path.name for path in without_journal(tables, journals)]:
-            inputs.remarks.append(
-                "In a folder with journals only they are read. Tables that belong to no journal, "
-                f"and were not read: {listed(strays, 10)}."
-            )
-    elif tables:
-        inputs.tables += tables
-        if unread := sorted(path.name for kind in (*OTHER_FORMATS, ".txt") for path in files[kind]):
-            inputs.remarks.append(
-                f"Files that are not CSV, TSV or XLSX were not read: {listed(unread)}."
-            )
-    else:
+    found = search(folder)
+    inputs.files.update(found)
+    if folder in found.exports:
+        return
+    tables = {path: s for path, s in found.others.items() if path.suffix.lower() in TABLE_SUFFIXES}
+    # What is zipped may be a backup of what lies loose.
+    for standing in (Standing.PLAIN, Standing.PACKED):
+        if standing in found.journals.values():
+            return
+        if standing in (*tables.values(), *found.sheets.values()):
+            inputs.tables += [path for path in tables if tables[path] == standing]
+            inputs.sheets |= {path: None for path, s in found.sheets.items() if s == standing}
+            return
+    if not (found.exports or found.journals or found.sheets or found.unsearched):
         raise BaserateError(
             f"{folder}: this folder holds no journal and no table ({', '.join(TABLE_SUFFIXES)})."
         )

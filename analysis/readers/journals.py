@@ -1,57 +1,198 @@
-"""From journals to data sets: one for each study, mode and version of the design."""
+"""From sessions to data sets: one for each study, mode and version of the design."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from baserate.analysis.codebook import DEMOGRAPHIC
-from baserate.analysis.dataset import ANSWER_COLUMNS, RATES, TRIAL_COLUMNS, Dataset
+from baserate.analysis.codebook import DEMOGRAPHIC, TABLES
+from baserate.analysis.dataset import ANSWER_COLUMNS, RATES, REVISED_PLAN, TRIAL_COLUMNS, Dataset
+from baserate.analysis.readers.cells import listed
+from baserate.analysis.readers.own_exports import ExportedSession
 from baserate.analysis.readers.responses import FOLLOW_UPS, Responses
 from baserate.experiments.archive import Stored, version_labels
+from baserate.experiments.ids import id_key
 from baserate.experiments.notes import exclusion, remarks
+from baserate.experiments.released_plans import is_improved_plan
+from baserate.experiments.remark import Remark
+from baserate.experiments.traces import Trace
 from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.library import bundled_studies
 from baserate.stimuli.study import Study
 
-Sessions = Sequence[Stored[Responses]]
+Sessions = Sequence[Stored[Any]]  # each digest is a `Responses` or an `ExportedSession`
+MAX_NAMED = 3
 
 
-def journal_datasets(sessions: Sessions, *, pool_versions: bool = False) -> list[Dataset]:
-    """The sessions must be of one mode."""
+def journal_datasets(
+    sessions: Sessions, *, pool_versions: bool = False, plan_named: bool = False
+) -> list[Dataset]:
+    """The sessions must be of one mode. `plan_named` says that the user chose an analysis plan."""
     labels = version_labels(sessions)
     groups = defaultdict(list)
     for stored in sessions:
         name = stored.study.name
-        groups[name if pool_versions else labels[name, stored.header.version]].append(stored)
-    return [_dataset(name, groups[name]) for name in sorted(groups)]
+        groups[name if pool_versions else labels[name, stored.study.version]].append(stored)
+    return [_dataset(name, groups[name], plan_named) for name in sorted(groups)]
 
 
-def _dataset(name: str, sessions: Sessions) -> Dataset:
-    # The plan may have been edited without a change to the design: the latest one holds.
-    latest = max(sessions, key=lambda stored: stored.header.started)
-    notes = []
-    versions = {stored.header.version: stored.study for stored in sessions}
+def _dataset(name: str, sessions: Sessions, plan_named: bool) -> Dataset:
+    study = max(sessions, key=lambda stored: stored.header.started).study
+    notes, warnings = [], []
+    versions = {stored.study.version: stored.study for stored in sessions}
     if len(versions) > 1:
         for other in versions.values():
-            _refuse_other_norms(latest.study, other)
-        notes.append(f"{len(versions)} versions of the design were pooled, as asked.")
-    plan = latest.study.analysis, latest.study.claims
-    if any((stored.study.analysis, stored.study.claims) != plan for stored in sessions):
-        notes.append("The analysis plan changed between sessions. The latest session's is used.")
-    return Dataset(
+            _refuse_other_norms(study, other)
+        notes.append(Remark(f"{len(versions)} versions of the design were pooled, as asked."))
+    if not plan_named:
+        refuse_different_plans(sessions)
+    elif len(_by_plan(sessions)) > 1:
+        warnings.append(REVISED_PLAN)
+    if not plan_named and any(s.header.format == 1 for s in sessions) and is_improved_plan(study):
+        notes.append(
+            Remark(
+                "Sessions run with baserate 0.2.0 hold this bundled study's analysis plan and "
+                "claims as they were then. They were analysed with those of this release."
+            )
+        )
+    parts = _exported(sessions)
+    if journals := [stored for stored in sessions if isinstance(stored.digest, Responses)]:
+        own = Dataset(
+            name=name,
+            study=study,
+            mode=journals[0].header.mode,
+            participants=pd.DataFrame(map(_person, journals)),
+            answers=_answers(journals),
+            trials=_trials(journals, study),
+            sources=tuple(stored.path for stored in journals),
+            warnings=_mixed_simulations(journals),
+            statuses_known=True,
+        )
+        if parts:
+            exports = sorted({str(part.sources[0].parent) for part in parts})
+            count = len(sessions) - len(journals)
+            what = f"Sessions that were taken from an export, beside the journals: {count}."
+            warnings.append(Remark(what, f"They are in {', '.join(exports)}."))
+        parts.insert(0, own)
+    pooled = _pooled(parts)
+    return replace(
+        pooled,
         name=name,
-        study=latest.study,
-        mode=latest.header.mode,
-        participants=pd.DataFrame(map(_person, sessions)),
-        answers=_answers(sessions),
-        trials=_trials(sessions, latest.study),
-        sources=tuple(stored.path for stored in sessions),
-        notes=tuple(notes),
-        warnings=_mixed_simulations(sessions),
-        statuses_known=True,
+        study=study,
+        versions={**pooled.versions, **versions},
+        notes=tuple(dict.fromkeys([*notes, *pooled.notes])),
+        warnings=tuple(dict.fromkeys([*warnings, *pooled.warnings])),
+    )
+
+
+def _by_plan(sessions: Sessions) -> list[list[Stored[Any]]]:
+    groups: list[list[Stored[Any]]] = []
+    for stored in sessions:
+        study = stored.study
+        for group in groups:
+            other = group[0].study
+            if other is study or (other.analysis, other.claims) == (study.analysis, study.claims):
+                group.append(stored)
+                break
+        else:
+            groups.append([stored])
+    return groups
+
+
+def refuse_different_plans(sessions: Sessions) -> None:
+    """The plan can be edited between sessions without a change to the design."""
+    if len(groups := _by_plan(sessions)) < 2:
+        return
+    studies = [group[0].study for group in groups]
+    plans = [study.analysis.model_dump(mode="json") for study in studies]
+    if any(study.claims != studies[0].claims for study in studies):
+        for plan, study in zip(plans, studies, strict=True):
+            number = [other.claims for other in studies].index(study.claims) + 1
+            plan["claims"] = f"set {number}"
+    keys = [key for key in plans[0] if any(plan[key] != plans[0][key] for plan in plans)]
+    described = "; ".join(
+        ", ".join(f"{key} = {'not set' if plan[key] is None else plan[key]}" for key in keys)
+        + f" in {listed([stored.name for stored in group], MAX_NAMED)}"
+        for plan, group in zip(plans, groups, strict=True)
+    )
+    name = studies[0].name
+    raise BaserateError(
+        f"The sessions of {name} were run with different analysis plans or claims: {described}. "
+        f"Say which holds for everyone with --study {name if name in bundled_studies() else 'FILE'}"
+        f", or the path of a study file that has that plan and the name {name}."
+    )
+
+
+def _exported(sessions: Sessions) -> list[Dataset]:
+    """Of each exported data set, the part that is among these sessions."""
+    chosen = defaultdict(list)
+    for stored in sessions:
+        if isinstance(stored.digest, ExportedSession):
+            chosen[id(stored.digest.dataset)].append(stored)
+    parts = []
+    for own in chosen.values():
+        by_name = {stored.digest.row["participant"]: stored for stored in own}
+        part = _renamed(own[0].digest.dataset, {old: s.name for old, s in by_name.items()})
+        notes = {stored.name: stored.notes for stored in own}
+        names = part.participants["participant"]
+        people = part.participants.assign(
+            excluded=[exclusion(notes[name]) for name in names],
+            notes=[remarks(notes[name]) for name in names],
+        )
+        parts.append(replace(part, participants=people))
+    return parts
+
+
+def _renamed(dataset: Dataset, names: dict[str, str]) -> Dataset:
+    """With only these people, under their new names."""
+    tables = {}
+    for name in TABLES:
+        table = getattr(dataset, name)
+        table = table[table["participant"].isin(names)].reset_index(drop=True)
+        tables[name] = table.assign(participant=table["participant"].map(names).astype(str))
+    return replace(dataset, **tables)
+
+
+def with_sheets(dataset: Dataset, parts: list[Dataset], traces: dict[str, Trace[Any]]) -> Dataset:
+    """Add sessions that were read from their CSV files. `traces` are by those files' paths."""
+    for part in parts:
+        assert part.study
+        taken = set(map(id_key, dataset.participants["participant"]))
+        names = part.participants["participant"]
+        part = _renamed(part, {n: f"{n} (CSV)" if id_key(n) in taken else n for n in names})
+        sources = part.participants["source"].str.split("; ").str[0]
+        people = part.participants.assign(
+            session=[traces[source].code if source in traces else "" for source in sources],
+            flags="read from its CSV",
+            resumed=False,
+            failed_check=False,
+            version=next(v for v, study in dataset.versions.items() if study == part.study),
+        )
+        dataset = replace(_pooled([dataset, replace(part, participants=people)]), input_order=None)
+    return dataset
+
+
+def _pooled(parts: list[Dataset]) -> Dataset:
+    """The first, with the people of all."""
+    if len(parts) == 1:
+        return parts[0]
+    tables = {}
+    for name in (*TABLES, "rows"):
+        own = [getattr(part, name) for part in parts]
+        table = pd.concat([rows for rows in own if len(rows)] or own[:1], ignore_index=True)
+        texts = [key for key, column in TABLES.get(name, {}).items() if column.kind == "text"]
+        tables[name] = table.fillna({key: "" for key in texts if key in table})
+    return replace(
+        parts[0],
+        **tables,
+        sources=tuple(path for part in parts for path in part.sources),
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        warnings=tuple(dict.fromkeys(warning for part in parts for warning in part.warnings)),
+        versions={version: study for part in parts for version, study in part.versions.items()},
     )
 
 
@@ -61,8 +202,10 @@ def _mixed_simulations(sessions: Sessions) -> tuple[str, ...]:
     if len(kinds) == 1:
         return ()
     return (
-        f"These sessions were simulated in {len(kinds)} ways, and are pooled. Give each its "
-        "own --data to keep them apart.",
+        Remark(
+            f"These sessions were simulated in {len(kinds)} ways, and are pooled. Give each its "
+            "own --data to keep them apart."
+        ),
     )
 
 
@@ -92,7 +235,7 @@ def _person(stored: Stored[Responses]) -> dict[str, Any]:
         flags.append("failed the instruction check")
     if stored.name != header.participant:
         flags.append("shares its ID")
-    fork = stored.fork_of and f"a copy of {stored.fork_of.name} that was resumed separately"
+    fork = stored.fork_of and f"a copy of {stored.fork_of.name} whose responses differ from it"
     return {
         "participant": stored.name,
         "condition": header.condition,
@@ -101,13 +244,14 @@ def _person(stored: Stored[Responses]) -> dict[str, Any]:
         "flags": "; ".join(flags),
         "notes": remarks(stored.notes),
         "source": stored.path.name,
+        "session": header.session,
         "task_order": ", ".join(header.task_order),
         "started": header.started,
         "duration_s": responses.duration_s,
         "resumed": bool(responses.gaps_s),
         "gap_s": sum(responses.gaps_s),
         "failed_check": responses.failed_check,
-        "version": header.version,
+        "version": stored.study.version,
         "seed": header.seed,
         **{name: header.software.get(name, "") for name in ("baserate", "psychopy")},
         **{DEMOGRAPHIC + name: reply for name, reply in responses.demographics.items()},

@@ -1,7 +1,9 @@
 """Reads our own CSV or XLSX export back as the data sets that it was made from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -13,16 +15,18 @@ from baserate.analysis.dataset import ANSWER_COLUMNS, PARTICIPANT_COLUMNS, TRIAL
 from baserate.analysis.readers.cells import yes_or_no
 from baserate.analysis.readers.grid import MAX_BYTES, Grid, file_grid
 from baserate.analysis.readers.workbook import sheet_grids
-from baserate.experiments.journal import Mode
+from baserate.experiments.archive import Stored
+from baserate.experiments.file_search import EXPORT_INDEX, EXPORT_WORKBOOK
+from baserate.experiments.journal import UNDECODABLE, Header, Mode, parse_study
+from baserate.experiments.notes import Note
+from baserate.experiments.remark import Remark
 from baserate.experiments.sheet import from_text
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.plan import USUAL_EXCLUSIONS, Exclusion, Plan
-from baserate.stimuli.study import Study
 from baserate.stimuli.textfile import read_bytes
 
 FORMAT = 1
-INDEX = "baserate-export.json"
-WORKBOOK = "data.xlsx"
+INDEX, WORKBOOK = EXPORT_INDEX, EXPORT_WORKBOOK
 BIDS_DESCRIPTION = "dataset_description.json"
 _NEEDED = {"participants": PARTICIPANT_COLUMNS, "answers": ANSWER_COLUMNS, "trials": TRIAL_COLUMNS}
 
@@ -38,6 +42,18 @@ class _Described(msgspec.Struct):
     # The plan of a data set that has no study.
     tolerance: float | None = None
     exclude: tuple[Exclusion, ...] = USUAL_EXCLUSIONS
+    unreadable_sessions: int = 0
+    versions: dict[str, msgspec.Raw] = {}  # the studies of pooled versions
+    shareable: dict[str, str] = {}  # of each note and warning, its start that anyone may see
+    within: tuple[str, ...] = ()
+
+    def remarks(self, texts: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(
+            Remark(start, text.removeprefix(start).strip())
+            if (start := self.shareable.get(text))
+            else text
+            for text in texts
+        )
 
 
 class _Index(msgspec.Struct):
@@ -54,22 +70,29 @@ def write_index(folder: Path, datasets: Sequence[Dataset], *, workbook: bool) ->
             dataset.name,
             dataset.mode,
             {name: list(rows) for name in TABLES if len(rows := getattr(dataset, name))},
-            dataset.notes,
-            dataset.warnings,
+            tuple(map(str, dataset.notes)),
+            tuple(map(str, dataset.warnings)),
             msgspec.Raw(dataset.study.model_dump_json() if dataset.study else "null"),
             dataset.withdrawn,
             dataset.own_plan.tolerance,
             dataset.own_plan.exclude,
+            dataset.unreadable_sessions,
+            {
+                version: msgspec.Raw(study.as_json)
+                for version, study in dataset.versions.items()
+                if len(dataset.versions) > 1
+            },
+            {
+                str(remark): remark.shareable
+                for remark in (*dataset.notes, *dataset.warnings)
+                if isinstance(remark, Remark)
+            },
+            dataset.within,
         )
         for dataset in datasets
     ]
     index = msgspec.json.encode(_Index(FORMAT, workbook, described))
     (folder / INDEX).write_bytes(msgspec.json.format(index) + b"\n")
-
-
-def is_export(path: Path) -> bool:
-    """An export's folder, or its index or workbook."""
-    return ((path.parent if path.name in (INDEX, WORKBOOK) else path) / INDEX).is_file()
 
 
 def is_bids_export(folder: Path) -> bool:
@@ -78,20 +101,29 @@ def is_bids_export(folder: Path) -> bool:
     return described.is_file() and b'"Name": "baserate"' in read_bytes(described, MAX_BYTES)
 
 
-def read_export(path: Path) -> list[Dataset]:
-    folder = path if path.is_dir() else path.parent
+def read_export(folder: Path) -> list[Dataset]:
     try:
         index = msgspec.json.decode(read_bytes(folder / INDEX, MAX_BYTES), type=_Index)
         studies = [
-            None if bytes(d.study) == b"null" else Study.model_validate_json(bytes(d.study))
+            None if bytes(d.study) == b"null" else parse_study(bytes(d.study))
             for d in index.datasets
         ]
-    except (msgspec.DecodeError, ValidationError):
+        versions = {
+            d.name: {version: parse_study(bytes(study)) for version, study in d.versions.items()}
+            for d in index.datasets
+        }
+    except (*UNDECODABLE, ValidationError):
         index = None
     if index is None or index.format > FORMAT:
         raise BaserateError(f"{folder / INDEX} is damaged, or comes from a newer baserate.")
 
     names = {name: None for described in index.datasets for name in described.columns}
+    if not {"participants"} <= names.keys() <= TABLES.keys() or any(
+        not {*_NEEDED[name]} <= {*columns}
+        for described in index.datasets
+        for name, columns in described.columns.items()
+    ):
+        raise BaserateError(f"{folder / INDEX} is damaged.")
     if index.workbook:
         files, grids = [folder / WORKBOOK], sheet_grids(folder / WORKBOOK)
         for name in names.keys() - grids.keys():
@@ -109,22 +141,70 @@ def read_export(path: Path) -> list[Dataset]:
         return own[[key for key in described.columns[name] if key in own]].infer_objects()
 
     return [
-        Dataset(
-            name=described.name,
-            study=study,
-            mode=described.mode,
-            participants=rows("participants", described),
-            answers=rows("answers", described),
-            trials=rows("trials", described),
-            sources=(*files, folder / INDEX),
-            notes=described.notes,
-            warnings=described.warnings,
-            withdrawn=described.withdrawn,
-            statuses_known=True,
-            own_plan=Plan.model_construct(tolerance=described.tolerance, exclude=described.exclude),
+        _with_current_version(
+            Dataset(
+                name=described.name,
+                study=study,
+                mode=described.mode,
+                participants=rows("participants", described),
+                answers=rows("answers", described),
+                trials=rows("trials", described),
+                sources=(*files, folder / INDEX),
+                notes=described.remarks(described.notes),
+                warnings=described.remarks(described.warnings),
+                unreadable_sessions=described.unreadable_sessions,
+                versions=versions[described.name],
+                within=described.within,
+                withdrawn=described.withdrawn,
+                statuses_known=True,
+                own_plan=Plan.model_construct(
+                    tolerance=described.tolerance, exclude=described.exclude
+                ),
+            )
         )
         for described, study in zip(index.datasets, studies, strict=True)
     ]
+
+
+def _with_current_version(dataset: Dataset) -> Dataset:
+    """The release that wrote the export may have worked a version out in another way."""
+    people, study = dataset.participants, dataset.study
+    if not study or "version" not in people or people["version"].nunique() > 1:
+        return dataset
+    people = people.assign(version=study.version)
+    return replace(dataset, participants=people, versions={study.version: study})
+
+
+class ExportedSession(NamedTuple):
+    dataset: Dataset
+    row: dict[str, Any]  # of its participants
+
+
+def exported_sessions(folder: Path, dataset: Dataset) -> list[Stored[ExportedSession]]:
+    """Each participant of a data set that was made from journals."""
+    assert dataset.study
+    sessions = []
+    for row in dataset.participants.to_dict("records"):
+        name, code, seed = row["participant"], row.get("session", ""), row.get("seed")
+        header = Header(
+            session=code,
+            participant=name.partition(" (")[0],  # without what told it from a namesake
+            mode=dataset.mode,
+            condition=row["condition"],
+            task_order=(),
+            seed=0 if pd.isna(seed) else int(seed),
+            started=row["started"],
+            version=dataset.study.version,
+            software={},
+            study=msgspec.Raw(),
+        )
+        notes = [Note(code, "note", row["notes"], "")] if row.get("notes") else []
+        # A copy that differs is left out for that reason, and not by a decision on the session.
+        if row["excluded"] and " (copy " not in name:
+            notes.append(Note(code, "exclude", row["excluded"], ""))
+        digest = ExportedSession(dataset, row)
+        sessions.append(Stored(folder, header, dataset.study, row["status"], digest, name, notes))
+    return sessions
 
 
 def _typed(name: str, grid: Grid, *, guarded: bool) -> pd.DataFrame:

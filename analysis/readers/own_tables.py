@@ -3,51 +3,130 @@
 Neither holds its study's plan, and a session's CSV does not hold the experimenter's exclusions.
 """
 
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.readers import cells
+from baserate.analysis.readers.journals import refuse_different_plans
 from baserate.analysis.readers.responses import FOLLOW_UPS
-from baserate.experiments import journal, notes
-from baserate.experiments.archive import Stored, read_archive
-from baserate.stimuli.library import bundled_studies
-from baserate.stimuli.loading import languages, load_study, study_path
+from baserate.experiments import notes
+from baserate.experiments.archive import Archive
+from baserate.experiments.file_search import Files, Standing, naming, search
+from baserate.experiments.journal import read_journal, session_file
+from baserate.experiments.remark import Remark
+from baserate.experiments.sheet import is_unedited
+from baserate.experiments.sheet_evidence import read_sheet
+from baserate.experiments.traces import Trace, Tracer
+from baserate.stimuli.errors import BaserateError
+from baserate.stimuli.loading import bundled_with_version
 from baserate.stimuli.plan import USUAL_EXCLUSIONS, Plan
-from baserate.stimuli.study import Study
+from baserate.stimuli.study import Study, version_in_0_2
 
-Beside = dict[str, Stored[None]]  # by participant
-_WITHOUT_STUDY = (
+Beside = dict[str, Trace[None]]  # what lies beside each session's CSV, by the CSV's path
+_WITHOUT_STUDY = Remark(
     "A table of results holds no study, so it was analysed with no claims, the default scoring "
     "rule and base rates counted in its trials. To get the same results again, add --study."
 )
 
 
-def _files_beside(rows: pd.DataFrame, suffix: str) -> list[Path]:
-    """Only a session's CSV has a version."""
-    sheets = map(Path, rows["source"].unique()) if rows["version"].iloc[0] else ()
-    paths = (journal.session_file(path, suffix) for path in sheets)
-    return list(filter(Path.exists, paths))
+def sheets_to_read(
+    archive: Archive[Any], asked: Collection[Path], *, as_tables: bool
+) -> dict[Path, Trace[Any]]:
+    """Of the sessions' CSV files that were `asked` for, those that must be read as tables.
+
+    Their sessions leave the archive's `sessions` and `lost`. A CSV is not needed if its journal or
+    an export of it was asked for too. If all the others are as they were written, beside their
+    journals, then those journals are read, since they hold more.
+    """
+    standings, chosen = archive.files.journals, {}
+    for trace in archive.traces if asked else ():
+        own = [path for path in trace.sheets if path in asked]
+        repeated = trace.exported or any(
+            standings[s.path] >= Standing.PACKED for s in trace.journals
+        )
+        if own and not repeated and trace.code not in archive.withdrawn:
+            chosen[trace.code] = own
+    traces = [trace for trace in archive.traces if trace.code in chosen]
+    if not as_tables and all(_as_written(path, t) for t in traces for path in chosen[t.code]):
+        return {}
+    sheets: dict[Path, Trace[Any]] = {}
+    for trace in traces:
+        read = {path: trace.sheets[path] or read_sheet(path) for path in chosen[trace.code]}
+        trace.sheets |= read
+        # The reader of tables compares finished ones. An unfinished one only begins another.
+        finished = [path for path, sheet in read.items() if not sheet or sheet.finished]
+        sizes = {path: len(sheet.rows) for path, sheet in read.items() if sheet}
+        used = finished or [max(sizes, key=sizes.__getitem__)]
+        sheets |= dict.fromkeys(used, trace)
+        if earlier := [path for path in read if path not in used]:
+            what = "CSV files of a session before it went on, which were not read"
+            archive.remarks.append(naming(what, earlier))
+        for fault in trace.damaged.values():
+            archive.warn(trace, "A journal is damaged, and its CSV was used, as asked.", fault)
+    taken = {stored.path for trace in traces for stored in trace.journals}
+    archive.sessions = [stored for stored in archive.sessions if stored.path not in taken]
+    archive.lost = [trace for trace in archive.lost if trace.code not in chosen]
+    return {path: sheets[path] for path in asked if path in sheets}
+
+
+def _as_written(path: Path, trace: Trace[Any]) -> bool:
+    if not trace.journals:
+        return False
+    if (sheet := trace.sheets[path]) and not sheet.finished:  # the session may have gone on
+        return True
+    return is_unedited(path.read_bytes(), read_journal(trace.journals[0].path))
+
+
+def with_current_versions(rows: pd.DataFrame, study: Study | None) -> pd.DataFrame:
+    """A session's CSV has the version that its release worked out, which may not be today's."""
+    written = rows.loc[rows["version"] != "", ["study", "version", "source"]].drop_duplicates()
+    today = {}
+    for (name, version), own in written.groupby(["study", "version"]):
+        if study and version in (study.version, version_in_0_2(study.as_json)):
+            today[version] = study.version
+        elif found := _study_beside(own["source"], version) or bundled_with_version(name, version):
+            today[version] = found.version
+    return rows.assign(version=rows["version"].replace(today)) if today else rows
+
+
+def _study_beside(sources: Collection[str], version: str) -> Study | None:
+    for source in sources:
+        with suppress(BaserateError, ValueError):
+            journal = read_journal(session_file(Path(source)))
+            if journal.header.version == version:
+                return journal.study
+    return None
 
 
 def journals_beside(rows: pd.DataFrame) -> Beside:
-    """`rows` are of one study and version."""
-    journals, noted = _files_beside(rows, journal.SUFFIX), _files_beside(rows, notes.SUFFIX)
-    sessions = read_archive(journals, noted, lambda _: None).sessions
-    return {s.name: s for s in sessions if s.header.version == rows["version"].iloc[0]}
+    """`rows` are of one study and version. Only a session's CSV has a version."""
+    files = Files()
+    for path in map(Path, rows["source"].unique() if rows["version"].iloc[0] else ()):
+        if path.is_file():
+            files.update(search(path))
+    traces = Tracer(files, lambda _: None, ()).traces.values()
+    return {str(path): trace for trace in traces for path in trace.sheets}
 
 
 def own_study(rows: pd.DataFrame, beside: Beside) -> Study | None:
-    """That of the latest journal beside them, or else the bundled study of their very version."""
-    if beside:
-        return max(beside.values(), key=lambda stored: stored.header.started).study
+    """That of the journals beside them, or else the bundled study of their very version."""
     name, version = rows[["study", "version"]].iloc[0]
-    if not version or name not in bundled_studies():
-        return None
-    studies = (load_study(name, language) for language in languages(study_path(name)))
-    return next((study for study in studies if study.version == version), None)
+    sessions = [
+        stored
+        for source in rows["source"].unique()
+        for stored in (beside[source].journals if source in beside else ())
+        if version in (stored.header.version, stored.study.version)
+    ]
+    if sessions:
+        refuse_different_plans(sessions)
+        return max(sessions, key=lambda stored: stored.header.started).study
+    return bundled_with_version(name, version) if version else None
 
 
 def with_follow_ups(answers: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
@@ -74,20 +153,23 @@ def as_decided(dataset: Dataset, rows: pd.DataFrame, beside: Beside, *, named: b
         if named or (rows["included"] == "").all():
             return dataset
         return replace(dataset, warnings=(*dataset.warnings, _WITHOUT_STUDY))
-    people, names = dataset.participants, dataset.participants["participant"].tolist()
-    noted = {path.stem: notes.read_notes(path) for path in _files_beside(rows, notes.SUFFIX)}
-    noted |= {name: stored.notes for name, stored in beside.items()}
-    people = people.assign(excluded=[notes.exclusion(noted.get(name, [])) for name in names])
+    people, sources = dataset.participants, rows.groupby("participant")["source"].unique()
+    traces = {
+        name: [beside[source] for source in sources[name] if source in beside]
+        for name in people["participant"]
+    }
+    noted = [notes.in_order(n for trace in own for n in trace.notes) for own in traces.values()]
+    people = people.assign(excluded=list(map(notes.exclusion, noted)))
     warnings = dataset.warnings
-    if missing := [name for name in names if name not in beside]:
+    if missing := [name for name, own in traces.items() if not any(t.journals for t in own)]:
         doubt = (
-            f"No journal lies beside the CSV of {cells.listed(missing, 3)}. An exclusion by the "
-            "experimenter is known only from a .notes file beside it."
+            f"No journal lies beside the CSV of some sessions ({len(missing)}). An exclusion by "
+            "the experimenter is then known only from a .notes file beside the CSV."
         )
-        if not (named or beside):
+        if not named and len(missing) == len(traces):
             plan = "bundled study's" if dataset.study else "default"
             doubt += f" The {plan} analysis plan was used. If yours differs, give it with --study."
-        warnings += (doubt,)
+        warnings += (Remark(doubt, f"They are {cells.listed(missing, 3)}."),)
     return replace(dataset, participants=people, warnings=warnings)
 
 

@@ -25,13 +25,17 @@ class Responses:
 
     @classmethod
     def of(cls, journal: Journal) -> Self:
-        others = [event for event in journal.events if not event.phase]
+        others = [event for event in journal.events if "phase" not in event.data]
         # A later attempt at a question of the check replaces the one before.
-        checks = {(e.task, e.item): e.response == e.expected for e in others if e.screen == "check"}
+        checks = {
+            (event.task, event.data["item"]): event.response == event.data["expected"]
+            for event in others
+            if event.screen == "check"
+        }
         return cls(
             answers=_answers(others),
-            trials=_trials([event for event in journal.events if event.phase]),
-            demographics={e.item: e.response for e in others if e.screen == "demographic"},
+            trials=_trials([event for event in journal.events if "phase" in event.data]),
+            demographics={e.data["item"]: e.response for e in others if e.screen == "demographic"},
             failed_check=not all(checks.values()),
             gaps_s=[event.gap_s or 0 for event in others if event.event == "resume"],
             duration_s=journal.elapsed_s,
@@ -42,33 +46,36 @@ def _answers(events: list[Event]) -> list[dict[str, Any]]:
     """The last attempt at each problem, with the time over all attempts."""
     rows: dict[str, dict[str, Any]] = {}
     for event in events:
+        data = event.data
         if event.screen == "answer":
-            earlier_s = rows[event.item]["rt"] if event.item in rows else 0
-            rows[event.item] = {
-                "problem": intern(event.item),
-                "prior": event.prior,
-                "hit_rate": event.hit_rate,
-                "false_alarm_rate": event.false_alarm_rate,
+            problem = intern(data["item"])
+            earlier_s = rows[problem]["rt"] if problem in rows else 0
+            rows[problem] = {
+                "problem": problem,
+                "prior": data.get("prior"),
+                "hit_rate": data.get("hit_rate"),
+                "false_alarm_rate": data.get("false_alarm_rate"),
                 "answer": event.response or "",
-                "unit": intern(event.unit),
+                "unit": intern(data["unit"]),
                 "rt": earlier_s + _rt_s(event),
-                "attempts": event.attempt,
+                "attempts": data["attempt"],
                 "confidence": math.nan,
                 "seen_before": "",
             }
         elif event.screen in FOLLOW_UPS:
-            rows[event.item][FOLLOW_UPS[event.screen]] = event.response
+            rows[data["item"]][FOLLOW_UPS[event.screen]] = event.response
     return list(rows.values())
 
 
 def _trials(events: list[Event]) -> dict[str, Any]:
+    rows = [event.data for event in events]
     return {
         "task": [intern(event.task) for event in events],
-        "phase": [intern(event.phase) for event in events],
-        "block": np.array([event.block or math.nan for event in events], float),
-        "trial": np.array([event.trial for event in events], int),
-        "symptoms": [intern(event.symptoms) for event in events],
-        "disease": [intern(event.disease) for event in events],
+        "phase": [intern(row["phase"]) for row in rows],
+        "block": np.array([row.get("block", math.nan) for row in rows], float),
+        "trial": np.array([row["trial"] for row in rows], int),
+        "symptoms": [intern(row["symptoms"]) for row in rows],
+        "disease": [intern(row.get("disease", "")) for row in rows],
         "response": [intern(event.response or "") for event in events],
         "rt": np.array(list(map(_rt_s, events)), float),
     }

@@ -1,13 +1,15 @@
 """Commands for looking after stored sessions."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, prompt
 
 import baserate
 from baserate.commands.options import Data
+
+if TYPE_CHECKING:
+    from baserate.experiments.erasure import Erasure
 
 Participant = Annotated[str, Argument(metavar="ID", help="The participant's ID.")]
 OfStudy = Annotated[
@@ -49,7 +51,7 @@ def exclude(
 ) -> None:
     """Leave a session out of analyses, with a reason."""
     path = baserate.exclude(participant, reason, undo=undo, data=data, study=study, session=session)
-    print(f"{path} {'is not excluded' if undo else 'is excluded'}. The file itself is unchanged.")
+    print(f"{path} {'is not excluded' if undo else 'is excluded'}. Its responses are unchanged.")
 
 
 def withdraw(
@@ -61,19 +63,27 @@ def withdraw(
 ) -> None:
     """Delete a participant's data for good."""
 
-    def confirm(files: Sequence[Path]) -> bool:
-        print(
-            "These files, and any notes on the session, will be deleted for good:",
-            *files,
-            sep="\n  ",
-        )
-        reply = prompt("Delete them? [y/N]", default="", show_default=False)
+    def confirm(files: "Erasure") -> bool:
+        if files:
+            print(
+                "These files, or its lines in shared notes, will go for good:", *files, sep="\n  "
+            )
+        else:
+            print(f"No file is that of {participant} alone, so none will be deleted.")
+        reply = prompt("Withdraw the session? [y/N]", default="", show_default=False)
         return str(reply).strip().lower() in ("y", "yes")
 
     files = baserate.withdraw(
         participant, confirm=yes or confirm, data=data, study=study, session=session
     )
     print(
-        f"The session of {participant} in {files[0].parent} is deleted. Reports, exports, "
-        "backups and other computers still hold them: make those again, or withdraw there too."
+        f"The session of {participant} no longer counts. Deleted:",
+        *files or ["nothing"],
+        sep="\n  ",
+    )
+    if files.left:
+        print(f"NOT deleted:{files.describe_left()}")
+    print(
+        f"Reports, exports and backups outside {data}, and other computers, may still hold it: "
+        "make those again, or withdraw there too."
     )

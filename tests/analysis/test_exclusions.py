@@ -9,8 +9,6 @@ from lab import study_file as write
 from made_up import answers, block, person, said
 
 import baserate
-from baserate.experiments.journal import read_journal
-from baserate.experiments.notes import add_note
 
 RARE, COMMON = {"PC1+PR1": "R1 " * 60}, {"PC1+PR1": "C1 " * 60}
 
@@ -56,7 +54,8 @@ def test_a_short_transfer_is_flagged_even_with_nobody_to_compare_it_with(trials)
 def test_a_journal_without_its_end_or_with_an_exclusion_counts_only_on_request(tmp_path):
     cut, excluded, _ = map(Path, baserate.simulate("casscells", 3, seed=1, data=tmp_path).journal)
     cut.write_bytes(b"".join(cut.read_bytes().splitlines(keepends=True)[:-1]))
-    add_note(excluded, read_journal(excluded).header.session, "exclude", "used a phone")
+    cut.with_suffix(".csv").unlink()  # as a kill leaves it
+    baserate.exclude(excluded.stem, "used a phone", data=tmp_path)
     results = baserate.analyze(tmp_path)
     reasons = ["incomplete session", "excluded: used a phone", ""]
     assert list(results.participants.reason) == reasons

@@ -20,7 +20,7 @@ def sessions(request, tmp_path_factory):
 def test_a_journal_and_its_csv_give_the_same_tables(sessions, tmp_path):
     _, journals, expected = sessions
     found = baserate.analyze([shutil.copy(path.with_suffix(".csv"), tmp_path) for path in journals])
-    assert set(found) == {*expected, "rows"}  # which counts the lines of tables
+    assert set(found) == {*expected, "rows", "remarks"}  # on the lines and the missing journals
     for name in expected:
         same = found[name].columns.difference(["source"])
         assert_frame_equal(found[name][same], expected[name][same], obj=name)

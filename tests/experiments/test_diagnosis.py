@@ -12,7 +12,7 @@ BLOCK = {
 
 
 def trials(journal, phase):
-    return [event for event in journal.responses if event.phase == phase]
+    return [event for event in journal.responses if event.data.get("phase") == phase]
 
 
 def erring_in(*blocks):
@@ -29,7 +29,10 @@ def test_training_ends_after_two_errorless_blocks_in_a_row(tmp_path, errors, blo
     training = trials(journal, "training")
     assert (len(training), journal.status) == (12 * blocks, "complete")
     for start in range(0, len(training), 12):
-        assert Counter((e.symptoms, e.disease) for e in training[start : start + 12]) == BLOCK
+        assert (
+            Counter((e.data["symptoms"], e.data["disease"]) for e in training[start : start + 12])
+            == BLOCK
+        )
 
 
 def test_someone_who_reaches_the_cap_is_thanked_and_skips_the_transfer(tmp_path):
@@ -81,7 +84,7 @@ def test_a_code_keeps_its_name_and_key_while_positions_vary(tmp_path):
     journal = sit(tmp_path, "kruschke-1996", seed=3)
     orders, keys = defaultdict(set), defaultdict(set)
     for event in trials(journal, "training"):
-        orders[event.symptoms].add(tuple(event.shown.split(" + ")))
+        orders[event.data["symptoms"]].add(tuple(event.shown.split(" + ")))
         keys[event.response].add((event.key, event.label))
     assert all(len(seen) == 2 and len({*map(frozenset, seen)}) == 1 for seen in orders.values())
     assert sorted(key for [(key, _)] in keys.values()) == [1, 2, 3, 4]
@@ -96,7 +99,8 @@ def test_phases_have_their_own_base_rates_and_breaks_fall_between_trials(tmp_pat
     """
     text = DIAGNOSIS.replace("pairs = 1", "pairs = 1\nbreak_every = 4") + later
     journal = sit(tmp_path, study_file(tmp_path, text))
-    rare = Counter((e.stage, e.block) for e in trials(journal, "training") if e.disease == "R1")
+    rows = [event.data for event in trials(journal, "training")]
+    rare = Counter((row["stage"], row["block"]) for row in rows if row["disease"] == "R1")
     assert rare == {("main", 1): 1, ("main", 2): 1, ("reversed", 3): 3}
     order = "".join(e.screen[0] for e in journal.responses if e.screen in ("trial", "break"))
     assert order == "ttttbttttbtttt" + "tt"

@@ -19,7 +19,7 @@ def test_each_response_is_synced_before_the_next_screen(tmp_path, monkeypatch):
 
 def test_the_first_line_holds_the_study_the_seed_and_the_versions(tmp_path):
     header = lines(sit(tmp_path, "medin-edelson", "P1", seed=7).path)[0]
-    assert (header["format"], header["seed"], header["participant"]) == (1, 7, "P1")
+    assert (header["format"], header["seed"], header["participant"]) == (2, 7, "P1")
     assert header["study"]["conditions"]["all"]["tasks"]["diagnosis"]["pairs"] == 3
     assert {"baserate", "python"} <= header["software"].keys()
 

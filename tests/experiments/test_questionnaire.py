@@ -30,7 +30,7 @@ def test_every_attempt_is_kept_as_typed_and_the_hint_is_always_the_same(tmp_path
     attempts = ["no idea", "150", "2-5", '=1+1 "x"', " 1,96 % "]
     person = typing(*attempts)
     journal = sit(tmp_path, "casscells", person=person)
-    kept = [(e.attempt, e.response) for e in journal.responses if e.screen == "answer"]
+    kept = [(e.data["attempt"], e.response) for e in journal.responses if e.screen == "answer"]
     assert kept == list(enumerate(attempts, 1))
     first, *hints = [screen.hint for screen in person.saw("answer")]
     assert (first, set(hints)) == ("", {"Please type one number from 0 to 100."})

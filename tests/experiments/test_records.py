@@ -23,7 +23,7 @@ def reasons(data, **options):
     return dict(zip(people["participant"], people["reason"], strict=True))
 
 
-def test_an_exclusion_counts_until_undone_and_leaves_the_journal_alone(tmp_path):
+def test_an_exclusion_counts_until_undone_and_only_adds_to_the_journal(tmp_path):
     path = sit(tmp_path, "casscells", "P1").path
     before = path.read_bytes()
     baserate.note("p1", "Fire alarm", data=tmp_path)
@@ -33,7 +33,7 @@ def test_an_exclusion_counts_until_undone_and_leaves_the_journal_alone(tmp_path)
     baserate.exclude("P1", "it was someone else", undo=True, data=tmp_path)
     [person] = baserate.analyze(tmp_path).participants.itertuples()
     assert (person.included, person.notes) == (True, "Fire alarm")
-    assert path.read_bytes() == before
+    assert path.read_bytes().startswith(before)
 
 
 def test_a_withdrawal_leaves_only_the_count(tmp_path):
@@ -83,8 +83,7 @@ def test_status_tells_every_state_apart(tmp_path):
     counts = status.conditions[["mode", "complete", "running", "abandoned", "non-learner"]]
     assert counts.values.tolist() == [["real", 1, 1, 1, 1], ["pilot", 1, 0, 0, 0]]
     assert "bad.jsonl, line 1" in str(status)
-    with pytest.raises(BaserateError, match=r"bad\.jsonl, line 1"):
-        baserate.analyze(tmp_path)
+    assert "bad.jsonl, line 1" in " ".join(baserate.analyze(tmp_path).findings["medin-edelson"])
 
 
 def test_merged_folders_count_a_copy_once_and_keep_namesakes_apart(tmp_path):

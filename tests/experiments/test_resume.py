@@ -1,7 +1,6 @@
 """A session that is cut short and resumed is the session that it would have been."""
 
 import csv
-import json
 from datetime import UTC, datetime, timedelta
 from random import Random
 
@@ -70,6 +69,7 @@ def test_every_cut_of_a_response_a_stop_and_a_resume_line(tmp_path):
     written = path.read_bytes()
     for cut in range(written.index(b'{"event":"stop"'), len(written)):
         path.write_bytes(written[:cut])
+        path.with_suffix(".csv").unlink(missing_ok=True)  # of the round before
         visit(study, "P1", data=tmp_path, resume=True)
         assert substance(read_journal(path)) == substance(whole), cut
 
@@ -120,13 +120,12 @@ def test_a_session_under_another_name_or_mode_is_pointed_out(tmp_path):
     assert visit("mixed", "P1", data=tmp_path, resume=True, pilot=True).status != "incomplete"
 
 
-def test_the_gap_is_recorded_and_the_analysis_flags_it(tmp_path):
+def test_the_gap_is_recorded_and_the_analysis_flags_it(tmp_path, monkeypatch):
     visit("casscells", "P1", data=tmp_path)
+    earlier = (datetime.now(UTC) - timedelta(hours=5)).isoformat(timespec="seconds")
+    monkeypatch.setattr("baserate.experiments.folder.now", lambda: earlier)
     leave("casscells", "P2", 2, data=tmp_path)
     path = tmp_path / "casscells" / "P2.jsonl"
-    header, rest = path.read_bytes().split(b"\n", 1)
-    earlier = (datetime.now(UTC) - timedelta(hours=5)).isoformat(timespec="seconds")
-    path.write_bytes(json.dumps(json.loads(header) | {"started": earlier}).encode() + b"\n" + rest)
     visit("casscells", "P2", data=tmp_path, resume=True)
     [resume] = [line for line in lines(path) if line.get("event") == "resume"]
     assert resume["gap_s"] == pytest.approx(5 * 3600, abs=120)
@@ -176,11 +175,11 @@ def test_a_finished_session_only_gets_the_csv_that_it_lacks(tmp_path):
     assert len(rows) == before.count(b'{"screen"') and path.read_bytes() == before
 
 
-def test_a_journal_that_does_not_fit_its_study_is_left_alone(study, tmp_path):
+def test_a_changed_journal_is_left_alone(study, tmp_path):
     leave(study, "P1", 25, data=tmp_path, seed=1)
     path = tmp_path / "mixed" / "P1.jsonl"
     path.write_bytes(edited := path.read_bytes().replace(b'"seed":1,', b'"seed":2,'))
-    with pytest.raises(BaserateError, match="does not fit"):
+    with pytest.raises(BaserateError, match="line 1: this line is damaged"):
         visit(study, "P1", data=tmp_path, resume=True)
     assert path.read_bytes() == edited
 

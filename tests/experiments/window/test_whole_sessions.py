@@ -59,7 +59,7 @@ class Person:
 
     def lines(self, **wanted):
         lines = map(json.loads, self.path.read_text(encoding="utf-8").splitlines()[1:])
-        return [line for line in lines if wanted.items() <= line.items()]
+        return [line for line in lines if wanted.items() <= (line | line.get("data", {})).items()]
 
 
 @pytest.fixture

@@ -1,0 +1,64 @@
+"""The sessions in journals and exports, as every command sees them.
+
+pandas is imported only if there is an export, so that `note` and `withdraw` stay quick.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from baserate.experiments.archive import Archive, Stored, read_archive
+from baserate.experiments.file_search import Files, is_zip, search
+from baserate.experiments.journal import Journal
+from baserate.experiments.progress import working
+from baserate.stimuli.errors import BaserateError
+
+if TYPE_CHECKING:
+    from baserate.analysis.dataset import Dataset
+
+
+def read_sessions(
+    files: Files, digest: Callable[[Journal], Any]
+) -> tuple[Archive[Any], list[tuple[Path, "Dataset"]]]:
+    """Also returns each exported data set that was made from tables, with its export's folder.
+
+    An export that cannot be read joins `files.unsearched`.
+    """
+    exported: list[Stored[Any]] = []
+    of_tables = []
+    for folder in files.exports:
+        from baserate.analysis.readers.own_exports import exported_sessions, read_export
+
+        try:
+            datasets = read_export(folder)
+        except BaserateError as fault:
+            files.unsearched[folder] = str(fault)
+            continue
+        for dataset in datasets:
+            if dataset.from_journals and dataset.study:
+                exported += exported_sessions(folder, dataset)
+            else:
+                of_tables.append((folder, dataset))
+    return read_archive(files, digest, exported), of_tables
+
+
+@contextmanager
+def opened(files: Files) -> Iterator[Files]:
+    """Keeps what was unzipped for this long, and names the zip in any error about it."""
+    with closing(files):
+        try:
+            yield files
+        except BaserateError as error:
+            error.args = (files.shown(str(error)),)
+            raise
+
+
+@contextmanager
+def sessions_in(data: Path, digest: Callable[[Journal], Any]) -> Iterator[Archive[Any]]:
+    if not (data.is_dir() or is_zip(data)):
+        raise BaserateError(f"{data}: there is no such data folder.")
+    with opened(search(data)) as files:
+        with working("Reading"):
+            archive, _ = read_sessions(files, digest)
+        yield archive
