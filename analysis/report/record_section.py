@@ -41,7 +41,7 @@ def record(analysis: Analysis, inputs: dict[str, str]) -> Iterator[Part]:
         if analysis.keep_all
         else ", ".join(analysis.rules) or "none",
         "Alpha": f"{plan.alpha:g}",
-        "Equivalence margin": f"{plan.equivalence:g}",
+        "Equivalence margin around one half": f"{plan.equivalence:g}",
         "Bayes factor scale": f"{plan.bf_scale:g}",
     }
     if len(dataset.answers):
