@@ -27,6 +27,7 @@ from baserate.analysis.readers.own_tables import (
     as_decided,
     journals_beside,
     own_study,
+    with_current_versions,
     with_follow_ups,
 )
 from baserate.analysis.readers.people import identify, participants
@@ -88,7 +89,7 @@ def read_tables(
         )
 
     rows["mode"] = _modes(rows)
-    parts, aside = _split(rows, study, warnings)
+    parts, aside = _split(with_current_versions(rows, study), study, warnings)
     # The rows that a file's reader left out are counted with the first data set that draws on it.
     owners = {name: i for i, (_, part) in [*enumerate(parts)][::-1] for name in {*part["source"]}}
     datasets = []
