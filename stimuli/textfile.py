@@ -57,6 +57,10 @@ def _is_utf8(content: bytes) -> bool:
 
 
 def _detect(content: bytes) -> str:
+    # An accent here and there is too little for chardet, which takes `café` and `£5` for Cyrillic.
+    if not re.search(rb"[\x80-\xff].?[\x80-\xff]", content):
+        return "cp1252"
+
     import chardet  # slow to import, and most files are UTF-8
 
     # chardet weighs only the first 16 kB, and rules out Chinese and Japanese where a few characters

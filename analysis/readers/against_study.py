@@ -129,7 +129,8 @@ def check_cases(trials: pd.DataFrame, study: Study, warnings: list[str]) -> None
                     "out with --drop COLUMN=VALUE."
                 )
         shown = set(rows["symptoms"][rows["phase"] == "transfer"])
-        if absent := [case for case in dict.fromkeys(task.transfer_cases) if case not in shown]:
+        absent = [case for case in dict.fromkeys(task.transfer_cases) if case not in shown]
+        if shown and absent:
             where = f" in {condition}" if len(study.conditions) > 1 else ""
             warnings.append(
                 Remark(

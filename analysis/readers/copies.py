@@ -7,7 +7,7 @@ give the same responses, so a file is a copy only if its name or its response ti
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,7 @@ _COPY_MARK = re.compile(
     r"\(\d+\)|\([^()]*conflict[^()]*\)|(?<![^\W_])(?:(?:copy|kopie|copie|copia|cópia|копия)"
     r"(?: (?:of|von|van|de|di)\b| \d+)?|backups?|bak)(?![^\W\d_])|の?コピー|副本"
 )
-Verdict = Literal["copy", "may be a copy", "may be an edited copy", "alike"]
+Verdict = Literal["copy", "may be a copy", "may be an edited copy", "alike"]  # the surest first
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,11 @@ def without_copies(
     """Leave out the rows of copies, and name them. Refuse where it cannot be told."""
     if rows["source"].nunique() < 2:
         return rows
-    copies, alike = {}, {}
+    copies: dict[str, Origin] = {}  # by the source of the copy, its original
+    alike = []
     for file, other, verdict in _suspects(_files(rows, origins), mapping):
         if verdict == "alike" or mapping.copies == "keep":
-            alike[file.origin.short_name + " and " + other.origin.short_name] = None
+            alike.append(f"{file.origin.short_name} and {other.origin.short_name}")
         elif verdict == "copy" or (verdict, mapping.copies) == ("may be a copy", "drop"):
             copies[file.origin.page.grid.name] = other.origin
             file.origin.page.fates[file.origin.page.fates == ""] = COPY
@@ -98,25 +99,23 @@ def _suspects(files: list[_File], mapping: Mapping) -> list[tuple[_File, _File, 
     """Each file that resembles a fuller or more plainly named one, with that one."""
     files.sort(key=lambda file: (-len(file.rows), len(file.origin.page.grid.name)))
     counts = Counter(row for file in files for row in file.rows)
-    relatives: dict[tuple[str, ...], list[_File]] = defaultdict(list)
-    for file in files:
-        relatives[file.family].append(file)
+    # A browser numbers downloads of one name, so `data (1)` need not be a copy of `data`.
+    fullest = {file.family: file for file in reversed(files)}
+    varied = {file.family for file in files if not file.rows <= fullest[file.family].rows}
     holding: dict[int, list[_File]] = defaultdict(list)
     passed: dict[tuple[str, ...], list[_File]] = defaultdict(list)
     found = []
     for file in files:
-        # A browser numbers downloads of one name, so `data (1)` need not be a copy of `data`.
-        numbered = any(not f.rows <= relatives[file.family][0].rows for f in relatives[file.family])
+        numbered = file.family in varied
         verdicts = [(o, _by_name(file, o, numbered, mapping)) for o in passed[file.family]]
         if file.is_telling:
             # A file that has most of these rows is likely to have the one of median rarity.
             typical = sorted(file.rows, key=counts.__getitem__)[len(file.rows) // 2]
             verdicts += [(other, _by_content(file, other)) for other in holding[typical]]
-        for verdict in ("copy", "may be a copy", "may be an edited copy", "alike"):
-            if other := next((other for other, said in verdicts if said == verdict), None):
-                found.append((file, other, verdict))
-                break
-        if not other or verdict != "copy":
+        ranked = ((file, other, v) for v in get_args(Verdict) for other, s in verdicts if s == v)
+        if surest := next(ranked, None):
+            found.append(surest)
+        if not surest or surest[2] != "copy":
             passed[file.family].append(file)
             for row in file.rows:
                 holding[row].append(file)

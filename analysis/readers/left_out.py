@@ -46,8 +46,8 @@ class LeftOut:
                 names = cells.listed(name for name in lost if lost[name] == reason)
                 why, _, rule = reason.partition(": ")
                 yield Remark(
-                    f"{what} of the input that are in no result, as every row of theirs was left "
-                    f"out ({why}): {n}.",
+                    f"{what} in the input that are in no result, because all their rows "
+                    f"were left out ({why}): {n}.",
                     f"They are: {names}{f' ({rule})' if rule else ''}.",
                 )
 

@@ -1,28 +1,38 @@
 """What is to be said about the pages that were read: each thing once, with its files."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from baserate.analysis.readers import cells
-from baserate.analysis.readers.page import Rows
+from baserate.analysis.readers.page import Page, Rows
 from baserate.analysis.readers.sources import Origin
 from baserate.experiments.remark import Remark
+
+_NUMBER = re.compile(r"\s*\d+([.,]\d+)? ?%?\s*")
+_DETAILS = 3  # of one remark, where they differ from file to file
 
 
 @dataclass
 class Remarks:
-    _files: dict[Remark, list[str]] = field(default_factory=dict)
+    _files: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # by both parts
 
     def add(self, origin: Origin, remark: Remark) -> None:
-        self._files.setdefault(remark, []).append(origin.short_name)
+        details = self._files.setdefault(remark.shareable, {})
+        details.setdefault(remark.private, []).append(origin.short_name)
 
     def sentences(self) -> list[Remark]:
-        return [
-            Remark(remark.shareable, f"{remark.private} In: {cells.listed(files)}.".lstrip())
-            for remark, files in self._files.items()
-        ]
+        sentences = []
+        for shareable, details in self._files.items():
+            said = [
+                f"{text} In: {cells.listed(files)}.".lstrip() for text, files in details.items()
+            ]
+            if others := [file for files in [*details.values()][_DETAILS:] for file in files]:
+                said[_DETAILS:] = [f"Also in: {cells.listed(others)}."]
+            sentences.append(Remark(shareable, " ".join(said)))
+        return sentences
 
 
 def notes_on(used: Rows, *, is_session: bool) -> Iterator[Remark]:
@@ -44,3 +54,19 @@ def doubts_about(used: Rows) -> Iterator[Remark]:
         yield Remark("Some columns are absent, and were read as empty.", f"They are: {names}.")
     if not len(used):
         yield Remark("Some files have no row that is a response.")
+    if lines := _numbers_passed_over(used.page):
+        yield Remark(
+            "Rows with numbers were passed over as a title or as part of the header.",
+            f"Check that line {cells.listed(lines)} holds no response.",
+        )
+
+
+def _numbers_passed_over(page: Page) -> list[str]:
+    """As when `header_rows` is right for one file but not the next, or a sheet has two tables."""
+    grid = page.grid
+    return [
+        str(grid.lines[row])
+        for row in np.flatnonzero(np.isin(page.fates, ["header", "above the header"]))
+        if (grid.cells[row] != grid.cells[page.at]).any()
+        and any(_NUMBER.fullmatch(grid.cells[row, position]) for position in page.read)
+    ]

@@ -74,11 +74,12 @@ def refuse_units(rows: Rows, mapping: Mapping) -> None:
     if "header_rows" in mapping.model_fields_set or not len(rows) or rows.index[0] != page.at + 1:
         return
     texts = [text.strip() for text in page.grid.cells[rows.index[0]]]
+    first = next(at for at, name in enumerate(page.header) if name)  # as a rule, that of the IDs
     below = map("".join, page.grid.cells[rows.index[1:20]].T)
     units = [
         text
         for text, column in zip(texts, below, strict=True)
-        if _UNIT.fullmatch(text) and re.search(r"\d", column)
+        if (_UNIT.fullmatch(text) or (text and not texts[first])) and re.search(r"\d", column)
     ]
     if units and not any(re.search(r"\d", text) for text in texts if text not in units):
         raise BaserateError(

@@ -82,7 +82,8 @@ def test_a_log_may_give_its_condition_once_and_call_it_none(read_files):
         ("gb18030", ["概率", "频率"], "７．８％"),
         ("cp932", ["確率", "頻度"], "７．８％"),
         ("cp1251", ["вероятность", "частота"], "7.8"),
-        ("cp1252", ["Häufigkeit", "José"], "7.8"),
+        ("cp1252", ["Größe", "José"], "7.8"),
+        ("cp1252", ["café", "£5"], "7.8"),
     ],
 )
 @pytest.mark.parametrize("n", [3, 200])
@@ -115,12 +116,19 @@ def test_a_summary_is_no_name(read_files, last):
         read_files(f"participant,answer|Ann,8|Bob,80|Eva,70|{last}")
 
 
-@pytest.mark.parametrize("units", [",%,s", ",(%),[ms]", "unit,percent,seconds", ",0-100,"])
+@pytest.mark.parametrize("units", [",%,s", ",(%),[ms]", "unit,percent,seconds", ",0-100,", ",-,-"])
 def test_a_row_of_units_is_named_as_such(read_files, units):
     text = f"participant,answer,rt|{units}|1,8,2|2,80,3"
     with pytest.raises(BaserateError, match=r"line 2: .*row of units.*--header-rows 2"):
         read_files(text)
     assert list(read_files(text, header_rows=2).answers.answer) == ["8", "80"]
+
+
+def test_a_person_who_is_passed_over_as_a_header_is_named(read_files):
+    files = {"x.csv": "participant,answer|,%|1,8", "y.csv": "participant,answer|2,80|3,8"}
+    assert "line 2 holds no response. In: y.csv." in said(read_files(files, header_rows=2))
+    two_tables = "participant,answer|1,8|participant,answer,rt|2,80,3"
+    assert "line 2 holds no response" in said(read_files(two_tables))
 
 
 def test_a_workbook_with_only_a_header_or_a_hidden_sheet(tmp_path):
