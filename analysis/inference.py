@@ -114,7 +114,7 @@ def one_sample(
         return Estimate(n, mean, null=float(null), why_not=why_not, uniform=True)
     limits = limits_for(x, bounds)
     found = Estimate(n, *limits.interval(alpha), float(null))
-    if bounds and not varies(x):
+    if bounds and isinstance(limits, Gaffke) and not varies(x):
         return _sign_test(replace(found, uniform=True), bounds)
     d = (mean - null) / float(x.std(ddof=1))
     if isinstance(limits, Gaffke):

@@ -41,14 +41,14 @@ class Cohort:
         self._reasoning = {name: given.pop(name) for name in reasoners.DEFAULTS if name in given}
         reasoners.check(self._strategy, self._reasoning)
         self.settings: Facts = {"strategy": self._strategy, **(parameters or {})}
-        self._populations = {}
+        self.populations = {}
         if any(design.diagnoses for design in study.conditions.values()):
             from baserate.analysis.models.learner import Population  # numba is slow to import
             from baserate.analysis.models.registry import find_model
 
             found = find_model(model or DEFAULT_MODEL)
             self.settings["model"] = found.name
-            self._populations = {
+            self.populations = {
                 (condition, name): Population(found, task, given, self._reasoning.get("spread", 0))
                 for condition, design in study.conditions.items()
                 for name, task in design.diagnoses.items()
@@ -65,7 +65,7 @@ class Cohort:
 
     def draw(self, condition: str, rng: Random) -> "SimulatedParticipant":
         learners = {
-            name: self._populations[condition, name].draw(rng)
+            name: self.populations[condition, name].draw(rng)
             for name in self._study.conditions[condition].diagnoses
         }
         reasoner = reasoners.draw_reasoner(self._strategy, self._reasoning, rng)

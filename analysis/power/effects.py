@@ -1,19 +1,23 @@
-"""Where each claim's effect comes from: the user's word, a pilot, a model, or an assumption."""
+"""Where each claim's effect comes from: the user, a pilot, a paper, a model, or an assumption."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from random import Random
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
+from baserate.analysis.dataset import Dataset
 from baserate.analysis.hypotheses import Hypothesis, planned
-from baserate.analysis.pipeline import Analysis, analyse
-from baserate.analysis.power.pools import Pool, from_effect, from_people
-from baserate.analysis.readers.inputs import Sources
-from baserate.analysis.readers.reading import read_datasets
+from baserate.analysis.measures import OF_DIAGNOSES, Scores
+from baserate.analysis.pipeline import analyse
+from baserate.analysis.power.pools import People, Pool, from_effect, from_people
+from baserate.analysis.power.published import from_published
 from baserate.analysis.simulate import simulated_dataset
 from baserate.analysis.simulated import Cohort
+from baserate.experiments.progress import progress
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.study import Study
-from baserate.stimuli.typed import Unit
 
 if TYPE_CHECKING:
     from baserate.analysis.models.registry import ModelSource
@@ -22,26 +26,23 @@ if TYPE_CHECKING:
 ASSUMED_EFFECT = 0.4
 ASSUMED_CORRELATION = 0.2
 DEFAULT_SPREAD = 0.2
-_LEARNED = ("rare_share", "training_accuracy", "blocks_to_criterion")
+# Simulated people to each condition: as whole sessions, and as learners in bulk.
+SESSIONS, LEARNERS = 400, 20_000
+_MOST_TRIALS = 6_000_000  # of one condition's learners, so that a long design gets fewer
+_MAX_EFFECT = 10
 
 
 @dataclass(frozen=True)
 class Pilot:
-    data: Sources
-    unit: Unit | None
+    dataset: Dataset
     asked_for = True
 
     def shows(self, hypothesis: Hypothesis) -> bool:
         return True
 
-    def people(self, study: Study) -> tuple[Analysis, str]:
-        """Their results, and what to call them."""
-        datasets, _ = read_datasets(self.data, study=study, unit=self.unit, pool_versions=True)
-        dataset, *others = datasets
-        if others:
-            raise BaserateError("The pilot holds both journals and tables. Give one or the other.")
-        pilot = "simulated pilot" if dataset.mode == "simulated" else "pilot"
-        return analyse(dataset), f"a {pilot} of {len(dataset.participants):,}"
+    def people(self, study: Study, hypotheses: Sequence[Hypothesis]) -> People:
+        pilot = "simulated pilot" if self.dataset.mode == "simulated" else "pilot"
+        return People.of(analyse(self.dataset), f"a {pilot} of {len(self.dataset.participants):,}")
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Simulation:
     model: "ModelSource | None"
     strategy: str | None
     parameters: Mapping[str, float]
-    per_condition: int
+    per_condition: int | None
     seed: int
 
     @property
@@ -59,20 +60,56 @@ class Simulation:
     def shows(self, hypothesis: Hypothesis) -> bool:
         """A simulated person's two tasks are unrelated, so a model says nothing of their link."""
         measures = [hypothesis.measure, *(hypothesis.correlate or ())[:1]]
-        learned = [measure in _LEARNED for measure in measures]
+        learned = [measure in OF_DIAGNOSES for measure in measures]
         return all(learned) or (self.strategy is not None and not any(learned))
 
-    def people(self, study: Study) -> tuple[Analysis, str]:
+    def comes_before_papers(self, hypothesis: Hypothesis) -> bool:
+        """--strategy alone says nothing about diagnosis."""
+        return hypothesis.measure not in OF_DIAGNOSES or bool(self.model or self.parameters)
+
+    def people(self, study: Study, hypotheses: Sequence[Hypothesis]) -> People:
         parameters = {"spread": DEFAULT_SPREAD, **self.parameters}
         cohort = Cohort(study, self.model, self.strategy, parameters)
-        n = self.per_condition
-        dataset = simulated_dataset(study, cohort, n * len(study.conditions), self.seed)
         settings = ", ".join(
             f"{name} {value}"
             for name, value in cohort.settings.items()
             if self.strategy or name != "strategy"
         )
-        return analyse(dataset), f"{n:,} simulated people to a condition ({settings})"
+        designs = study.conditions.values()
+        tasks = [task for design in designs for task in design.diagnoses.values()]
+        one_each = all(len(design.diagnoses) == 1 for design in designs)
+        if in_bulk := one_each and not self.strategy:
+            affordable = _MOST_TRIALS // max(task.most_training_trials for task in tasks)
+            n = self.per_condition or min(max(affordable, SESSIONS), LEARNERS)
+        else:
+            n = self.per_condition or SESSIONS
+        basis = f"{n:,} simulated people to a condition ({settings})"
+        if in_bulk:
+            return _learners(study, cohort, hypotheses, n, self.seed, basis)
+        dataset = simulated_dataset(study, cohort, n * len(study.conditions), self.seed)
+        return People.of(analyse(dataset), basis)
+
+
+def _learners(
+    study: Study, cohort: Cohort, hypotheses: Sequence[Hypothesis], n: int, seed: int, basis: str
+) -> People:
+    from baserate.analysis.power.learners import learner_scores  # numba is slow to import
+
+    probes = {test.item for test in hypotheses} | {
+        t.correlate[1] for t in hypotheses if t.correlate
+    }
+    conditions = sorted({name for t in hypotheses for name in (t.condition, t.versus) if name})
+    members: dict[str, pd.Index] = {}
+    scores: Scores = {}
+    for condition in progress(conditions, len(conditions), "Simulating"):
+        group = condition.partition("/")[0]
+        [(name, task)] = study.conditions[group].diagnoses.items()
+        population, rng = cohort.populations[group, name], Random(f"{seed}/{condition}")
+        table = learner_scores(task, population, study.analysis, probes, n, rng)
+        table.index += sum(map(len, members.values()))  # nobody is in two conditions
+        members[condition] = table.index
+        scores |= {(*key, condition): table[key].dropna() for key in table}
+    return People(members, scores, pd.DataFrame(), basis, independent=n)
 
 
 def pools(
@@ -81,26 +118,42 @@ def pools(
     """For each planned test, its claim's number and the recruits on whom to try it."""
     stated = _by_claim(study, effect)
     tests = [
-        (number, hypothesis, number not in stated and evidence.shows(hypothesis))
+        (number, hypothesis)
         for number, claim in enumerate(study.claims, 1)
         for hypothesis in planned([claim], study.analysed_conditions)
     ]
-    people = evidence.people(study) if any(shown for _, _, shown in tests) else None
-    if evidence.asked_for and not people:
+
+    def without_people(number: int, hypothesis: Hypothesis) -> Pool | None:
+        """None where the effect is to come from the pilot or the simulation."""
+        if number in stated:
+            return _in_claimed_direction(hypothesis, study, stated[number], "a stated")
+        shown = evidence.shows(hypothesis)
+        if shown and (isinstance(evidence, Pilot) or evidence.comes_before_papers(hypothesis)):
+            return None
+        if (published := from_published(hypothesis, study)) or shown:
+            return published
+        assumed = ASSUMED_CORRELATION if hypothesis.correlate else ASSUMED_EFFECT
+        return _in_claimed_direction(hypothesis, study, assumed, "an assumed")
+
+    found = [(number, test, without_people(number, test)) for number, test in tests]
+    if waiting := [test for _, test, pool in found if pool is None]:
+        people = evidence.people(study, waiting)
+    elif evidence.asked_for:
         raise BaserateError(
             "No claim would take its effect from that. --model serves claims about diagnosis, "
             "--strategy those about word problems, and --effect comes before both and a pilot."
         )
+    return [(number, pool or from_people(test, people)) for number, test, pool in found]
 
-    def pool(number: int, hypothesis: Hypothesis, shown: bool) -> Pool:
-        if people and shown:
-            return from_people(hypothesis, *people)
-        if number in stated:
-            return from_effect(hypothesis, study, stated[number], "a stated")
-        assumed = ASSUMED_CORRELATION if hypothesis.correlate else ASSUMED_EFFECT
-        return from_effect(hypothesis, study, assumed, "an assumed")
 
-    return [(test[0], pool(*test)) for test in tests]
+def _in_claimed_direction(hypothesis: Hypothesis, study: Study, size: float, how: str) -> Pool:
+    if not 0 <= size <= _MAX_EFFECT:
+        raise BaserateError(
+            f"Give the effect's size in the claimed direction, 0 to {_MAX_EFFECT}, not {size:g}."
+        )
+    above = hypothesis.claim and hypothesis.claim.direction == "above"
+    pool = from_effect(hypothesis, study, size if above else -size)
+    return replace(pool, basis=f"{how} {pool.basis}")
 
 
 def _by_claim(study: Study, effect: float | Mapping[int, float] | None) -> Mapping[int, float]:

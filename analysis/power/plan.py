@@ -14,6 +14,10 @@ from baserate.experiments.progress import progress
 from baserate.stimuli.study import NO_CONDITION, Study
 
 WARNING = "SIMULATED STUDIES: these are estimates of power, and no results."
+_FLOOR = (
+    "Take that as a floor, since published, pilot and simulated effects tend to be larger than "
+    "true ones."
+)
 _ROUGH = 1.5  # the ratio of a range's ends
 # The upper edge of the band reaches the target first.
 _READ_FROM = {"recruit": "as_claimed", "recruit_low": "high", "recruit_high": "low"}
@@ -31,7 +35,7 @@ class SamplePlan:
     def findings(self) -> list[str]:
         needed = self.claims["recruit"]
         goal = f"{percent(self.target)} power"
-        groups = len(self.study.conditions)
+        groups = (self.curves["participants"] // self.curves["per_condition"]).max()
         each = f" ({count(needed.max() / groups)} to a condition)" if groups > 1 else ""
         headline = f"Recruit {count(needed.max())} participants{each} to give every claim {goal}."
         low, high = self.claims["recruit_low"].max(), self.claims["recruit_high"].max(skipna=False)
@@ -44,6 +48,10 @@ class SamplePlan:
         if needed.isna().any():
             short = f"{needed.isna().sum()} of {counted(len(needed), 'test')}"
             headline = f"No size that was tried gives {goal} to {short}, with the effects below."
+        elif self.claims["is_floor"].any():
+            headline += f" {_FLOOR}"
+        if needed.notna().all() and not self.claims["lost"][needed.idxmax()]:
+            headline += " To allow for recruits who will be left out, give --lost."
         return [headline, *map(_sentence, self.claims.itertuples())]
 
 
@@ -55,8 +63,9 @@ def plan_sample(
     repeats: int,
     seed: int,
 ) -> SamplePlan:
-    groups, curves, rows = len(study.conditions), [], []
+    curves, rows = [], []
     for number, pool in progress(tests, len(tests), "Resampling"):
+        groups = 1 if pool.in_every_condition else len(study.conditions)
         rng = np.random.default_rng(seed)
         points = curve(pool, study.analysis, repeats, rng, sizes and sorted(sizes))
         about = {
@@ -77,6 +86,7 @@ def plan_sample(
             "opposite": bool(2 * last.as_claimed < last.power and last.power > 0.2),
             "lost": pool.lost,
             "basis": pool.basis,
+            "is_floor": pool.is_floor,
         }
         rows.append(about | needed | grounds)
     all_curves = pd.concat(curves, ignore_index=True)

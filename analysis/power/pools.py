@@ -1,16 +1,20 @@
 """Where a planned study's imagined participants come from: a pool of people, or a stated effect."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import reduce
 
 import numpy as np
+import pandas as pd
 
-from baserate.analysis.hypotheses import Hypothesis
+from baserate.analysis.hypotheses import Hypothesis, within_reach
+from baserate.analysis.intervals import Floats
+from baserate.analysis.losses import members
+from baserate.analysis.measures import Scores
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.scales import SCALES
-from baserate.analysis.verdicts import samples
+from baserate.analysis.verdicts import is_paired, samples, tested_samples
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.plan import EVERY_ITEM
 from baserate.stimuli.study import Study
@@ -18,7 +22,8 @@ from baserate.stimuli.study import Study
 MIN_POOL = 3
 # The scores of n recruits to each condition: the first group's, and the second's if there is one.
 # NaN marks a recruit who gives none, such as a non-learner.
-Recruit = Callable[[np.random.Generator, int], tuple[Any, Any]]
+Recruits = tuple[Floats, Floats | None]
+Recruit = Callable[[np.random.Generator, int], Recruits]
 
 
 @dataclass(frozen=True)
@@ -29,33 +34,53 @@ class Pool:
     basis: str
     lost: float  # the share of recruits who give no score
     size: float = math.inf  # people to a condition from whom the effect is known
+    is_floor: bool = False  # such an effect tends to be larger than the true one
+    in_every_condition: bool = False  # each recruit does all the conditions
 
 
-def from_people(hypothesis: Hypothesis, analysis: Analysis, basis: str) -> Pool:
+@dataclass(frozen=True)
+class People:
+    """A pilot's or a model's people."""
+
+    members: Mapping[str, pd.Index]  # of each condition, with those who were left out
+    scores: Scores
+    problems: pd.DataFrame
+    basis: str
+    independent: float = math.inf  # how many there are to a condition, if some are repeats
+    in_every_condition: bool = False  # most were in several, as in a pilot read with --within
+
+    @staticmethod
+    def of(analysis: Analysis, basis: str) -> "People":
+        groups = members(analysis.tables)
+        places = {(name.partition("/")[0], who) for name, own in groups.items() for who in own}
+        within = len(places) > 1.5 * len({who for _, who in places})
+        return People(groups, analysis.scores, analysis.table("problems"), basis, math.inf, within)
+
+
+def from_people(hypothesis: Hypothesis, people: People) -> Pool:
     """Recruits are drawn from everyone who took part, so those who were left out recur too."""
-    people = analysis.table("participants")
-    people = people[people["status"] != "declined"]
-    first, second = samples(hypothesis, analysis.scores)
-    same_people = bool(hypothesis.correlate) or first.index.isin(second.index).any()
+    same_people = is_paired(hypothesis, *samples(hypothesis, people.scores))
+    first, second = tested_samples(hypothesis, people.scores)
 
-    def of_everyone(condition: str, scores: Any) -> Any:
-        members = people["condition"] == condition.partition("/")[0]
-        names = people["participant"][members | people["participant"].isin(scores.index)]
+    def of_everyone(conditions: list[str], scores: pd.Series) -> Floats:
         if len(scores) < MIN_POOL:
             says = hypothesis.claim.says if hypothesis.claim else ""
             raise BaserateError(
-                f"The claim “{says}” has a score from {len(scores)} people in {basis} (condition "
-                f"{condition}), and power needs at least {MIN_POOL}."
+                f"The claim “{says}” has a score from {len(scores)} people in {people.basis} "
+                f"(condition {conditions[0]}), and power needs at least {MIN_POOL}."
             )
-        return scores.reindex(names).to_numpy(float)
+        everyone = reduce(pd.Index.union, (people.members[name] for name in conditions))
+        return np.asarray(scores.reindex(everyone), float)
 
-    pools = [of_everyone(hypothesis.condition, first)]
-    if same_people or hypothesis.versus:
-        pools.append(
-            of_everyone(hypothesis.condition if same_people else hypothesis.versus, second)
-        )
+    conditions = list(filter(None, (hypothesis.condition, hypothesis.versus)))
+    if same_people:
+        pools = [of_everyone(conditions, scores) for scores in (first, second)]
+    else:
+        pools = [
+            of_everyone([name], own) for name, own in zip(conditions, (first, second), strict=False)
+        ]
 
-    def recruit(rng: np.random.Generator, n: int) -> tuple[Any, Any]:
+    def recruit(rng: np.random.Generator, n: int) -> Recruits:
         drawn = rng.integers(len(pools[0]), size=n)
         if len(pools) == 1:
             return pools[0][drawn], None
@@ -63,17 +88,21 @@ def from_people(hypothesis: Hypothesis, analysis: Analysis, basis: str) -> Pool:
         return pools[0][drawn], pools[1][rivals]
 
     lost = float(np.isnan(np.concatenate(pools)).mean())
-    return Pool(hypothesis, recruit, same_people, basis, lost, min(map(len, pools)))
+    return Pool(
+        within_reach(hypothesis, people.problems),
+        recruit,
+        same_people,
+        people.basis,
+        lost,
+        min(people.independent, *map(len, pools)),
+        is_floor=True,
+        in_every_condition=people.in_every_condition,
+    )
 
 
-def from_effect(hypothesis: Hypothesis, study: Study, size: float, how: str) -> Pool:
-    """A standardised effect in the claimed direction: r, Cohen's h for a headcount, or else d."""
-    claim = hypothesis.claim
-    if not 0 <= size <= 10:
-        raise BaserateError(
-            f"Give the effect's size in the claimed direction, 0 to 10, not {size:g}."
-        )
-    signed = size if claim and claim.direction == "above" else -size
+def from_effect(hypothesis: Hypothesis, study: Study, signed: float) -> Pool:
+    """A standardised effect, above or below the null: r, Cohen's h for a headcount, or else d."""
+    size = abs(signed)
     one_answer = (
         hypothesis.item != EVERY_ITEM or len(study.design(hypothesis.condition).problem_rates) == 1
     )
@@ -89,15 +118,13 @@ def from_effect(hypothesis: Hypothesis, study: Study, size: float, how: str) -> 
         # A t test is the same on any scale, and normal scores need one without bounds.
         hypothesis = replace(hypothesis, measure="log_odds", null=0)
 
-    return Pool(
-        hypothesis, draw, bool(hypothesis.correlate), f"{how} effect of {name} = {size:g}", 0
-    )
+    return Pool(hypothesis, draw, bool(hypothesis.correlate), f"effect of {name} = {size:g}", 0)
 
 
 def losing(pool: Pool, lost: float) -> Pool:
     """The same pool, from which this share of recruits is lost besides, at random."""
 
-    def recruit(rng: np.random.Generator, n: int) -> tuple[Any, Any]:
+    def recruit(rng: np.random.Generator, n: int) -> Recruits:
         first, second = pool.recruit(rng, n)
         first[rng.random(n) < lost] = np.nan
         if second is not None and not pool.same_people:
@@ -112,7 +139,7 @@ def _normal(d: float, *, two: bool) -> Recruit:
 
 
 def _correlated(r: float) -> Recruit:
-    def draw(rng: np.random.Generator, n: int) -> tuple[Any, Any]:
+    def draw(rng: np.random.Generator, n: int) -> Recruits:
         first = rng.normal(size=n)
         return first, r * first + math.sqrt(1 - r * r) * rng.normal(size=n)
 
@@ -128,7 +155,7 @@ def _headcounts(h: float, hypothesis: Hypothesis) -> Recruit:
     if not all(0 <= angle <= math.pi for angle in angles):
         raise BaserateError(f"An effect of h = {abs(h):g} would take a share past 0 or 1.")
 
-    def draw(rng: np.random.Generator, n: int) -> tuple[Any, Any]:
+    def draw(rng: np.random.Generator, n: int) -> Recruits:
         groups = [(rng.random(n) < math.sin(angle / 2) ** 2).astype(float) for angle in angles]
         return groups[0], groups[1] if hypothesis.versus else None
 

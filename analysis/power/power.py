@@ -5,10 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from baserate.analysis.dataset import Dataset
 from baserate.analysis.power.effects import Pilot, Simulation, pools
 from baserate.analysis.power.plan import WARNING, SamplePlan, plan_sample
 from baserate.analysis.power.pools import losing
-from baserate.analysis.readers.inputs import Sources
+from baserate.analysis.readers.inputs import Source, Sources
+from baserate.analysis.readers.mapping_layers import MappingSource
+from baserate.analysis.readers.reading import read_datasets
 from baserate.analysis.results import Results
 from baserate.experiments.progress import working
 from baserate.stimuli.errors import BaserateError
@@ -18,7 +21,7 @@ from baserate.stimuli.typed import Unit
 if TYPE_CHECKING:
     from baserate.analysis.models.registry import ModelSource
 
-MAX_REPEATS = 100_000
+MAX_REPEATS = MAX_POOL = 100_000
 
 
 @working("Planning")
@@ -27,6 +30,8 @@ def power(
     *,
     pilot: Sources | None = None,
     unit: Unit | None = None,
+    mapping: MappingSource | None = None,
+    corrections: Source | None = None,
     effect: float | Mapping[int, float] | None = None,
     lost: float = 0,
     model: "ModelSource | None" = None,
@@ -34,7 +39,7 @@ def power(
     parameters: Mapping[str, float] | None = None,
     target: float = 0.8,
     sizes: Sequence[int] | None = None,
-    pool: int = 400,
+    pool: int | None = None,
     repeats: int = 1000,
     seed: int = 0,
     out: str | Path | None = None,
@@ -43,8 +48,10 @@ def power(
 
     A claim's effect is `effect` (for all claims, or by their numbers from 1), or else that in the
     `pilot`, or else that in `pool` simulated people to a condition, whose learning follows `model`
-    and whose word problems follow `strategy`. `lost` is the share of recruits who will not count,
-    beyond those left out of the pilot or pool. `sizes` are recruits to each condition.
+    and whose word problems follow `strategy`. With none of these it is the published effect, if the
+    study has one. `unit`, `mapping` and `corrections` say how to read the pilot, as for `analyze`.
+    `lost` is the share of recruits who will not count, beyond those left out of the pilot or pool.
+    `sizes` are recruits to each condition.
     """
     study = load_study(study)
     if not study.claims:
@@ -53,32 +60,49 @@ def power(
     simulation = Simulation(model, strategy, parameters or {}, pool, seed)
     if pilot is not None and simulation.asked_for:
         raise BaserateError("Power comes from a pilot or from a model: give one of them.")
-    found = pools(study, effect, simulation if pilot is None else Pilot(pilot, unit))
+    datasets: list[Dataset] = []
+    remarks: list[str] = []
+    if pilot is not None:
+        datasets, remarks = read_datasets(
+            pilot,
+            study=study,
+            unit=unit,
+            mapping=mapping,
+            corrections=corrections,
+            pool_versions=True,
+        )
+        remarks = [*remarks, *(warning for dataset in datasets for warning in dataset.warnings)]
+    if len(datasets) > 1:
+        raise BaserateError("The pilot holds both journals and tables. Give one or the other.")
+    found = pools(study, effect, Pilot(datasets[0]) if datasets else simulation)
     tests = [(number, losing(recruits, lost)) for number, recruits in found]
     plan = plan_sample(study, tests, target, sizes, repeats, seed)
     tables = {"claims": plan.claims, "curves": plan.curves}
     findings = {study.name: plan.findings}
-    write = partial(_write_report, plan)
-    results = Results("power", tables.items(), findings, "simulated", write, warning=WARNING)
+    write = partial(_write_report, plan, remarks)
+    sources = [path for dataset in datasets for path in dataset.files]
+    results = Results(
+        "power", tables.items(), findings, "simulated", write, remarks, sources, WARNING, datasets
+    )
     if out is not None:
         results.save(out)
     return results
 
 
-def _write_report(plan: SamplePlan, stage: Path) -> None:
+def _write_report(plan: SamplePlan, remarks: list[str], stage: Path) -> None:
     from baserate.analysis.power.report import write_report  # matplotlib is slow to import
 
-    write_report(stage, plan)
+    write_report(stage, plan, remarks)
 
 
 def _check(
-    target: float, lost: float, repeats: int, pool: int, sizes: Sequence[int] | None
+    target: float, lost: float, repeats: int, pool: int | None, sizes: Sequence[int] | None
 ) -> None:
     limits = {
         "target": (target, 0.1, 0.99),
         "lost": (lost, 0, 0.95),
         "repeats": (repeats, 100, MAX_REPEATS),
-        "pool": (pool, 20, 20_000),
+        **({} if pool is None else {"pool": (pool, 20, MAX_POOL)}),
         **{f"size {size}": (size, 2, 100_000) for size in sizes or ()},
     }
     for name, (value, low, high) in limits.items():

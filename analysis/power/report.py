@@ -17,9 +17,17 @@ PRIMER = (
 )
 
 
-def write_report(out: Path, plan: SamplePlan) -> None:
+def write_report(out: Path, plan: SamplePlan, remarks: list[str]) -> None:
     title = "How many participants?"
-    write_page(out, title, map(_chapter, [plan]), mode="simulated", primer=PRIMER, warning=WARNING)
+    write_page(
+        out,
+        title,
+        map(_chapter, [plan]),
+        mode="simulated",
+        remarks=remarks,
+        primer=PRIMER,
+        warning=WARNING,
+    )
 
 
 def _chapter(plan: SamplePlan) -> Chapter:

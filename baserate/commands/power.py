@@ -4,17 +4,19 @@ from typing import Annotated
 from typer import Option
 
 import baserate
-from baserate.commands.options import AnswerUnit, Out, Settings, StudyArgument, parameters
+from baserate.commands.options import Out, Settings, StudyArgument, parameters
+from baserate.commands.reading import Reading, reads_pilot
 from baserate.commands.simulate import Model, Strategy
 from baserate.stimuli.errors import BaserateError
 
 
+@reads_pilot
 def power(
+    reading: Reading,
     study: StudyArgument,
     pilot: Annotated[
         Path | None, Option(metavar="PATH", help="Take the effects from these data.")
     ] = None,
-    unit: AnswerUnit = None,
     effect: Annotated[
         list[str] | None,
         Option(metavar="[CLAIM=]SIZE", help="A standardised effect, for all claims or by number."),
@@ -26,7 +28,9 @@ def power(
     strategy: Strategy = None,
     settings: Settings = None,
     target: Annotated[float, Option(metavar="POWER", help="The power to reach.")] = 0.8,
-    pool: Annotated[int, Option(metavar="N", help="Simulated people to each condition.")] = 400,
+    pool: Annotated[
+        int | None, Option(metavar="N", help="Simulated people to each condition.")
+    ] = None,
     repeats: Annotated[int, Option(metavar="N", help="Simulated studies at each size.")] = 1000,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same curves.")] = 0,
     out: Out = Path("power"),
@@ -35,7 +39,7 @@ def power(
     plan = baserate.power(
         study,
         pilot=pilot,
-        unit=unit,
+        **reading,
         effect=_effects(effect or []),
         lost=lost,
         model=model,

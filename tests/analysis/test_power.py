@@ -1,4 +1,5 @@
 import math
+from random import Random
 
 import made_up
 import numpy as np
@@ -11,6 +12,11 @@ from statsmodels.stats.power import NormalIndPower, TTestIndPower, TTestPower
 
 import baserate
 from baserate import BaserateError
+from baserate.analysis.pipeline import analyse
+from baserate.analysis.power.learners import learner_scores
+from baserate.analysis.simulate import simulated_dataset
+from baserate.analysis.simulated import Cohort
+from baserate.stimuli.loading import load_study
 
 CONFLICT = 'measure = "rare_share"\nitem = "PC+PR"'
 TWO = 'condition = "a"\nversus = "b"\n[conditions.a]\n[conditions.b]'
@@ -94,7 +100,7 @@ def test_a_pilots_non_learners_are_recruited_too(tmp_path):
 
 def test_a_model_has_power_only_for_an_effect_that_it_shows(tmp_path):
     options = {"pool": 60, "repeats": 200, "sizes": [8, 64]}
-    plan = baserate.power("kruschke-1996", **options, out=tmp_path)
+    plan = baserate.power("kruschke-1996", model="exit", **options, out=tmp_path)
     conflict = plan.claims["claim"].str.contains("rare disease").idxmax()
     assert plan.claims["recruit"][conflict] <= 64
     assert "60 simulated people" in plan.report.read_text("utf-8")
@@ -126,3 +132,105 @@ def test_the_headline_says_when_its_number_is_rough(tmp_path):
     pilot = made_up.choosers([3, 4, 5, 5, 6, 6, 6, 7, 8, 9] * 2)
     assert "That is rough" in made_up.said(baserate.power(study, pilot=pilot, repeats=200))
     assert "That is rough" not in made_up.said(baserate.power(study, effect=0.5))
+
+
+def test_published_shares_come_before_an_assumed_effect():
+    plan = baserate.power("mammography", sizes=[24, 48], repeats=500)
+    h = 2 * math.asin(0.46**0.5) - 2 * math.asin(0.16**0.5)
+    textbook = 2 * NormalIndPower().solve_power(h, power=0.8, alpha=0.05)
+    assert plan.claims["recruit"][0] == pytest.approx(textbook, abs=8)
+    assert "the published 46% against 16%" in str(plan) and "floor" in str(plan)
+    stated = baserate.power("mammography", effect=0.4, sizes=[400], repeats=100)
+    assert "published 46%" not in str(stated) and "floor" not in str(stated)
+
+
+def test_a_published_mean_comes_before_the_default_model():
+    """Dome and Wills' people had an SD of .276 around their mean of .725."""
+    plan = baserate.power("dome-wills-2025", sizes=[8, 12, 16, 24], repeats=500)
+    textbook = TTestPower().solve_power(0.225 / 0.276, power=0.8, alpha=0.05)
+    assert textbook <= plan.claims["recruit"][0] <= textbook + 5
+
+
+@pytest.mark.parametrize(
+    ("claim", "d"),
+    [
+        ('measure = "prior_weight"\npublished = 1.2', 0.5),
+        ('measure = "bias"\npublished = -0.29', -1),
+    ],
+)
+def test_a_published_figure_on_another_scale_gets_an_assumed_sd(tmp_path, claim, d):
+    point = baserate.power(claiming(tmp_path, PROBLEM, claim), sizes=[20]).curves.iloc[0]
+    expected = TTestPower().power(d, 20, 0.025, alternative="larger")
+    assert point["as_claimed"] == pytest.approx(expected, abs=0.06)
+
+
+TWO_PHASES = """
+[tasks.diagnosis]
+kind = "diagnosis"
+pairs = 1
+non_learners = "{non_learners}"
+[tasks.diagnosis.training.early]
+cases = [{{ symptoms = "I+PC", disease = "C", per_block = 3 }}]
+criterion = 1
+blocks = 2
+[tasks.diagnosis.training.late]
+cases = [
+    {{ symptoms = "I+PC", disease = "C", per_block = 3 }},
+    {{ symptoms = "I+PR", disease = "R", per_block = 2 }},
+]
+criterion = 1
+blocks = 3
+max_repeats = 3
+[tasks.diagnosis.transfer]
+probes = ["I", "PC+PR"]
+repeats = 4
+trained_repeats = 2
+[analysis]
+{plan}
+"""
+
+
+@pytest.mark.parametrize(
+    ("non_learners", "plan"),
+    [("stop", ""), ("continue", 'exclude = ["incomplete"]\ntrained_accuracy = 1')],
+)
+def test_learners_in_bulk_score_as_those_in_real_sessions_do(tmp_path, non_learners, plan):
+    study = load_study(write(tmp_path, TWO_PHASES.format(non_learners=non_learners, plan=plan)))
+    cohort = Cohort(study, "exit", None, {"spread": 0.2, "lapse": 0.2})
+    sessions = analyse(simulated_dataset(study, cohort, 300, seed=1)).scores
+    [population], task = cohort.populations.values(), study.design("all").diagnosis
+    bulk = learner_scores(task, population, study.analysis, {"I", "PC+PR"}, 2000, Random(1))
+    assert len(bulk.columns) == 4
+    for key in bulk:
+        real = sessions[(*key, "all")]
+        assert bulk[key].mean() == pytest.approx(real.mean(), abs=3.5 * real.sem())
+        assert bulk[key].std() == pytest.approx(real.std(), rel=0.25)
+        assert bulk[key].notna().mean() == pytest.approx(len(real) / 300, abs=0.09)
+        assert len(real) < 250  # so that the exclusions are put to the test
+
+
+def test_a_models_number_is_steady_across_seeds():
+    options = {"pool": 3000, "sizes": [128], "repeats": 300}
+    powers = [
+        baserate.power("medin-edelson", effect={2: 1, 3: 1}, seed=seed, **options).curves.power[0]
+        for seed in range(3)
+    ]
+    assert np.ptp(powers) < 0.2
+
+
+def test_a_pilot_within_people_is_planned_with_mcnemars_test(tmp_path):
+    study = claiming(tmp_path, PROBLEM, f'measure = "correct"\n{TWO}')
+    [rates] = load_study(study).design("a").problem_rates.values()
+    b, h, f = map(float, (rates.prior, rates.hit_rate, rates.false_alarm_rate))
+    right = f"{b * h / (b * h + (1 - b) * f):.2%}"
+    pilot = pd.concat(
+        made_up.answers([right] * k + ["100%"] * (20 - k), (b, h, f), condition=name)
+        for name, k in {"a": 10, "b": 4}.items()
+    )
+    point = power_at(20, study, pilot=pilot, mapping={"within": ["condition"]})
+    # Nobody gets worse, so the exact test is significant when six or more improve.
+    assert point["power"] == pytest.approx(stats.binom.sf(5, 20, 0.3), abs=ERROR)
+    assert point["participants"] == 20
+    assert (
+        power_at(20, study, pilot=pilot, mapping={"between": ["condition"]})["participants"] == 40
+    )

@@ -1,0 +1,154 @@
+"""Thousands of a model's learners at once, since a few hundred leave a sample size to chance.
+
+They get the training, criteria and transfer of `experiments/diagnosis.py`, as arrays and without
+screens. That is many times as quick as real sessions, and nobody misses a deadline.
+"""
+
+from collections.abc import Collection, Iterator
+from random import Random
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from baserate.analysis.models.learner import Population
+from baserate.analysis.models.world import NO_FEEDBACK, Runs
+from baserate.analysis.probes import read_probe
+from baserate.stimuli.diseases import Diagnosis
+from baserate.stimuli.exclusion_rules import scored_cases
+from baserate.stimuli.order import shuffled
+from baserate.stimuli.phases import Phase, meets_criterion
+from baserate.stimuli.plan import EVERY_ITEM, Measure, Plan
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+# Nothing is learned at transfer, so each learner can stand for several who differ in luck alone.
+TRANSFERS_EACH = 10
+_TRIALS_AT_ONCE = 300_000
+_TRIALS_SHUFFLED = 20_000  # for each batch and phase, where repeats are limited
+
+
+def learner_scores(
+    task: Diagnosis,
+    population: Population,
+    plan: Plan,
+    probes: Collection[str],
+    people: int,
+    rng: Random,
+) -> pd.DataFrame:
+    """A row for each recruit and a column for each (measure, item). NaN if they do not count."""
+    batch = max(_TRIALS_AT_ONCE // task.most_training_trials, 1)
+    parts = []
+    for start in range(0, people, batch):
+        learners = _Learners(task, population, min(batch, people - start), rng)
+        for name, phase in task.training.items():
+            learners.train(name, phase)
+        parts += learners.transfers(plan, probes)
+    return pd.concat(parts, ignore_index=True)
+
+
+class _Learners:
+    def __init__(self, task: Diagnosis, population: Population, n: int, rng: Random) -> None:
+        self._task, self._model, self._encoding = task, population.model, population.encoding
+        self._random, self._rng = rng, np.random.default_rng(rng.getrandbits(64))
+        self._values = np.array([population.draw_values(rng) for _ in range(n)])
+        self._trials = np.zeros((n, 0, 2), np.int64)  # each a case and its disease
+        self._seen = np.zeros((n, 0), bool)  # not those after a criterion was met
+        self._right, self._blocks, self._met_at = np.zeros((3, n))
+        self._learned = np.ones(n, bool)
+
+    def train(self, name: str, phase: Phase) -> None:
+        size = self._task.block_size(name)
+        trials = self._orders(name, phase, phase.blocks * size)
+        chance = np.take_along_axis(self._chances(trials), trials[..., 1:], axis=2)[..., 0]
+        right = self._rng.random(chance.shape) < chance
+        accuracies = right.reshape(len(right), phase.blocks, size).mean(axis=2)
+        met_at = np.array([_criterion_block(phase, own) for own in accuracies.tolist()])
+        blocks = np.where(met_at > 0, met_at, phase.blocks) * self._going_on()
+        seen = np.arange(trials.shape[1]) < blocks[:, None] * size
+        self._trials = np.concatenate([self._trials, trials], axis=1)
+        self._seen = np.concatenate([self._seen, seen], axis=1)
+        self._right += (right & seen).sum(axis=1)
+        self._blocks += blocks
+        if phase.criterion:
+            self._learned &= met_at > 0
+            self._met_at = self._blocks.copy()
+
+    def transfers(self, plan: Plan, probes: Collection[str]) -> Iterator[pd.DataFrame]:
+        task, structure = self._task, self._encoding.structure
+        cases = task.transfer_cases
+        shown = np.array([(self._encoding.cases.index(c), NO_FEEDBACK) for c in cases], np.int64)
+        shown = np.broadcast_to(shown.reshape(-1, 2), (len(self._values), len(cases), 2))
+        cumulative = self._chances(shown).cumsum(axis=2)[..., :-1]
+        read = [read_probe(structure, case) for case in cases]
+        for _ in range(TRANSFERS_EACH):
+            choices = (self._rng.random((*cumulative.shape[:2], 1)) > cumulative).sum(axis=2)
+            scores = self._training_scores()
+            for name in probes:
+                own = [(k, p.contest) for k, p in enumerate(read) if p.name == name and p.contest]
+                common, rare = (
+                    sum(
+                        (choices[:, k] == rivals[side] for k, rivals in own), np.zeros(len(choices))
+                    )
+                    for side in (0, 1)
+                )
+                either = np.where((common + rare > 0) & self._going_on(), common + rare, np.nan)
+                scores["rare_share", name] = rare / either
+            counts = self._counts(plan, choices)
+            yield pd.DataFrame({key: np.where(counts, own, np.nan) for key, own in scores.items()})
+
+    def _going_on(self) -> NDArray[np.bool_]:
+        return self._learned | (self._task.non_learners != "stop")
+
+    def _training_scores(self) -> dict[tuple[Measure, str], Floats]:
+        accuracy = self._right / self._seen.sum(axis=1)
+        chose, met = self._task.learning != "watching", self._learned & (self._met_at > 0)
+        return {
+            ("training_accuracy", EVERY_ITEM): np.where(chose, accuracy, np.nan),
+            ("blocks_to_criterion", EVERY_ITEM): np.where(met, self._met_at, np.nan),
+        }
+
+    def _counts(self, plan: Plan, choices: Ints) -> NDArray[np.bool_]:
+        """Whom the plan keeps."""
+        task, diseases = self._task, self._encoding.structure.diseases
+        counts = self._learned | ("non-learner" not in plan.exclude)
+        if not plan.trained_accuracy:
+            return counts
+        for case, disease in scored_cases(task, plan.trained_probes).items():
+            chosen = choices[:, np.array(task.transfer_cases) == case]
+            accuracy = (chosen == diseases.index(disease)).mean(axis=1)
+            counts &= (accuracy >= plan.trained_accuracy - 1e-9) | ~self._going_on()
+        return counts
+
+    def _orders(self, name: str, phase: Phase, length: int) -> Ints:
+        """Each learner's trials for a whole phase, as one shuffled deck after another."""
+        cases, diseases = self._encoding.cases, self._encoding.structure.diseases
+        deck = [
+            (cases.index(p.symptoms), diseases.index(p.disease)) for p in self._task.decks[name]
+        ]
+        shape = len(self._values), -(-length // len(deck))
+        if phase.max_repeats is None:
+            decks = np.array(deck)[self._rng.random((*shape, len(deck))).argsort(axis=2)]
+        else:
+            # Such orders are slow to make, so learners share them, and joins are not checked.
+            count = max(_TRIALS_SHUFFLED // len(deck), 1)
+            made = np.array([shuffled(deck, self._random, phase.max_repeats) for _ in range(count)])
+            decks = made[self._rng.integers(count, size=shape)]
+        return np.asarray(decks.reshape(shape[0], -1, 2)[:, :length], np.int64)
+
+    def _chances(self, trials: Ints) -> Floats:
+        """Learners by trials by diseases, for trials that follow all that each has seen."""
+        n, length, _ = trials.shape
+        shown = np.concatenate([self._seen, np.ones((n, length), bool)], axis=1)
+        cases, outcomes = np.concatenate([self._trials, trials], axis=1)[shown].T.copy()
+        ends = shown.sum(axis=1, dtype=np.int64).cumsum()
+        runs = Runs(cases, outcomes, np.append(np.int64(0), ends))
+        chances = self._model.predict(self._values, self._encoding.world, runs)
+        return np.asarray(chances[ends[:, None] - length + np.arange(length)])
+
+
+def _criterion_block(phase: Phase, accuracies: list[float]) -> int:
+    """The block in which the phase's criterion is met, counted from 1, or 0 if it never is."""
+    blocks = range(1, len(accuracies) + 1) if phase.criterion else ()
+    return next((block for block in blocks if meets_criterion(phase, accuracies[:block])), 0)
