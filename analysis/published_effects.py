@@ -58,8 +58,8 @@ def _means(hypothesis: Hypothesis, study: Study, condition: str) -> dict[str, fl
     figures: dict[str, dict[tuple[str, str, str], float]] = {}
     for row in study.published:
         if row.condition in (None, condition):
-            own = {(row.measure, row.of, item): float(value) for item, value in row.values.items()}
-            figures.setdefault(row.source, {}).update(own)
+            for name, value in row.values.items():
+                figures.setdefault(row.source, {})[row.measure, row.of, name] = float(value)
     measure, item = hypothesis.measure, hypothesis.item
     means = {}
     for source, own in figures.items():

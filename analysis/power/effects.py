@@ -28,7 +28,6 @@ ASSUMED_CORRELATION = 0.2
 DEFAULT_SPREAD = 0.2
 # Simulated people to each condition: as whole sessions, and as learners in bulk.
 SESSIONS, LEARNERS = 400, 20_000
-_MOST_TRIALS = 6_000_000  # of one condition's learners, so that a long design gets fewer
 _MAX_EFFECT = 10
 
 
@@ -75,41 +74,37 @@ class Simulation:
             for name, value in cohort.settings.items()
             if self.strategy or name != "strategy"
         )
-        designs = study.conditions.values()
-        tasks = [task for design in designs for task in design.diagnoses.values()]
-        one_each = all(len(design.diagnoses) == 1 for design in designs)
-        if in_bulk := one_each and not self.strategy:
-            affordable = _MOST_TRIALS // max(task.most_training_trials for task in tasks)
-            n = self.per_condition or min(max(affordable, SESSIONS), LEARNERS)
-        else:
-            n = self.per_condition or SESSIONS
-        basis = f"{n:,} simulated people to a condition ({settings})"
-        if in_bulk:
-            return _learners(study, cohort, hypotheses, n, self.seed, basis)
+        about = f"simulated people to a condition ({settings})"
+        one_task_each = all(len(design.diagnoses) == 1 for design in study.conditions.values())
+        if one_task_each and not self.strategy:
+            return self._learners(study, cohort, hypotheses, about)
+        n = self.per_condition or SESSIONS
         dataset = simulated_dataset(study, cohort, n * len(study.conditions), self.seed)
-        return People.of(analyse(dataset), basis)
+        return People.of(analyse(dataset), f"{n:,} {about}")
 
+    def _learners(
+        self, study: Study, cohort: Cohort, hypotheses: Sequence[Hypothesis], about: str
+    ) -> People:
+        from baserate.analysis.power import learners  # numba is slow to import
 
-def _learners(
-    study: Study, cohort: Cohort, hypotheses: Sequence[Hypothesis], n: int, seed: int, basis: str
-) -> People:
-    from baserate.analysis.power.learners import learner_scores  # numba is slow to import
-
-    probes = {test.item for test in hypotheses} | {
-        t.correlate[1] for t in hypotheses if t.correlate
-    }
-    conditions = sorted({name for t in hypotheses for name in (t.condition, t.versus) if name})
-    members: dict[str, pd.Index] = {}
-    scores: Scores = {}
-    for condition in progress(conditions, len(conditions), "Simulating"):
-        group = condition.partition("/")[0]
-        [(name, task)] = study.conditions[group].diagnoses.items()
-        population, rng = cohort.populations[group, name], Random(f"{seed}/{condition}")
-        table = learner_scores(task, population, study.analysis, probes, n, rng)
-        table.index += sum(map(len, members.values()))  # nobody is in two conditions
-        members[condition] = table.index
-        scores |= {(*key, condition): table[key].dropna() for key in table}
-    return People(members, scores, pd.DataFrame(), basis, independent=n)
+        probes = {test.item for test in hypotheses}
+        probes |= {test.correlate[1] for test in hypotheses if test.correlate}
+        named = {name for test in hypotheses for name in (test.condition, test.versus) if name}
+        tasks = [task for design in study.conditions.values() for task in design.diagnoses.values()]
+        affordable = min(map(learners.affordable_learners, tasks))
+        n = self.per_condition or min(max(affordable, SESSIONS), LEARNERS)
+        members: dict[str, pd.Index] = {}
+        scores: Scores = {}
+        for condition in progress(sorted(named), len(named), "Simulating"):
+            group, rng = condition.partition("/")[0], Random(f"{self.seed}/{condition}")
+            [(name, task)] = study.conditions[group].diagnoses.items()
+            population = cohort.populations[group, name]
+            table = learners.learner_scores(task, population, study.analysis, probes, n, rng)
+            table.index += sum(map(len, members.values()))  # nobody is in two conditions
+            members[condition] = table.index
+            for (measure, item), own in table.items():
+                scores[measure, item, condition] = own.dropna()
+        return People(members, scores, pd.DataFrame(), f"{n:,} {about}", independent=n)
 
 
 def pools(

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from baserate.analysis.intervals import Floats
 from baserate.analysis.models.learner import Population
 from baserate.analysis.models.world import NO_FEEDBACK, Runs
 from baserate.analysis.probes import read_probe
@@ -21,12 +22,20 @@ from baserate.stimuli.phases import Phase, meets_criterion
 from baserate.stimuli.plan import EVERY_ITEM, Measure, Plan
 
 Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
 
 # Nothing is learned at transfer, so each learner can stand for several who differ in luck alone.
 TRANSFERS_EACH = 10
 _TRIALS_AT_ONCE = 300_000
-_TRIALS_SHUFFLED = 20_000  # for each batch and phase, where repeats are limited
+_AFFORDABLE_TRIALS = 6_000_000  # of one condition's learners
+_COST_OF_LIMITING_REPEATS = 10  # such orders are made one trial at a time
+
+
+def affordable_learners(task: Diagnosis) -> int:
+    """How many can be simulated in a few seconds."""
+    limited = any(phase.max_repeats for phase in task.training.values())
+    cost = task.most_training_trials * (_COST_OF_LIMITING_REPEATS if limited else 1)
+    return _AFFORDABLE_TRIALS // cost
 
 
 def learner_scores(
@@ -39,7 +48,7 @@ def learner_scores(
 ) -> pd.DataFrame:
     """A row for each recruit and a column for each (measure, item). NaN if they do not count."""
     batch = max(_TRIALS_AT_ONCE // task.most_training_trials, 1)
-    parts = []
+    parts: list[pd.DataFrame] = []
     for start in range(0, people, batch):
         learners = _Learners(task, population, min(batch, people - start), rng)
         for name, phase in task.training.items():
@@ -56,7 +65,7 @@ class _Learners:
         self._trials = np.zeros((n, 0, 2), np.int64)  # each a case and its disease
         self._seen = np.zeros((n, 0), bool)  # not those after a criterion was met
         self._right, self._blocks, self._met_at = np.zeros((3, n))
-        self._learned = np.ones(n, bool)
+        self._learned: Bools = np.ones(n, bool)
 
     def train(self, name: str, phase: Phase) -> None:
         size = self._task.block_size(name)
@@ -98,7 +107,7 @@ class _Learners:
             counts = self._counts(plan, choices)
             yield pd.DataFrame({key: np.where(counts, own, np.nan) for key, own in scores.items()})
 
-    def _going_on(self) -> NDArray[np.bool_]:
+    def _going_on(self) -> Bools:
         return self._learned | (self._task.non_learners != "stop")
 
     def _training_scores(self) -> dict[tuple[Measure, str], Floats]:
@@ -109,7 +118,7 @@ class _Learners:
             ("blocks_to_criterion", EVERY_ITEM): np.where(met, self._met_at, np.nan),
         }
 
-    def _counts(self, plan: Plan, choices: Ints) -> NDArray[np.bool_]:
+    def _counts(self, plan: Plan, choices: Ints) -> Bools:
         """Whom the plan keeps."""
         task, diseases = self._task, self._encoding.structure.diseases
         counts = self._learned | ("non-learner" not in plan.exclude)
@@ -127,15 +136,18 @@ class _Learners:
         deck = [
             (cases.index(p.symptoms), diseases.index(p.disease)) for p in self._task.decks[name]
         ]
-        shape = len(self._values), -(-length // len(deck))
+        n, decks = len(self._values), -(-length // len(deck))
         if phase.max_repeats is None:
-            decks = np.array(deck)[self._rng.random((*shape, len(deck))).argsort(axis=2)]
-        else:
-            # Such orders are slow to make, so learners share them, and joins are not checked.
-            count = max(_TRIALS_SHUFFLED // len(deck), 1)
-            made = np.array([shuffled(deck, self._random, phase.max_repeats) for _ in range(count)])
-            decks = made[self._rng.integers(count, size=shape)]
-        return np.asarray(decks.reshape(shape[0], -1, 2)[:, :length], np.int64)
+            places = self._rng.random((n, decks, len(deck))).argsort(axis=2).reshape(n, -1)
+            return np.array(deck, np.int64)[places[:, :length]]
+        orders = []
+        for trials, seen in zip(self._trials, self._seen, strict=True):
+            order = [(case, disease) for case, disease in trials[seen].tolist()]
+            start = len(order)
+            for _ in range(decks):
+                order += shuffled(deck, self._random, phase.max_repeats, before=order)
+            orders.append(order[start : start + length])
+        return np.array(orders, np.int64)
 
     def _chances(self, trials: Ints) -> Floats:
         """Learners by trials by diseases, for trials that follow all that each has seen."""

@@ -110,7 +110,8 @@ def replication(analysis: Analysis) -> Iterator[Part]:
             "The published figures have sampling error too, so some disagree by chance alone.",
             file="published",
         )
-    if found := differences(study):
+    # They describe our procedure, which need not be the one that made a table.
+    if analysis.dataset.from_journals and (found := differences(study)):
         yield Prose("Differences from the original", [" ".join([_PROCEDURE_MATTERS, *found])])
 
 

@@ -209,13 +209,12 @@ def test_learners_in_bulk_score_as_those_in_real_sessions_do(tmp_path, non_learn
         assert len(real) < 250  # so that the exclusions are put to the test
 
 
-def test_a_models_number_is_steady_across_seeds():
-    options = {"pool": 3000, "sizes": [128], "repeats": 300}
-    powers = [
-        baserate.power("medin-edelson", effect={2: 1, 3: 1}, seed=seed, **options).curves.power[0]
-        for seed in range(3)
-    ]
-    assert np.ptp(powers) < 0.2
+def test_a_models_effect_is_known_well_enough_for_a_steady_number(tmp_path):
+    """With 400 learners, power at this size could be anywhere in a band over .3 wide."""
+    study = claiming(tmp_path, DIAGNOSIS, CONFLICT)
+    point = baserate.power(study, sizes=[100], parameters={"lapse": 0.7}).curves.iloc[0]
+    assert 0.1 < point["power"] < 0.9
+    assert point["high"] - point["low"] < 0.13
 
 
 def test_a_pilot_within_people_is_planned_with_mcnemars_test(tmp_path):
