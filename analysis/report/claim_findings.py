@@ -72,13 +72,22 @@ def contrast_findings(analysis: Analysis) -> Iterator[str]:
     clear = [test for test in made if test["result"] in ("above", "below")]
     # A difference that guessing or unequal losses could explain is not announced as one.
     if sound := [test for test in clear if not test["caveat"]]:
-        yield f"In unplanned tests, the conditions differed: {_differences(sound)}."
+        said = f"In unplanned tests, the conditions differed: {_differences(sound)}."
+        if alike := [name for name in _named_in(made) if name not in _named_in(clear)]:
+            said += (
+                f" No difference that involved {some(alike, 'other conditions')} was significant."
+            )
+        yield said
     elif made and not clear:
         yield "In unplanned tests, the conditions did not differ significantly."
     for caveat in dict.fromkeys(test["caveat"] for test in clear if test["caveat"]):
         doubted = _differences([test for test in clear if test["caveat"] == caveat])
         yield f"In unplanned tests, {doubted}, but that is inconclusive. {caveat}"
     yield from _not_compared(analysis, contrasts, made)
+
+
+def _named_in(tests: list[Any]) -> list[str]:
+    return list(dict.fromkeys(test[side] for test in tests for side in ("versus", "condition")))
 
 
 def _differences(tests: list[Any]) -> str:
@@ -102,10 +111,8 @@ def _differences(tests: list[Any]) -> str:
 
 def _not_compared(analysis: Analysis, contrasts: list[Any], made: list[Any]) -> Iterator[str]:
     """The conditions and people that the sentence on contrasts does not cover."""
-    compared = {test[side] for test in made for side in ("condition", "versus")}
+    compared = set(_named_in(made))
     conditions = _conditions(analysis)
-    if len(conditions) < 2:
-        return
     if missing := [name for name in conditions if name not in compared]:
         whom = f"{listed(missing)} with the others" if made else "the conditions"
         yield f"There were too few comparable scores to compare {whom}."
@@ -127,9 +134,8 @@ def _not_compared(analysis: Analysis, contrasts: list[Any], made: list[Any]) -> 
 
 
 def _conditions(analysis: Analysis) -> list[str]:
-    """Every condition that anybody was in, whether or not they count."""
-    rows = (analysis.table(name) for name in ("answers", "trials"))
-    found = dict.fromkeys(
-        name for table in rows if len(table) for name in table["condition"].unique()
-    )
+    """Every condition that shares a kind of task with another, whether or not its people count."""
+    tables = (analysis.table(name) for name in ("answers", "trials"))
+    of_each = [table["condition"].unique() for table in tables if len(table)]
+    found = {name for names in of_each if len(names) > 1 for name in names}
     return sorted(found, key=analysis.dataset.condition_order)

@@ -105,8 +105,8 @@ def test_a_model_has_power_only_for_an_effect_that_it_shows(tmp_path):
     assert plan.claims["recruit"][conflict] <= 64
     assert "60 simulated people" in plan.report.read_text("utf-8")
     assert (tmp_path / "figures" / "power.pdf").exists()
-    delta = baserate.power("kruschke-1996", model="delta", **options)
-    assert math.isnan(delta.claims["recruit"][conflict]) and "goes the other way" in str(delta)
+    bayes = baserate.power("kruschke-1996", model="bayes", **options)
+    assert math.isnan(bayes.claims["recruit"][conflict]) and "goes the other way" in str(bayes)
 
 
 @pytest.mark.parametrize(
@@ -197,7 +197,7 @@ trained_repeats = 2
 def test_learners_in_bulk_score_as_those_in_real_sessions_do(tmp_path, non_learners, plan):
     study = load_study(write(tmp_path, TWO_PHASES.format(non_learners=non_learners, plan=plan)))
     cohort = Cohort(study, "exit", None, {"spread": 0.2, "lapse": 0.2})
-    sessions = analyse(simulated_dataset(study, cohort, 300, seed=1)).scores
+    sessions = analyse(simulated_dataset(study, cohort, 600, seed=1)).scores
     [population], task = cohort.populations.values(), study.design("all").diagnosis
     bulk = learner_scores(task, population, study.analysis, {"I", "PC+PR"}, 2000, Random(1))
     assert len(bulk.columns) == 4
@@ -205,16 +205,16 @@ def test_learners_in_bulk_score_as_those_in_real_sessions_do(tmp_path, non_learn
         real = sessions[(*key, "all")]
         assert bulk[key].mean() == pytest.approx(real.mean(), abs=3.5 * real.sem())
         assert bulk[key].std() == pytest.approx(real.std(), rel=0.25)
-        assert bulk[key].notna().mean() == pytest.approx(len(real) / 300, abs=0.09)
-        assert len(real) < 250  # so that the exclusions are put to the test
+        assert bulk[key].notna().mean() == pytest.approx(len(real) / 600, abs=0.07)
+        assert len(real) < 500  # so that the exclusions are put to the test
 
 
 def test_a_models_effect_is_known_well_enough_for_a_steady_number(tmp_path):
-    """With 400 learners, power at this size could be anywhere in a band over .3 wide."""
-    study = claiming(tmp_path, DIAGNOSIS, CONFLICT)
+    """With 400 learners, the band at this size would be about .6 wide."""
+    study = write(tmp_path, f'{DIAGNOSIS}[[claims]]\nsays = "So."\ndirection = "below"\n{CONFLICT}')
     point = baserate.power(study, sizes=[100], parameters={"lapse": 0.7}).curves.iloc[0]
     assert 0.1 < point["power"] < 0.9
-    assert point["high"] - point["low"] < 0.13
+    assert point["high"] - point["low"] < 0.2
 
 
 def test_a_pilot_within_people_is_planned_with_mcnemars_test(tmp_path):

@@ -70,7 +70,8 @@ def test_a_contrast_is_scipys(paired):
         answers(typed / 20, (0.1, 0.7, 0.2), "p" if paired else name, condition=name)
         for name, typed in {"a": first, "b": second}.items()
     )
-    tests = baserate.analyze(table, unit="proportion").tests
+    mapping = {"within": "condition"} if paired else None
+    tests = baserate.analyze(table, unit="proportion", mapping=mapping).tests
     [found] = tests.query("measure == 'error'").itertuples()
     errors = abs(second / 20 - 0.28), abs(first / 20 - 0.28)
     due = stats.ttest_rel(*errors) if paired else stats.ttest_ind(*errors, equal_var=False)
@@ -93,10 +94,11 @@ def test_conditions_that_differ_are_named_without_a_plan():
 def test_a_condition_that_cannot_be_compared_is_named(tmp_path):
     table = pd.concat(
         choosers(rare, prefix=name, condition=name)
-        for name, rare in {"a": [7, 8, 9] * 3, "b": [1, 2, 3] * 3, "c": [5]}.items()
+        for name, rare in {"a": [7, 8, 9] * 3, "b": [1, 2, 3] * 3, "c": [5], "d": [1, 9, 5]}.items()
     )
     results = baserate.analyze(table, out=tmp_path)
     assert "was higher in a than in b." in said(results)
+    assert "No difference that involved d was significant" in said(results)
     assert "too few comparable scores to compare c with the others" in said(results)
     assert "Adjusted p (Holm)" in page_text(results)
 
@@ -145,7 +147,9 @@ def test_lawyers_and_engineers_are_scored_between_groups(weight, verdict, senten
 
 def test_the_battery_relates_the_two_tasks():
     on_prior, rare = np.linspace(0, 1, 12), [10, 9, 10, 8, 7, 8, 5, 6, 3, 4, 1, 2]
-    asked = reasoners(weighted(on_prior.repeat(45), 1), 12, np.random.default_rng(1))
+    evidence = [(0.5, 0.3), (0.9, 0.3), (0.9, 0.1)]
+    grid = np.array([(prior, *rates) for prior in (0.1, 0.3, 0.7) for rates in evidence])
+    asked = reasoners(weighted(on_prior.repeat(9), 1), 12, np.random.default_rng(1), grid=grid)
     chosen = pd.concat(
         person(f"all{n}", {"PC1+PR1": "R1 " * k + "C1 " * (10 - k)}, block(2) * 15)
         for n, k in enumerate(rare)
