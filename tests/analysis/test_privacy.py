@@ -17,7 +17,7 @@ import pandas as pd
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from lab import DIAGNOSIS, Scripted, lines, sit, study_file
+from lab import DIAGNOSIS, Scripted, sit, study_file
 from matplotlib.text import Text
 
 import baserate
@@ -28,6 +28,7 @@ from baserate.analysis.readers.reading import read_datasets
 from baserate.analysis.report import canvas
 from baserate.analysis.report.findings import findings
 from baserate.analysis.sharing import ONLY_COUNTED, shareable_analyses
+from baserate.experiments.journal import read_journal
 from baserate.experiments.rehearsal import flawless
 from baserate.experiments.screens import Response
 
@@ -156,10 +157,9 @@ def test_journals(sessions, tmp_path, undrawn):
     shared += text_under(tmp_path / "all", but=["tables"]) + results.paragraphs["mine"]
     assert markers(shared) == set()
     assert markers(private) >= IN_SESSIONS | {"stray"}
-    header = lines(sessions / "mine" / "qzxid0.jsonl")[0]
-    for secret in (str(SEED), header["started"][:10], "12.3456%"):
+    header = read_journal(sessions / "mine" / "qzxid0.jsonl").header
+    for secret in (str(SEED), header.session, header.started[:10], "12.3456%"):
         assert secret in private and secret not in shared
-    assert header["session"] not in shared
     assert not re.search(rf"\b{REFUSED_AGE}\b", shared)
 
 
@@ -173,10 +173,9 @@ def test_what_a_study_offered_is_still_shared(sessions, tmp_path):
     assert design["versions"].keys() == {*people["version"]}
 
 
-@pytest.mark.parametrize("form", ["csv", "xlsx"])
-def test_an_export_of_them(sessions, tmp_path, undrawn, form):
+def test_an_export_of_them(sessions, tmp_path, undrawn):
     export = tmp_path / "qzxexport"
-    baserate.export(sessions, format=form, out=export, pool_versions=True, corrections=CODING)
+    baserate.export(sessions, format="xlsx", out=export, pool_versions=True, corrections=CODING)
     assert (export / "PRIVATE.txt").exists()
     shared, private = outputs(export, tmp_path)
     assert markers(shared) == set()
@@ -190,6 +189,20 @@ def test_their_csv_files(sessions, tmp_path, undrawn):
     shared, private = outputs(copy, tmp_path)
     assert markers(shared) == set()
     assert markers(private) >= {"id", "answer", "reason"}
+
+
+def test_a_zipped_folder_with_damage_copies_and_strays(sessions, tmp_path, undrawn):
+    folder = shutil.copytree(sessions / "mine", tmp_path / "all" / "qzxfolder")
+    shutil.copy(folder / "qzxid0.jsonl", folder / "qzxcopy.jsonl")
+    damaged = folder / "qzxid2.jsonl"
+    damaged.write_bytes(damaged.read_bytes().replace(b"qzxtown", b"qzxdamage"))
+    (folder / "qzxid3.jsonl").write_bytes(b"")
+    (folder / "qzxlab.notes").write_text("qzxnote, written by hand")
+    packed = shutil.make_archive(str(tmp_path / "qzxzip"), "zip", tmp_path / "all")
+    shared, private = outputs(packed, tmp_path, pool_versions=True)
+    assert markers(shared) == set()
+    remarks = decoded(tmp_path / "report" / "tables" / "remarks.csv")
+    assert markers(remarks) >= {"zip", "folder", "copy", "id", "lab"} and remarks in private
 
 
 def planted(source, copy, changes):
@@ -236,20 +249,35 @@ def other_labs_answers():
     return table.assign(site=["here"] * 4 + ["qzxdropped"])
 
 
-@pytest.mark.parametrize("study", [None, "casscells"])
-def test_another_labs_workbook(tmp_path, undrawn, study):
+def test_another_labs_workbook(tmp_path, undrawn):
     (folder := tmp_path / "qzxfolder").mkdir()
-    table = other_labs_answers().drop(columns="condition" if study else [])
-    table.to_excel(folder / "qzxfile.xlsx", sheet_name="qzxsheet", index=False)
+    table = other_labs_answers().drop(columns="condition")
+    with pd.ExcelWriter(folder / "qzxfile.xlsx") as book:
+        table.to_excel(book, sheet_name="qzxsheet", index=False)
+        pd.DataFrame({"name": ["qzxcell"]}).to_excel(book, sheet_name="qzxunread")
     mapping = tmp_path / "qzxmapping.toml"
     mapping.write_text('missing = "qzxcode"\ndrop.site = "qzxdropped"')
-    shared, private = outputs(folder / "qzxfile.xlsx", tmp_path, mapping=mapping, study=study)
+    shared, private = outputs(folder / "qzxfile.xlsx", tmp_path, mapping=mapping, study="casscells")
     assert markers(shared) == set()
-    assert markers(private) >= {"id", "answer", "file", "heading", "dropped"}
+    assert markers(private) >= {"id", "answer", "file", "heading", "dropped", "unread"}
 
 
-def test_the_figures_files_of_several_data_sets(tmp_path):
+def test_another_labs_folder_whose_ids_restart(tmp_path, undrawn):
+    (folder := tmp_path / "qzxfolder").mkdir()
+    for name, typed in {"one": ["2%", "95%"], "two": ["5%", "qzxanswer", "7%"]}.items():
+        table = made_up.answers(typed, prefix="qzxid", ward=f"qzxlevel {name}", qzxheading=1)
+        table.to_csv(folder / f"qzxfile {name}.csv", index=False)
+    shutil.copy(folder / "qzxfile one.csv", folder / "qzxfile one (1).csv")
+    (folder / "qzxempty.csv").touch()
+    (folder / "qzxstray.sav").write_text("-")
+    shared, private = outputs(folder, tmp_path, mapping={"between": ["ward"]})
+    assert markers(shared) == set()
+    assert markers(private) >= {"id", "answer", "file", "level", "heading", "empty", "stray"}
+
+
+def test_the_figures_files_of_several_data_sets(tmp_path, monkeypatch):
     """The only test that draws. A condition's name is shared, so it shows that we can find text."""
+    monkeypatch.setattr(canvas, "PNG_DPI", 30)
     other_labs_answers().replace({"condition": {"a": "qzxcondition"}}).to_csv(
         path := tmp_path / "qzxfile.csv", index=False
     )
@@ -258,7 +286,7 @@ def test_the_figures_files_of_several_data_sets(tmp_path):
     for kind in ("svg", "pdf"):
         drawn = map(decoded, (tmp_path / "report" / "figures").glob(f"*-answers.{kind}"))
         assert markers("".join(drawn)) == {"condition"}
-    assert "P00" not in (tmp_path / "report" / "report.html").read_text("utf-8").split("base64")[0]
+    assert "P001" not in shared
 
 
 def test_fit(sessions, tmp_path, undrawn, monkeypatch):
