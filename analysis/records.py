@@ -128,6 +128,13 @@ def _find(
             f" {path} was not searched: {reason.rstrip('.')}."
             for path, reason in archive.files.unsearched.items()
         )
+        files = archive.files
+        if named := [
+            p
+            for p in (*files.notes, *files.sheets, *files.others)
+            if id_key(session_name(p)) == key
+        ]:
+            unread += f" Files that are named for it: {', '.join(map(str, named))}."
         raise BaserateError(f"{data}: no session fits the ID {participant}. {remedy}{unread}")
     options = "; ".join(map(_option, found))
     if len(found) > 1:

@@ -1,7 +1,7 @@
 """Deletes one session, and nothing of anyone else.
 
-The withdrawal is recorded first, so that the session stops counting at once. Its journals go last,
-since they show which other files are its own if the deleting has to be taken up again.
+The withdrawal is recorded first, so that the session stops counting at once. Its journals, or else
+its CSV files, go last: they show which other files are its own if the deleting is taken up again.
 """
 
 import re
@@ -25,7 +25,10 @@ from baserate.experiments.withdrawals import Withdrawal, hashed, record_withdraw
 from baserate.stimuli.errors import BaserateError
 
 MAX_SEARCHED_BYTES = 250_000_000
-_PACKED = "holds the session, which will not be counted from it. Replace it"
+_PACKED = (
+    "holds the session, which will no longer be counted from it. Make it again without the "
+    "session, and delete the old one"
+)
 _MENTIONS = "mentions the ID or the session, but may hold other people too. Look into it"
 
 
@@ -108,8 +111,15 @@ def _others_that_may_hold(
         if mention.search(path.name) or _may_mention(path, mention):
             yield path, _MENTIONS
     for other in archive.traces:
+        if other is trace:
+            continue
+        if other in archive.lost and (other.participant, other.study) == (
+            trace.participant,
+            trace.study,
+        ):
+            yield from ((path, "has this ID, but may be someone else's") for path in other.paths)
         for path in other.damaged:  # two journals may have been joined into one file
-            if other is not trace and trace.code.encode() in _content(path):
+            if trace.code.encode() in _content(path):
                 yield path, _MENTIONS
 
 
@@ -143,10 +153,10 @@ def refuse_if_running(trace: Trace[Any]) -> None:
 
 
 def erase(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> None:
-    faults = _record(archive, trace)
+    faults = _record(archive, trace, erasure)
     journals = [stored.path for stored in trace.journals]
     journals += [path for path in trace.damaged if SESSION_CODE.search(_content(path))]
-    real = {path.resolve() for path in journals}
+    real = {path.resolve() for path in journals or trace.sheets}
     last = [path for path in erasure if path.resolve() in real]
     for path in erasure:
         if path.suffix == SUFFIX:
@@ -158,6 +168,8 @@ def erase(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> None:
                 _delete(path, trace)
             except OSError as error:
                 faults.append(f"{path}: {error.strerror}.")
+            except BaserateError as error:
+                faults.append(str(error))
         if faults:
             raise BaserateError(
                 f"{' '.join(faults)} The session no longer counts, but is not all deleted. Close "
@@ -172,11 +184,14 @@ def _delete(path: Path, trace: Trace[Any]) -> None:
         path.unlink(missing_ok=True)
 
 
-def _record(archive: Archive[Any], trace: Trace[Any]) -> list[str]:
+def _record(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> list[str]:
     """Beside everything that holds the session, since each may be read alone. Returns faults."""
     keys = trace.keys + [sheet.key for sheet in map(read_sheet, trace.sheets) if sheet]
     for stored in trace.journals:
         keys.append(rows_key(trace.participant, trace.study, rows_of(read_journal(stored.path))))
+    for path in erasure:  # the code in a journal's first line may be the part that is damaged
+        if path in trace.damaged:
+            keys += [code.decode() for code in SESSION_CODE.findall(_content(path))]
     earlier = archive.withdrawn.get(trace.code)
     hashes = dict.fromkeys([*(earlier.hashes if earlier else ()), *map(hashed, keys)])
     withdrawal = Withdrawal(re.sub(r"[\s,]", "_", trace.study) or "_", trace.mode, tuple(hashes))

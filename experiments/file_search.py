@@ -224,8 +224,13 @@ def _add_file(files: Files, path: Path, standing: Standing, *, named: bool = Fal
     if suffix == journal.SUFFIX:
         files.journals[path] = standing
         return
-    if suffix == Path(WITHDRAWN).suffix:
+    if suffix == ".count" and path.name.startswith(
+        Path(WITHDRAWN).stem
+    ):  # "withdrawn - Copy.count" too
         files.tallies[path] = standing
+        return
+    if suffix == ".part" and not named:  # half of a file that was being written
+        files.others[path] = standing
         return
     try:
         with path.open("rb", buffering=0) as file:

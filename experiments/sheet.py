@@ -63,10 +63,11 @@ def is_unedited(content: bytes, journal: Journal) -> bool:
 
 
 def _content(columns: Columns) -> bytes:
+    rows = [tuple(columns), *zip(*columns.values(), strict=True)]
+    if changes := formulas_as_text(set(chain.from_iterable(rows))):
+        rows = [tuple(changes.get(cell, cell) for cell in row) for row in rows]
     text = io.StringIO()
-    rows = csv.writer(text)
-    rows.writerow(_inert(list(columns)))
-    rows.writerows(zip(*map(_inert, columns.values()), strict=True))
+    csv.writer(text).writerows(rows)
     return text.getvalue().encode("utf-8-sig")  # Excel reads UTF-8 only after a byte-order mark
 
 
@@ -116,8 +117,3 @@ def _plain(cell: object) -> object:
 def _correct(event: Event) -> int | None:
     right = event.data.get("disease") or event.data.get("expected")
     return int(event.response == right) if right and event.screen != "watch" else None
-
-
-def _inert(cells: list[object]) -> list[object]:
-    changes = formulas_as_text(set(cells))
-    return [changes.get(cell, cell) for cell in cells] if changes else cells

@@ -43,7 +43,7 @@ Digest = TypeVar("Digest")
 SESSION_CODE = re.compile(rb'"session": ?"([0-9a-f]{32})"')
 
 
-@dataclass
+@dataclass(eq=False)
 class Stored(Generic[Digest]):
     """A session as one journal or one export has it."""
 
@@ -64,7 +64,7 @@ class Stored(Generic[Digest]):
         return cls(journal.path, header, study, journal.status, digest(journal), header.participant)
 
 
-@dataclass
+@dataclass(eq=False)
 class Trace(Generic[Digest]):
     """All that the files hold of one session. What is not known is ""."""
 
@@ -145,12 +145,10 @@ class Tracer(Generic[Digest]):
         checked = header.format > 1
         finished = journal.status != "incomplete"
         for beside in self._sheets_at.get(place_of(path), ()):
+            head = self.files.heads[beside]
             # Reading every CSV would take longer than reading the journals.
-            if (
-                finished
-                and header.format > 1
-                and header.session.encode() in self.files.heads[beside]
-            ):
+            has_code = finished and header.format > 1 and header.session.encode() in head
+            if has_code or head.endswith((b"status\r\n", b"session\r\n")):  # or has no rows
                 sheets[beside] = None
             elif finished and header.format == 1 and confirms(beside, journal):
                 sheets[beside], checked = None, True
@@ -181,7 +179,7 @@ class Tracer(Generic[Digest]):
         """Whose it is, from what is left of its first line, or else from the files beside it."""
         clues = _Clues.of(path)
         beside = filter(None, map(read_sheet, self._sheets_at.get(place_of(path), ())))
-        sheets = [sheet for sheet in beside if clues.allow(sheet)]
+        sheets = [sheet for sheet in beside if clues.allow(sheet, session_name(path))]
         sheets = [sheet for sheet in sheets if sheet.session == sheets[0].session]
         if sheets and not clues.certain:
             first = sheets[0]
@@ -370,7 +368,7 @@ class _Clues:
         )
         return cls(code, participant, study, mode)
 
-    def allow(self, sheet: Sheet) -> bool:
+    def allow(self, sheet: Sheet, name: str) -> bool:
         """Whether a CSV with the journal's name can be of the same session."""
         same_id = loose_id(sheet.participant) == loose_id(self.participant)
         if self.certain and not sheet.session:
@@ -378,7 +376,7 @@ class _Clues:
         if self.code and sheet.session:  # in a damaged line, one of its digits may have changed
             wrong = sum(a != b for a, b in zip(self.code, sheet.session, strict=False))
             return wrong <= (0 if self.certain else 1)
-        return same_id or not self.participant
+        return same_id or loose_id(sheet.participant) == loose_id(name)
 
 
 def _file_key(path: Path) -> str:

@@ -120,10 +120,11 @@ def refuse_different_plans(sessions: Sessions) -> None:
         for plan, group in zip(plans, groups, strict=True)
     )
     name = studies[0].name
+    bundled = f", or --study {name} for the bundled plan" if name in bundled_studies() else ""
     raise BaserateError(
         f"The sessions of {name} were run with different analysis plans or claims: {described}. "
-        f"Say which holds for everyone with --study {name if name in bundled_studies() else 'FILE'}"
-        f", or the path of a study file that has that plan and the name {name}."
+        f"Say which holds for everyone: add --study FILE, where FILE is the study file of {name} "
+        f"with the plan that you mean{bundled}."
     )
 
 

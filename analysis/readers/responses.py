@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from operator import itemgetter
 from sys import intern
 from typing import Any, Self
 
@@ -71,13 +72,13 @@ def _trials(events: list[Event]) -> dict[str, Any]:
     rows = [event.data for event in events]
     return {
         "task": [intern(event.task) for event in events],
-        "phase": [intern(row["phase"]) for row in rows],
+        "phase": list(map(intern, map(itemgetter("phase"), rows))),
         "block": np.array([row.get("block", math.nan) for row in rows], float),
-        "trial": np.array([row["trial"] for row in rows], int),
-        "symptoms": [intern(row["symptoms"]) for row in rows],
+        "trial": np.fromiter(map(itemgetter("trial"), rows), int, len(rows)),
+        "symptoms": list(map(intern, map(itemgetter("symptoms"), rows))),
         "disease": [intern(row.get("disease", "")) for row in rows],
         "response": [intern(event.response or "") for event in events],
-        "rt": np.array(list(map(_rt_s, events)), float),
+        "rt": np.fromiter(map(_rt_s, events), float, len(events)),
     }
 
 

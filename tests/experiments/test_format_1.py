@@ -1,13 +1,16 @@
 """Simulated journals of format 1. Never edit them: every later release must open them."""
 
+import json
 import shutil
 from pathlib import Path
 
+import msgspec
 import pytest
 from lab import Scripted
 
 import baserate
 from baserate.experiments.enrolment import readmit
+from baserate.experiments.journal import read_journal
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1"
 
@@ -37,3 +40,19 @@ def test_the_unfinished_one_resumes(tmp_path):
         assert session.conduct(Scripted(), writer) == "complete"
     assert path.read_bytes().startswith((FIXTURE / "unfinished.jsonl").read_bytes())
     assert len(baserate.analyze(path).trials) == 12
+
+
+def test_the_migration_keeps_every_field_of_every_whole_line():
+    path = FIXTURE / "whole.jsonl"
+    written = [json.loads(line) for line in path.read_bytes().splitlines()[1:] if b"}" in line]
+    read = msgspec.to_builtins(read_journal(path).events)
+    assert [{"elapsed_s": 0} | line.pop("data", {}) | line for line in read] == written
+
+
+def test_an_answer_that_0_2_0_asked_for_again_but_is_now_a_number_still_resumes(tmp_path):
+    path = tmp_path / "unfinished.jsonl"
+    written = (FIXTURE / path.name).read_text("utf-8")
+    assert "weiß nicht" in written
+    path.write_text(written.replace("weiß nicht", "١٢٫٥"), "utf-8")
+    with readmit(path) as (session, writer):
+        assert session.conduct(Scripted(), writer) == "complete"

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from data_folders import contents
 from lab import PROBLEM, Scripted, sit, study_file
 
 import baserate
@@ -12,10 +13,6 @@ from baserate.experiments.folder import Folder
 from baserate.experiments.rehearsal import blundering
 from baserate.experiments.sheet import write_sheet
 from baserate.stimuli.loading import load_study
-
-
-def everything(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def reasons(data, **options):
@@ -42,9 +39,9 @@ def test_a_withdrawal_leaves_only_the_count(tmp_path):
     baserate.note("Gone7", "a private remark", data=tmp_path)
     shutil.copytree(tmp_path / "casscells", tmp_path / "backup")
     baserate.withdraw("gone7", data=tmp_path, confirm=True)
-    for content in everything(tmp_path).values():
+    for content in contents(tmp_path).values():
         assert b"Gone7" not in content and b"private" not in content
-    assert not [path for path in everything(tmp_path) if "gone7" in path.name.lower()]
+    assert not [path for path in contents(tmp_path) if "gone7" in path.name.lower()]
     status = baserate.status(tmp_path)
     assert (list(status.sessions["participant"]), status.withdrawn) == (["P001"], 1)
 

@@ -4,13 +4,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from data_folders import RELEASE
 from lab import sit
 from stand_in import StandIn, visit
 
 import baserate
 from baserate.experiments.rehearsal import flawless
 
-RELEASE = Path(__file__).parents[1] / "fixtures" / "release-0.2.0"
 UNFINISHED = {
     "casscells": "P005",
     "description-experience": "P001",
