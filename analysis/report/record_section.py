@@ -56,6 +56,7 @@ def record(analysis: Analysis, inputs: dict[str, str]) -> Iterator[Part]:
             cases = ", ".join(plan.trained_probes) or "trained cases"
             facts[f"Least accuracy on {cases}"] = f"{plan.trained_accuracy:g}"
         facts["After"] = study.citation
-        facts["Differences from it"] = " ".join(differences(study))
+        if dataset.from_journals:  # a table's study may have had another procedure
+            facts["Differences from it"] = " ".join(differences(study))
     rows = pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["fact", "value"])
     yield listing("Input and settings", rows, {"What": "fact", "Value": "value"})

@@ -315,7 +315,8 @@ def test_power_from_a_pilot(tmp_path, undrawn):
     claim = '[[claims]]\nsays = "Rare."\nmeasure = "rare_share"\nitem = "PC+PR"\n'
     study = study_file(tmp_path, f'{claim}direction = "above"\n{DIAGNOSIS}')
     baserate.power(study, pilot=pilot, repeats=100, sizes=[10], out=tmp_path / "out")
-    shared = text_under(tmp_path / "out")
+    shared = text_under(tmp_path / "out", but=["tables"])
+    assert markers(text_under(tmp_path / "out" / "tables")) >= {"file", "heading"}
     assert "pilot of 4" in shared and markers(shared) == set()
 
 
