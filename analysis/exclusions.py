@@ -19,6 +19,12 @@ _REASONS: dict[Exclusion, str] = {
     "seen-before": "had seen a problem before",
     "resumed": "session was interrupted and resumed",
 }
+# How the text in `excluded` opens, and what may be said of it. The readers write the first two.
+_SHAREABLE = {
+    "a copy of ": "a differing copy of another session",
+    "left out when this table was written": "left out in an earlier analysis",
+    "": "excluded by the experimenter",
+}
 _WHY_NOT: dict[Exclusion, str] = {
     "non-learner": "the data hold no training trials",
     "failed-check": "the data hold no result of an instruction check",
@@ -132,7 +138,9 @@ def _cannot_act(dataset: Dataset, rule: str, cause: str, remedy: str) -> Baserat
 
 def shareable_reason(reasons: pd.Series) -> pd.Series:
     """The reasons for leaving people out, without the words that an experimenter typed."""
-    return reasons.str.replace(r"(?s)excluded: .*", "excluded by the experimenter", regex=True)
+    for opening, shareable in _SHAREABLE.items():
+        reasons = reasons.str.replace(f"(?s)excluded: {opening}.*", shareable, regex=True)
+    return reasons
 
 
 def apply_exclusions(

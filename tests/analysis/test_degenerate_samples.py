@@ -33,7 +33,7 @@ SAMPLES = {
         {},
         "cannot be told from guessing",
     ),
-    "one chooser": (choosers([7]), {}, "cannot be told from guessing"),
+    "one chooser": (choosers([7]), {}, "its interval cannot be estimated"),
     "no variance, beside one person and a condition with no transfer": (
         pd.concat(
             [
