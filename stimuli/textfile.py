@@ -48,7 +48,7 @@ def decode_file(path: Path, max_bytes: int, legacy: str | None = None) -> Decode
             f"{path}, line {line}: this is not text in {encoding}. Save the file as UTF-8."
         ) from None
     if "\0" in text:
-        raise BaserateError(f"{path} is not text in {encoding}. Save it as UTF-8.")
+        raise BaserateError(f"{path} is not text: it holds null bytes. Save it as UTF-8.")
     return Decoded(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding)
 
 

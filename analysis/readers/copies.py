@@ -99,14 +99,21 @@ def _suspects(files: list[_File], mapping: Mapping) -> list[tuple[_File, _File, 
     """Each file that resembles a fuller or more plainly named one, with that one."""
     files.sort(key=lambda file: (-len(file.rows), len(file.origin.page.grid.name)))
     counts = Counter(row for file in files for row in file.rows)
-    # A browser numbers downloads of one name, so `data (1)` need not be a copy of `data`.
+    # A browser numbers downloads of one name. If most files are named so, and differ, then
+    # `data (1)` need not be a copy of `data`.
+    families = Counter(file.family for file in files)
     fullest = {file.family: file for file in reversed(files)}
-    varied = {file.family for file in files if not file.rows <= fullest[file.family].rows}
+    downloads = {
+        file.family
+        for file in files
+        if families[file.family] > max(2, len(files) / 2)
+        and not file.rows <= fullest[file.family].rows
+    }
     holding: dict[int, list[_File]] = defaultdict(list)
     passed: dict[tuple[str, ...], list[_File]] = defaultdict(list)
     found = []
     for file in files:
-        numbered = file.family in varied
+        numbered = file.family in downloads
         verdicts = [(o, _by_name(file, o, numbered, mapping)) for o in passed[file.family]]
         if file.is_telling:
             # A file that has most of these rows is likely to have the one of median rarity.
@@ -125,9 +132,10 @@ def _suspects(files: list[_File], mapping: Mapping) -> list[tuple[_File, _File, 
 def _by_name(file: _File, other: _File, numbered: bool, mapping: Mapping) -> Verdict | None:
     """For two files that are named like a copy and its original."""
     if not file.rows <= other.rows:
-        if 2 * len(file.rows & other.rows) > len(file.rows):
-            return "may be an edited copy"
-        return None if file.has_ids else "alike"
+        shares_most = 2 * len(file.rows & other.rows) > len(file.rows)
+        # Where the name is all that says whose a file is, it cannot be taken for another person's.
+        only_named = not (file.has_ids or numbered)
+        return "may be an edited copy" if shares_most or only_named else None
     # The mark of a copy may have got into a field of the file's name, such as its condition.
     if not (file.levels <= other.levels or mapping.file_name):
         return None
@@ -196,7 +204,13 @@ def _files(rows: pd.DataFrame, origins: list[Origin]) -> list[_File]:
 def _values(texts: pd.Series) -> pd.Series:
     """Cells without what a spreadsheet changes in saving them: 007 is 7, and 1,50 is 1.5."""
     codes, distinct = pd.factorize(texts)
-    plain = pd.Series(distinct, dtype=str).str.strip().str.casefold()
+    plain = (
+        pd.Series(distinct, dtype=str)
+        .str.normalize("NFKC")
+        .str.casefold()
+        .str.strip()
+        .str.rstrip(".")
+    )
     digits = plain.str.replace(r"\s*(%|ms)$", "", regex=True).str.replace(",", ".")
     numbers = pd.to_numeric(digits, errors="coerce").astype(float)
     numbers = numbers.round(6).round(3) if texts.name == "rt" else numbers.round(6)

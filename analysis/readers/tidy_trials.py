@@ -166,6 +166,7 @@ def _in_order(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     cells.refuse(rows, gap, "trial", "the number is missing, though their other trials have one.")
     if unnumbered.any():
         _check_file_order(rows[unnumbered])
+        _check_stretches(rows[unnumbered])
         notes.append(
             Remark(
                 "Trials with no number were taken in the order of the file. "
@@ -222,4 +223,25 @@ def _check_file_order(rows: pd.DataFrame) -> None:
             f"{cells.shown(later['participant'])} starts {later['phase']} again, after "
             f"{cells.place(first)}. {_APART} Otherwise remove copied rows, or add a 'trial' column "
             "that gives the order. If each file is one person, add --ids file.",
+        )
+
+
+def _check_stretches(rows: pd.DataFrame) -> None:
+    """An ID that comes back after other people's trials, in the same phase, may be another person.
+
+    Not so in a table that is sorted by case, or in which people's single trials alternate.
+    """
+    key = [*_PHASE, "block", "occasion"]
+    part = rows.groupby(key, dropna=False, sort=False).ngroup()
+    stretch = (rows["participant"] != rows["participant"].shift()).cumsum()
+    n_cases = rows["symptoms"].groupby([part, stretch]).transform("nunique")
+    whole = rows.assign(stretch=stretch)[n_cases.groupby(part).transform("min") > 1]
+    if clash := cells.first_clash(whole, key, ["stretch"]):
+        first, later = clash
+        raise cells.fault(
+            later,
+            "participant",
+            f"{cells.shown(later['participant'])} comes back after other people's trials, having "
+            f"had {later['phase']} at {cells.place(first)}. {cells.TELL_APART} Otherwise add a "
+            "'trial' column that gives the order.",
         )

@@ -104,6 +104,14 @@ def test_an_edited_copy_is_refused(read_files, name, n):
         read_files({"p1.csv": session(n=n), name: session("C1", n)}, ids="file", copies="drop")
 
 
+def test_so_is_one_whose_times_were_rounded_but_not_a_numbered_download(read_files):
+    files = {"data.csv": session(), "data (1).csv": session(start=0.01)}
+    with pytest.raises(BaserateError, match=r"edited copy of data\.csv"):
+        read_files(files, ids="file")
+    data = read_files(files | {"data (2).csv": session(start=0.02)}, ids="file")
+    assert (len(people(data)), data.warnings) == (3, ())
+
+
 def test_declaring_files_apart_does_not_double_an_earlier_export(read_files):
     rows = ["participant,answer", *(f"{n},{10 * n}" for n in range(8))]
     files = {"may.csv": "|".join(rows[:7]), "june.csv": "|".join(rows)}

@@ -181,6 +181,14 @@ def test_learners_whose_ids_restart_or_who_learn_twice(read_files):
         read_files(text + "|1,ambiguous,transfer,I1,,C1", within="condition")
 
 
+def test_unnumbered_trials_whose_ids_come_back(read_files):
+    header = f"participant,{TRIALS}|"
+    with pytest.raises(BaserateError, match=r"line 6.*'1' comes back.*line 2"):
+        read_files(header + "|".join(map(TRAINED.format, "121")))
+    rows = "|".join(map(TRAINED.format, "12")).split("|")
+    assert people(read_files(header + "|".join(rows[::2] + rows[1::2]))) == ["1", "2"]
+
+
 @pytest.mark.parametrize(
     "files",
     [
