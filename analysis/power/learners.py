@@ -139,7 +139,7 @@ class _Learners:
         n, decks = len(self._values), -(-length // len(deck))
         if phase.max_repeats is None:
             places = self._rng.random((n, decks, len(deck))).argsort(axis=2).reshape(n, -1)
-            return np.array(deck, np.int64)[places[:, :length]]
+            return np.asarray(np.take(deck, places[:, :length], axis=0), np.int64)
         orders = []
         for trials, seen in zip(self._trials, self._seen, strict=True):
             order = [(case, disease) for case, disease in trials[seen].tolist()]

@@ -64,10 +64,14 @@ def replication(analysis: Analysis) -> Iterator[Part]:
             )
         yield listing(
             "The claims that the study file planned to test",
-            claims.assign(condition=list(map(compared, rows)), what=list(map(quantity, rows))),
+            claims.assign(
+                condition=list(map(compared, rows)),
+                what=list(map(quantity, rows)),
+                verdict=list(map(_verdict, rows)),
+            ),
             {
                 "Claim": "claim",
-                "Verdict": _verdict,
+                "Verdict": "verdict",
                 "Measure": "what",
                 "Estimate": partial(shown, column="estimate"),
                 level(alpha): shown_interval,

@@ -91,6 +91,18 @@ def test_conditions_that_differ_are_named_without_a_plan():
     assert "was 80% in the b condition" in text
 
 
+def test_a_caveat_follows_its_verdict_wherever_that_is_printed(tmp_path):
+    guesses = answers([f"{n}%" for n in range(1, 100, 2)])
+    results = baserate.analyze(guesses, study="casscells", out=tmp_path)
+    caveat = results.tests.caveat[0]
+    assert "guessing" in caveat
+    assert f"No verdict: “Fewer than half of people give the right answer”. {caveat}" in said(
+        results
+    )
+    assert f"No verdict was reached. {caveat}" in results.paragraphs["casscells"]
+    assert f"no verdict. {caveat}" in page_text(results)
+
+
 def test_a_condition_that_cannot_be_compared_is_named(tmp_path):
     table = pd.concat(
         choosers(rare, prefix=name, condition=name)
