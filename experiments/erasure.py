@@ -14,13 +14,14 @@ from typing import Any
 
 from baserate.experiments import notes
 from baserate.experiments.archive import Archive
+from baserate.experiments.damaged_journal import SESSION_CODE
 from baserate.experiments.disk import drafts_of
 from baserate.experiments.file_search import EXPORT_FILES, SHEET_SUFFIXES, Files
 from baserate.experiments.folder import is_running, running_lock
 from baserate.experiments.ids import id_key
 from baserate.experiments.journal import SUFFIX, read_journal, session_file, session_name
 from baserate.experiments.sheet_evidence import read_sheet, rows_key, rows_of
-from baserate.experiments.traces import SESSION_CODE, Trace
+from baserate.experiments.traces import Trace
 from baserate.experiments.withdrawals import Withdrawal, hashed, record_withdrawal
 from baserate.stimuli.errors import BaserateError
 

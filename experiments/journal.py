@@ -3,6 +3,7 @@
 The first line is the `Header`. Every other line is an `Event`. Each ends in a check.
 """
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import suppress
@@ -110,6 +111,7 @@ class _Format1Data(TypedDict, total=False):
 _headers = msgspec.json.Decoder(Header)
 _events = msgspec.json.Decoder(Event)
 _format_1_data = msgspec.json.Decoder(_Format1Data)
+_FORMAT_1_END = re.compile(rb'"elapsed_s":[^,]*\}$')
 UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
@@ -268,11 +270,10 @@ def _read_line_by_line(path: Path, header: Header, content: bytes) -> dict[int, 
         before, checksum = checksum, crc32(line + b"\n", checksum)
         if number == 1:
             continue
-        whole = has_check(line) and b"\0" not in line  # a power cut can leave zeros in a line
-        if not (whole or _is_json(line)):
+        if _is_torn(line):
             torn = torn or number
             continue
-        checked |= whole
+        checked |= has_check(line)
         try:
             [event] = [_events.decode(line)] if checked else _from_format_1(line)
         except UNDECODABLE:
@@ -284,10 +285,11 @@ def _read_line_by_line(path: Path, header: Header, content: bytes) -> dict[int, 
     return events
 
 
-def _is_json(line: bytes) -> bool:
+def _is_torn(line: bytes) -> bool:
+    """It lacks its end, or has the zeros that a power cut can leave."""
     with suppress(*UNDECODABLE):
-        return isinstance(msgspec.json.decode(line), dict)
-    return False
+        return not isinstance(msgspec.json.decode(line), dict)
+    return b"\0" in line or not (has_check(line) or _FORMAT_1_END.search(line))
 
 
 def _damaged(path: Path, line: int) -> BaserateError:

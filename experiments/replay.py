@@ -41,7 +41,7 @@ def replay(journal: Journal) -> Script:
             elif journal.status != "incomplete":
                 value = _acceptable(script.screen)
         script.advance(Response(value))
-    if journal.status != "incomplete":
+    if any(event.event == "end" for event in journal.events):
         _skip_unrecorded(script)
         if script.outcome != journal.status:
             raise _misfit(journal, journal.lines[-1])

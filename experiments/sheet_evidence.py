@@ -61,7 +61,11 @@ def read_sheet(path: Path) -> Sheet | None:
     try:
         text = read_text(path, MAX_JOURNAL_BYTES)
         delimiter = max(",;\t", key=text.partition("\n")[0].count)
-        table = list(csv.DictReader(io.StringIO(text), delimiter=delimiter, restval=""))
+        _, *headings = next(csv.reader(io.StringIO(text), delimiter=delimiter), None) or [""]
+        # One damaged byte makes the byte-order mark read as letters before the first heading.
+        lines = io.StringIO(text.partition("\n")[2])
+        names = ["participant", *headings]
+        table = list(csv.DictReader(lines, names, delimiter=delimiter, restval=""))
     except (BaserateError, csv.Error):
         return None
     table = [row for row in table if row.get("screen")]

@@ -1,7 +1,6 @@
 """Works out which session each file belongs to, from what the file holds."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -12,6 +11,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from baserate.experiments import notes
+from baserate.experiments.damaged_journal import Clues
 from baserate.experiments.file_search import Files, Standing
 from baserate.experiments.journal import (
     Header,
@@ -40,7 +40,6 @@ from baserate.stimuli.study import Study
 # What a caller takes from a journal's events. Keeping them all would take most of the time and
 # memory of reading a folder.
 Digest = TypeVar("Digest")
-SESSION_CODE = re.compile(rb'"session": ?"([0-9a-f]{32})"')
 
 
 @dataclass(eq=False)
@@ -177,13 +176,13 @@ class Tracer(Generic[Digest]):
 
     def _add_damaged(self, path: Path, fault: str) -> None:
         """Whose it is, from what is left of its first line, or else from the files beside it."""
-        clues = _Clues.of(path)
+        clues = Clues.of(path)
         beside = filter(None, map(read_sheet, self._sheets_at.get(place_of(path), ())))
         sheets = [sheet for sheet in beside if clues.allow(sheet, session_name(path))]
         sheets = [sheet for sheet in sheets if sheet.session == sheets[0].session]
         if sheets and not clues.certain:
             first = sheets[0]
-            clues = _Clues(first.session or clues.code, first.participant, first.study, first.mode)
+            clues = Clues(first.session or clues.code, first.participant, first.study, first.mode)
         if not clues.certain and clues.code not in self.traces:
             noted = {
                 note.session
@@ -333,50 +332,6 @@ class Tracer(Generic[Digest]):
                 self.note_faults[path] = f"{path}, line {min(strays)}, {cause}."
         for trace in self.traces.values():
             trace.notes = notes.in_order(trace.notes)
-
-
-@dataclass
-class _Clues:
-    """What a damaged journal's first line still says."""
-
-    code: str = ""
-    participant: str = ""
-    study: str = ""
-    mode: str = ""
-    started: str = ""
-    certain: bool = False  # the line is whole
-
-    @classmethod
-    def of(cls, path: Path) -> "_Clues":
-        try:
-            content = journal_bytes(path)
-        except BaserateError:
-            return cls()
-        with suppress(BaserateError):
-            header = read_header(path, content)
-            study = Journal(path, header, []).study.name
-            return cls(header.session, header.participant, study, header.mode, header.started, True)
-        line = content.partition(b"\n")[0].decode(errors="replace")
-        patterns = (
-            r'"session":"([0-9a-f]{32})"',
-            r'"participant":"([\w-]+)"',
-            r'"study":\{"name":"([\w-]+)"',
-            r'"mode":"(real|pilot|simulated)"',
-        )
-        code, participant, study, mode = (
-            found[1] if (found := re.search(pattern, line)) else "" for pattern in patterns
-        )
-        return cls(code, participant, study, mode)
-
-    def allow(self, sheet: Sheet, name: str) -> bool:
-        """Whether a CSV with the journal's name can be of the same session."""
-        same_id = loose_id(sheet.participant) == loose_id(self.participant)
-        if self.certain and not sheet.session:
-            return same_id and sheet.study == self.study
-        if self.code and sheet.session:  # in a damaged line, one of its digits may have changed
-            wrong = sum(a != b for a, b in zip(self.code, sheet.session, strict=False))
-            return wrong <= (0 if self.certain else 1)
-        return same_id or loose_id(sheet.participant) == loose_id(name)
 
 
 def _file_key(path: Path) -> str:

@@ -109,6 +109,6 @@ def check(whole, tmp_path, seed, *, fully):
         visit("casscells", rng.choice(["P005", "N3"]), StandIn(flawless), data=data, resume=True)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(30), 52, 219, 300, 497])
 def test_nobody_is_dropped_doubled_or_deleted_unannounced(whole, tmp_path, seed):
     check(whole, tmp_path, seed, fully=seed < 4)

@@ -159,6 +159,13 @@ def test_a_changed_choice_in_an_old_journal_needs_no_csv(tmp_path):
         read(path)
 
 
+@pytest.mark.parametrize("damage", [(b'"end",', b'"end";'), (b'"outcome":"co', b'"outcone":"co')])
+def test_a_damaged_end_of_an_old_journal_is_not_taken_for_a_crash(old, damage):
+    (old / "P001.csv").unlink()
+    (old / "P001.jsonl").write_bytes((old / "P001.jsonl").read_bytes().replace(*damage))
+    assert "P001.jsonl, line 7" in told(old)
+
+
 def test_a_whole_copy_stands_in_for_a_damaged_journal(data):
     path = data / "casscells" / "A1.jsonl"
     shutil.copy(path, path.with_suffix(".jsonl.bak"))
