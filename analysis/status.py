@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
+from baserate.analysis.readers.inputs import account_for_files
 from baserate.analysis.readers.sessions import sessions_in
 from baserate.experiments.archive import Archive, Stored, loss_of, version_labels
-from baserate.experiments.file_search import passed_over
 from baserate.experiments.folder import is_running
 from baserate.experiments.journal import Journal
 from baserate.experiments.notes import exclusion, remarks
@@ -106,15 +106,15 @@ def _status(archive: Archive[Any]) -> Status:
             counts.append(
                 (study, mode, condition, *states, int((people["excluded"] != "").sum()), minutes)
             )
-    unsearched, unread = passed_over(files, [*files.others, *archive.tables])
-    doubts = [*map(loss_of, archive.lost), *(doubt.text for doubt in archive.doubts), *unsearched]
+    account_for_files(archive)
+    doubts = [*map(loss_of, archive.lost), *(doubt.text for doubt in archive.doubts)]
     return Status(
         table,
         pd.DataFrame(
             counts, columns=["study", "mode", "condition", *STATES, "excluded", "minutes"]
         ),
         len(set().union(*archive.withdrawals.values())),
-        list(map(files.shown, [*doubts, *archive.remarks, *unread])),
+        list(map(files.shown, [*doubts, *archive.remarks])),
     )
 
 

@@ -41,7 +41,7 @@ _SHEET = re.compile(rb"participant\W+condition\W+task\W+screen\W+phase\W+block\W
 _NOT_DATA = re.compile(
     r"\.locks|__MACOSX|__pycache__|\.DS_Store|Thumbs\.db|desktop\.ini|_window\.log|(\._|~\$).*"
 )
-_VERSION_CONTROL = (".git", ".hg", ".svn")
+VERSION_CONTROL = (".git", ".hg", ".svn")
 
 
 class Standing(IntEnum):
@@ -107,25 +107,6 @@ def naming(what: str, names: list[str] | list[Path], advice: str = "") -> Remark
     return Remark(f"{what}: {len(names)}.", f"They are {listed}. {advice}".strip())
 
 
-def passed_over(files: Files, unread: list[Path]) -> tuple[list[Remark], list[Remark]]:
-    """Warnings on what could not be searched, and remarks on what holds no session."""
-    warnings: list[Remark] = []
-    remarks: list[Remark] = []
-    for path, reason in files.unsearched.items():
-        said = Remark("A file or folder was not read.", f"{path}: {reason.rstrip('.')}.")
-        (remarks if path.name in _VERSION_CONTROL else warnings).append(said)
-    if files.results:
-        remarks.append(naming("Folders of baserate's own results, not read", list(files.results)))
-    # A crash log belongs to the journal beside it.
-    unread = [
-        p for p in unread if p.suffix != ".log" or p.with_suffix(".jsonl") not in files.journals
-    ]
-    if unread:
-        what = "Files that were not read, as they are hidden or are no journal, CSV, TSV or XLSX"
-        remarks.append(naming(what, unread))
-    return warnings, remarks
-
-
 def is_zip(path: Path) -> bool:
     return path.suffix.lower() == ".zip" and path.is_file()
 
@@ -138,6 +119,8 @@ def search(path: Path) -> Files:
     elif is_zip(path):
         _add_zip(files, path, Standing.PLAIN, depth=0)
         _add_if_there(files, path.with_name(WITHDRAWN))
+    elif not path.is_file():  # opening a pipe would wait for ever
+        files.others[path] = Standing.PLAIN
     else:
         _add_file(files, path, Standing.PLAIN, named=True)
         if files.journals or files.sheets:
@@ -149,7 +132,7 @@ def search(path: Path) -> Files:
 
 
 def _add_if_there(files: Files, path: Path) -> None:
-    if path.exists():
+    if path.is_file():
         _add_file(files, path, Standing.BESIDE)
 
 
@@ -207,7 +190,7 @@ def _walk(files: Files, top: Path) -> Iterator[tuple[Path, list[os.DirEntry[str]
                 plain.append(entry)
                 continue
             path = folder / entry.name
-            if entry.name in _VERSION_CONTROL:
+            if entry.name in VERSION_CONTROL:
                 files.unsearched[path] = "it holds the history of a version control system"
             elif not is_folder:
                 files.unsearched[path] = "it is a broken link, or neither a file nor a folder"

@@ -21,6 +21,7 @@ from baserate.experiments.procedure import (
     stop_question,
     welcome_back,
 )
+from baserate.experiments.replay import replay
 from baserate.experiments.screens import Entry, Stopped
 from baserate.experiments.session import Session
 from baserate.experiments.sheet import sheet_path, write_sheet
@@ -86,6 +87,8 @@ class Visit:
         journal = resumable(self.folder, participant, self.station)
         if journal.status != "incomplete":
             written = sheet_path(journal.path, finished=True).exists()
+            if not written:
+                replay(journal)  # a CSV would vouch for an old journal, whatever was wrong with it
             write_sheet(journal)  # a crash may have come between the journal's end and the CSV
             if written:
                 raise BaserateError(f"{journal.path}: this session has already finished.")

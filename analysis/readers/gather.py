@@ -8,15 +8,16 @@ from typing import Any, get_args
 
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.readers.cells import listed
-from baserate.analysis.readers.inputs import TABLE_SUFFIXES, Inputs
+from baserate.analysis.readers.inputs import Inputs, account_for_files
 from baserate.analysis.readers.journals import journal_datasets, with_sheets
 from baserate.analysis.readers.mapping import Mapping
+from baserate.analysis.readers.own_exports import ExportedSession
 from baserate.analysis.readers.own_tables import sheets_to_read
 from baserate.analysis.readers.responses import Responses
 from baserate.analysis.readers.sessions import opened, read_sessions
 from baserate.analysis.readers.tables import read_tables
 from baserate.experiments.archive import Archive, Doubt, Stored, loss_of
-from baserate.experiments.file_search import Files, Standing, naming, passed_over
+from baserate.experiments.file_search import Files, Standing, naming
 from baserate.experiments.journal import Mode
 from baserate.experiments.remark import Remark
 from baserate.experiments.traces import Trace
@@ -53,7 +54,7 @@ def _gather(
             f"for journals or exports such as {own[0]}. Name only the tables. To leave a session "
             "out, use `baserate exclude`."
         )
-    _account_for_files(archive, {path for path in others if isinstance(path, Path)})
+    account_for_files(archive, {path for path in others if isinstance(path, Path)})
     remarks: list[str] = [*archive.remarks]
     sessions, tables = _of_study(archive.sessions, [part for _, part in exported], study, remarks)
 
@@ -96,22 +97,6 @@ def _without_exports_of_tables(
         what = "Exports that were made from tables, may repeat the other data, and were not read"
         archive.doubts.append(Doubt(None, naming(what, found, "To read one, name it too.")))
     return [(folder, dataset) for folder, dataset in exported if folder not in found]
-
-
-def _account_for_files(archive: Archive[Any], read: set[Path]) -> None:
-    files = archive.files
-    unread = [path for path in (*files.others, *archive.tables) if path not in read]
-    tables = [
-        path
-        for path in unread
-        if path.suffix.lower() in TABLE_SUFFIXES and files.others.get(path) != Standing.SET_ASIDE
-    ]
-    if tables:
-        what = "Tables that are no session's CSV, lie among other data, and were not read"
-        archive.doubts.append(Doubt(None, naming(what, tables, "To read one, name it too.")))
-    doubts, remarks = passed_over(files, sorted({*unread} - {*tables}))
-    archive.doubts += [Doubt(None, doubt) for doubt in doubts]
-    archive.remarks += remarks
 
 
 def _of_study(
@@ -177,30 +162,26 @@ def _with_absentees(
     datasets: list[Dataset], sessions: list[Stored[Any]], archive: Archive[Any], remarks: list[str]
 ) -> list[Dataset]:
     """Count those who withdrew, and those whose sessions cannot be read."""
-    versions = Counter(map(_study_name, datasets))
-    counted: list[Dataset] = []
+    lost = Counter((trace.study, trace.mode) for trace in archive.lost)
+    versions = Counter((_study_name(dataset), dataset.mode) for dataset in datasets)
+    for study in (study for study in versions if versions[study] > 1):
+        if n := len(archive.withdrawals[study]):
+            remarks.append(
+                Remark(f"Withdrew their data from one version or another of {study[0]}: {n}.")
+            )
+    counted = []
     for dataset in datasets:
-        name = _study_name(dataset)
-        withdrawn = len(archive.withdrawals[name, dataset.mode])
-        unreadable = sum(
-            (trace.study, trace.mode) == (name, dataset.mode) for trace in archive.lost
-        )
-        people = set(dataset.participants["participant"])
+        study = _study_name(dataset), dataset.mode
+        # Of several versions, nothing shows which they did. Each lost session has its warning.
+        known = versions[study] == 1
+        withdrawn, unreadable = (len(archive.withdrawals[study]), lost[study]) if known else (0, 0)
         exports = {
             id(stored.digest.dataset): (stored.path, stored.digest.dataset)
             for stored in sessions
-            if stored.path in archive.files.exports
-            and stored.study.name == name
-            and stored.name in people
+            if isinstance(stored.digest, ExportedSession)
+            and stored.study.name == study[0]
+            and stored.study.version in dataset.versions
         }
-        if versions[name] > 1:  # nothing shows which version they did
-            if not any(_study_name(other) == name for other in counted):
-                for what, n in (
-                    ("Withdrew their data from", withdrawn),
-                    ("Unreadable in", unreadable),
-                ):
-                    remarks += [Remark(f"{what} one version or another of {name}: {n}.")] * bool(n)
-            withdrawn = unreadable = 0
         for folder, exported in exports.values():
             # An export that repeats other files repeats their counts too.
             join = max if (archive.files.zip_of(folder) or folder) in archive.backups else sum

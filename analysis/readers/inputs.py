@@ -4,21 +4,25 @@ import os
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from baserate.analysis.readers import workbook
 from baserate.analysis.readers.own_exports import is_bids_export
+from baserate.experiments.archive import Archive, Doubt
 from baserate.experiments.file_search import (
     EXPORT_FILES,
     EXPORT_INDEX,
     EXPORT_WORKBOOK,
+    VERSION_CONTROL,
     Files,
     Standing,
     is_zip,
+    naming,
     search,
 )
+from baserate.experiments.remark import Remark
 from baserate.experiments.staging import MANIFEST
 from baserate.stimuli.errors import BaserateError
 
@@ -119,3 +123,30 @@ def _add_folder(folder: Path, inputs: Inputs) -> None:
         raise BaserateError(
             f"{folder}: this folder holds no journal and no table ({', '.join(TABLE_SUFFIXES)})."
         )
+
+
+def account_for_files(archive: Archive[Any], read: Collection[Path] = ()) -> None:
+    """Name every file that is neither a session's nor among the tables that are `read`."""
+    files = archive.files
+    for path, reason in files.unsearched.items():
+        said = Remark("A file or folder was not read.", f"{path}: {reason.rstrip('.')}.")
+        if path.name in VERSION_CONTROL:
+            archive.remarks.append(said)
+        else:
+            archive.doubts.append(Doubt(None, said))
+    if files.results:
+        what = "Folders of baserate's own results, which were not read"
+        archive.remarks.append(naming(what, list(files.results)))
+    tables, others = [], []
+    for path in sorted({*files.others, *archive.tables}.difference(read)):
+        hidden = files.others.get(path) == Standing.SET_ASIDE
+        if path.suffix.lower() in TABLE_SUFFIXES and not hidden:
+            tables.append(path)
+        elif path.suffix != ".log" or path.with_suffix(".jsonl") not in files.journals:
+            others.append(path)
+    if tables:
+        what = "Tables that are no session's CSV, and were not read"
+        archive.doubts.append(Doubt(None, naming(what, tables, "To analyse one, name it too.")))
+    if others:
+        what = "Files that were not read, as they are hidden or are not CSV, TSV or XLSX"
+        archive.remarks.append(naming(what, others))
