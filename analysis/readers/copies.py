@@ -177,27 +177,21 @@ def _files(rows: pd.DataFrame, origins: list[Origin]) -> list[_File]:
     again = response.groupby([rows["source"], response]).cumcount()
     declared = [name for name in rows if name.startswith((BETWEEN, WITHIN))]
     declared = [name for name in declared if not rows[name].equals(rows["source"])]
-    table = pd.DataFrame(
-        {
-            "row": numbered(pd.DataFrame({"response": response, "again": again})),
-            "level": numbered(rows[["condition", "phase", *declared]].apply(_values)),
-            "time": values["rt"].where(values["rt"] != ""),
-            "participant": rows["participant"],
-            "has_ids": rows["id_in_column"],
-        }
-    )
+    row = numbered(pd.DataFrame({"response": response, "again": again})).to_numpy()
+    level = numbered(rows[["condition", "phase", *declared]].apply(_values)).to_numpy()
+    times, people = values["rt"].to_numpy(), rows["participant"].to_numpy()
     by_name = {origin.page.grid.name: origin for origin in origins}
     return [
         _File(
             by_name[name],
-            frozenset(own["row"].tolist()),
-            frozenset(own["level"].tolist()),
-            own["time"].nunique(),
-            own["participant"].nunique(),
-            own["has_ids"].any(),
+            frozenset(row[own].tolist()),
+            frozenset(level[own].tolist()),
+            len(set(times[own]) - {""}),
+            len(set(people[own])),
+            bool(rows["id_in_column"].iloc[own[0]]),
             _family(by_name[name]),
         )
-        for name, own in table.groupby(rows["source"], sort=False)
+        for name, own in rows.groupby("source", sort=False).indices.items()
     ]
 
 

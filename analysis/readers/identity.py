@@ -118,6 +118,8 @@ def refuse_undeclared(rows: pd.DataFrame, declared: Declared, study: Study | Non
 
 
 def _refuse_several_conditions(rows: pd.DataFrame, declared: Declared) -> None:
+    if not rows[["participant", "group"]].drop_duplicates().duplicated("participant").any():
+        return
     seen = rows.drop_duplicates(["participant", "record", "group"])
     in_all = seen.groupby("participant")["group"].transform("nunique")
     in_record = seen.groupby(["participant", "record"])["group"].transform("size")
