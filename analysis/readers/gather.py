@@ -20,7 +20,7 @@ from baserate.experiments.archive import Archive, Doubt, Stored, loss_of
 from baserate.experiments.file_search import Files, Standing, naming
 from baserate.experiments.journal import Mode
 from baserate.experiments.remark import Remark
-from baserate.experiments.traces import Trace
+from baserate.experiments.traces import Trace, place_of
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.study import Study
 from baserate.stimuli.typed import Unit
@@ -42,7 +42,13 @@ def _gather(
 ) -> tuple[list[Dataset], list[str]]:
     files = inputs.files
     archive, exported = read_sessions(files, Responses.of)
-    others = inputs.tables + [path for path in archive.tables if path in inputs.sheets]
+    # A journal's own CSV would count its session twice, however much it has been edited.
+    places = {place_of(path) for path, s in files.journals.items() if s == Standing.PLAIN}
+    others = [
+        table
+        for table in (*inputs.tables, *(path for path in archive.tables if path in inputs.sheets))
+        if not (isinstance(table, Path) and place_of(table) in places)
+    ]
     sheets = sheets_to_read(archive, inputs.sheets, as_tables=mapping.says_anything or bool(others))
     if others or sheets or archive.sessions:
         exported = _without_exports_of_tables(archive, exported)

@@ -18,11 +18,11 @@ from baserate.analysis.readers.responses import FOLLOW_UPS
 from baserate.experiments import notes
 from baserate.experiments.archive import Archive
 from baserate.experiments.file_search import Files, Standing, naming, search
-from baserate.experiments.journal import read_journal, session_file
+from baserate.experiments.journal import read_journal, session_file, session_name
 from baserate.experiments.remark import Remark
 from baserate.experiments.sheet import is_unedited
 from baserate.experiments.sheet_evidence import read_sheet
-from baserate.experiments.traces import Trace, Tracer
+from baserate.experiments.traces import Trace, Tracer, place_of
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.loading import bundled_with_version
 from baserate.stimuli.plan import USUAL_EXCLUSIONS, Plan
@@ -106,12 +106,27 @@ def _study_beside(sources: Collection[str], version: str) -> Study | None:
 
 def journals_beside(rows: pd.DataFrame) -> Beside:
     """`rows` are of one study and version. Only a session's CSV has a version."""
+    sources = rows["source"].unique() if rows["version"].iloc[0] else ()
+    paths = [Path(source) for source in sources if Path(source).is_file()]
     files = Files()
-    for path in map(Path, rows["source"].unique() if rows["version"].iloc[0] else ()):
-        if path.is_file():
-            files.update(search(path))
+    for path in paths:
+        files.update(search(path))
+        if path.name.partition(".")[0] and session_file(path).is_file():
+            files.update(search(session_file(path)))
     traces = Tracer(files, lambda _: None, ()).traces.values()
-    return {str(path): trace for trace in traces for path in trace.sheets}
+    beside = {str(path): trace for trace in traces for path in trace.sheets}
+    # With columns moved or rows deleted, a CSV is tied to its session only by its name and its ID.
+    named = {place_of(path): trace for trace in traces for path in trace.paths}
+    for path in paths:
+        name = session_name(path)
+        if str(path) in beside or {*rows["participant"][rows["source"] == str(path)]} != {name}:
+            continue
+        trace = named.get(place_of(path))
+        if trace and trace.participant == name:
+            beside[str(path)] = trace
+        elif (noted := session_file(path, notes.SUFFIX)).is_file():
+            beside[str(path)] = Trace("", notes=list(notes.read_notes(noted).notes.values()))
+    return beside
 
 
 def own_study(rows: pd.DataFrame, beside: Beside) -> Study | None:

@@ -4,7 +4,9 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
+from data_folders import read
 from lab import DIAGNOSIS, Scripted, sit, study_file
 from made_up import said
 
@@ -118,3 +120,18 @@ def test_times_are_those_of_the_journal_after_a_retyped_answer_or_an_escape(tmp_
     sheets = alone([journal.path.with_suffix(".csv") for journal in journals], tmp_path / "sent")
     for source in (tmp_path / "data", sheets):
         assert list(baserate.analyze(source).answers.rt.fillna(-1)) == [-1, 0.5, 1]
+
+
+@pytest.mark.parametrize("edit", [lambda rows: rows.iloc[:, ::-1], lambda rows: rows.iloc[2:]])
+def test_a_rearranged_csv_keeps_its_exclusion_and_is_not_counted_beside_its_journal(tmp_path, edit):
+    journal = sit(tmp_path, "casscells", "P1").path
+    sheet = journal.with_suffix(".csv")
+    baserate.exclude("P1", "asleep", data=tmp_path)
+    edit(pd.read_csv(sheet, dtype=str)).to_csv(sheet, index=False)
+
+    def exclusions(source):
+        return [why for each in read(source)[0] for why in each.participants["excluded"]]
+
+    assert exclusions(sheet) == exclusions([journal, sheet]) == ["asleep"]
+    journal.unlink()
+    assert exclusions(sheet) == ["asleep"]
