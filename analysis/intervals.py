@@ -75,7 +75,10 @@ class Gaffke:
         self._upper, self._mirrored = _UpperLimit(x, bounds[1]), _UpperLimit(-x, -bounds[0])
 
     def interval(self, alpha: float) -> Interval:
-        low, high = -self._mirrored.exceeded_with(alpha / 2), self._upper.exceeded_with(alpha / 2)
+        low, high = (
+            0.0 - self._mirrored.exceeded_with(alpha / 2),
+            self._upper.exceeded_with(alpha / 2),
+        )
         return self.mean, min(low, self.mean), max(high, self.mean)
 
     def p(self, null: float) -> float:
