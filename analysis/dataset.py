@@ -43,6 +43,7 @@ TRIAL_COLUMNS = [
 # left out for a `reason` ("" if not).
 ROW_COLUMNS = ["source", "participant", "reason", "n", "line"]
 
+DROPPED_PEOPLE = "People in the input that are in no result"  # how that warning opens
 REVISED_PLAN = Remark(
     "The claims or the analysis plan are not those that the sessions were run with."
 )
@@ -74,6 +75,11 @@ class Dataset:
     @property
     def plan(self) -> Plan:
         return self.study.analysis if self.study else self.own_plan
+
+    @property
+    def dropped_people(self) -> list[str]:
+        """The warnings on people whose every row a reader left out, as by `--drop`."""
+        return [warning for warning in self.warnings if warning.startswith(DROPPED_PEOPLE)]
 
     @property
     def files(self) -> tuple[Path, ...]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from baserate.analysis.dataset import NO_ANSWER, Dataset
+from baserate.analysis.dataset import DROPPED_PEOPLE, NO_ANSWER, Dataset
 from baserate.analysis.readers import cells, factors, ids
 from baserate.analysis.readers.page import NoSuchColumn, Rows, Texts
 from baserate.analysis.readers.programs import NOT_RESPONDENTS
@@ -39,15 +39,15 @@ class LeftOut:
                     fates.setdefault(name, set()).add(fate)
 
     def warnings(self) -> Iterator[Remark]:
-        for what, fates in (("People", self._people), ("Conditions", self._conditions)):
+        conditions = "Conditions in the input that are in no result"
+        for what, fates in ((DROPPED_PEOPLE, self._people), (conditions, self._conditions)):
             lost = {name: min(reasons) for name, reasons in fates.items() if "" not in reasons}
             # After its colon, a reason quotes the user's columns and values.
             for reason, n in Counter(lost.values()).items():
                 names = cells.listed(name for name in lost if lost[name] == reason)
                 why, _, rule = reason.partition(": ")
                 yield Remark(
-                    f"{what} in the input that are in no result, because all their rows "
-                    f"were left out ({why}): {n}.",
+                    f"{what}, because all their rows were left out ({why}): {n}.",
                     f"They are: {names}{f' ({rule})' if rule else ''}.",
                 )
 

@@ -40,6 +40,8 @@ def _participants(analysis: Analysis) -> Iterator[str]:
         yield f"Besides them, {spelled(withdrawn)} withdrew their data."
     if damaged := analysis.dataset.unreadable_sessions:
         yield f"The data of {spelled(damaged, 'further session')} were lost to damaged files."
+    dropped = analysis.dataset.dropped_people
+    yield from (f"[{warning} Say why.]" for warning in dropped)
     yield from _exclusion_rule(analysis)
     losses = analysis.table("losses")
     unscored = in_each_condition(losses, "answers_not_scored", "answers")
@@ -50,7 +52,7 @@ def _participants(analysis: Analysis) -> Iterator[str]:
         yield f"We left out {len(people) - len(kept)} ({why}), so {count(len(kept))} remained."
         if len(losses) > 1:
             yield f"Those left out were {in_each_condition(losses, 'left_out', 'participants')}."
-    elif not (unscored or damaged):
+    elif not (unscored or damaged or dropped):
         yield "Nobody was left out."
     if len(losses) > 1:
         groups = [

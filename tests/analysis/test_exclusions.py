@@ -156,3 +156,11 @@ def test_an_empty_condition_among_filled_ones_is_refused_or_dropped():
         baserate.analyze(table)
     results = baserate.analyze(table, mapping={"drop": {"condition": ""}})
     assert list(results.participants.condition) == ["words", "picture"]
+
+
+def test_people_dropped_from_a_table_are_not_passed_over_in_the_method():
+    table = answers(["2%", "95%", "5%"], attention=["passed", "failed", "passed"])
+    results = baserate.analyze(table, mapping={"keep": {"attention": "passed"}})
+    [method] = results.paragraphs.values()
+    assert "none left out" not in said(results) and "Nobody was left out" not in method
+    assert "all their rows were left out" in method

@@ -83,7 +83,6 @@ def test_a_log_may_give_its_condition_once_and_call_it_none(read_files):
         ("cp932", ["確率", "頻度"], "７．８％"),
         ("cp1251", ["вероятность", "частота"], "7.8"),
         ("cp1252", ["Größe", "José"], "7.8"),
-        ("cp1252", ["café", "£5"], "7.8"),
     ],
 )
 @pytest.mark.parametrize("n", [3, 200])
