@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from lab import DIAGNOSIS, PROBLEM
+from lab import DIAGNOSIS, PROBLEM, sit
 from lab import study_file as write
 from made_up import answers, block, person, said
 
@@ -83,11 +83,12 @@ def test_simulated_sessions_are_marked_and_never_pooled_with_real_ones(tmp_path)
     assert list(beside_a_table.participants.participant) == ["p0"]
     assert "never pooled with real ones: 3" in str(beside_a_table)
 
-    real = Path(sessions.journal[0])
-    real.write_bytes(real.read_bytes().replace(b'"mode":"simulated"', b'"mode":"real"'))
+    real = sit(tmp_path, "casscells").path
+    for path in list(real.parent.glob(f"{real.stem}.*")):
+        path.rename(Path(sessions.journal[0]).with_name(path.name))
     mixed = baserate.analyze(tmp_path)
     assert (mixed.mode, list(mixed.problems.n)) == ("real", [1])
-    assert "never pooled with real ones: 2" in str(mixed)
+    assert "never pooled with real ones: 3" in str(mixed)
 
 
 @pytest.mark.parametrize("rule", ["resumed", "seen-before"])
