@@ -33,7 +33,8 @@ def with_caveats(
     for test, hypothesis in zip(list(tests.itertuples()), hypotheses, strict=True):
         conditions = list(filter(None, (test.condition, test.versus)))
         guessed = all(
-            name in guessed_diagnoses
+            # A claim about training is its own test of guessing.
+            name in guessed_diagnoses and test.measure == "rare_share"
             if test.measure in OF_DIAGNOSES
             else conclusions.get(name) == GUESSING
             for name in conditions

@@ -30,14 +30,16 @@ _WHOLE_PERCENTAGES = np.arange(101) / 100
 
 
 def _roundness(estimate: Floats) -> NDArray[np.intp]:
-    """2 for a multiple of 10 points, 1 for another multiple of 5, and 0 for the rest."""
-    return np.add(is_multiple(estimate, 0.1), is_multiple(estimate, 0.05), dtype=np.intp)
+    """3 for 0 and 100, 2 for other multiples of 10, 1 for those of 5, and 0 for the rest."""
+    steps = [is_multiple(estimate, step) for step in (1, 0.1, 0.05)]
+    return np.asarray(np.sum(steps, axis=0, dtype=np.intp))
 
 
 def hits_and_chances(answers: pd.DataFrame, counts: Criterion) -> tuple[Floats, Floats]:
     """Whether each answer counts, and the chance that a random one as round as it would.
 
-    Someone who guesses in tens says 80 one time in 10, and not one time in 100.
+    Someone who guesses in tens says 80 one time in 10, and not one time in 100. Someone who only
+    says yes or no says 100 half the time.
     """
     problem = answers.groupby(RATES, sort=False).ngroup().to_numpy()
     predicted = predictions(*answers[RATES].drop_duplicates().to_numpy().T)
@@ -54,8 +56,9 @@ def _chances(predicted: Floats, counts: Criterion) -> Floats:
     guesses = _WHOLE_PERCENTAGES.repeat(len(predicted))
     counted = counts(guesses, np.tile(predicted, (101, 1))).reshape(101, -1)
     kinds = _roundness(_WHOLE_PERCENTAGES)
-    # There are 11 multiples of 10, but a rounded guess gives each inner one a tenth of the time.
-    return np.array([counted[kinds == kind].sum(axis=0) / n for kind, n in enumerate((80, 10, 10))])
+    # A guess in tens gives each of the nine inner multiples a tenth of the time.
+    sizes = 80, 10, 10, 2
+    return np.array([counted[kinds == kind].sum(axis=0) / n for kind, n in enumerate(sizes)])
 
 
 def binomial_tail(hits: float, n: int, chance: float) -> float:
@@ -63,17 +66,17 @@ def binomial_tail(hits: float, n: int, chance: float) -> float:
     return float(special.betainc(hits, n - hits + 1, chance)) if hits > 0 else 1.0
 
 
-def answers_beat_guessing(answers: pd.DataFrame, alpha: float) -> bool:
-    """Whether one condition's readable answers show any of three signs of thought.
+def answers_beat_guessing(answers: pd.DataFrame, alpha: float, p_base_rate_free: float) -> bool:
+    """Whether one condition's readable answers show any sign of thought.
 
     Guesses are independent of each other, so here each answer is a unit. Each test is strict, so
-    that all together let through fewer than half of alpha of the groups that only guess.
+    that all together let through about half of alpha of the groups that only guess.
     """
     keyed = answers[answers["bayes"].notna()]
     p_values = [_agreement(answers)]
     if len(keyed):
         hits, chances = hits_and_chances(keyed, _follows_a_strategy)
-        p_values.append(binomial_tail(hits.sum(), len(hits), chances.mean()))
+        p_values += [binomial_tail(hits.sum(), len(hits), chances.mean()), p_base_rate_free]
         p_values += [_trend(keyed["estimate"], keyed[rate]) for rate in RATES]
     return bool(min(p_values) < alpha / 10)
 
@@ -117,9 +120,8 @@ def diagnoses_are_guesses(trials: pd.DataFrame, structure: Structure, alpha: flo
     has_answer = cases.isin(structure.outcomes) | (posteriors.max(axis=1) >= CLEAR_CASE)
     chosen = pd.Index(structure.diseases).get_indexer(answered["response"])
     right = pd.Series(posteriors[case, chosen], answered.index)[has_answer[case]]
-    # People who learned late are poor over all of training, so each phase can clear them.
-    accuracy = right.groupby([answered["phase"], answered["participant"]]).mean()
-    limits = [mean_interval(own, alpha=alpha)[2] for _, own in accuracy.groupby(level=0)]
-    return bool(limits) and all(
-        high < 1 / len(structure.diseases) + ABOVE_CHANCE for high in limits
-    )
+    # Transfer decides if it can: people may learn late, or learn and then stop trying.
+    at_transfer = right[answered["phase"] == "transfer"]
+    accuracy = (at_transfer if len(at_transfer) else right).groupby(answered["participant"]).mean()
+    high = mean_interval(accuracy, alpha=alpha)[2]
+    return bool(high < 1 / len(structure.diseases) + ABOVE_CHANCE)

@@ -1,10 +1,10 @@
 """Whether answers show base-rate neglect that guessing, lapses and caution cannot explain.
 
 Those three all pull answers from Bayes' towards 50, and so lower the weight on the base rate. But
-they lower the weight on the evidence as much, and never carry an answer beyond 50. So neglect is
+they lower the weight on the evidence too, and never carry an answer beyond 50. So neglect is
 shown by one of these signs, each tested over people:
 
-- The weight on the prior is under 1, and under the weight on the likelihood.
+- The weight on the prior is under 1, and further under the likelihood's than caution would put it.
 - More answers than chance would give are exactly those of a strategy that uses no base rate.
 - Answers overshoot: they lie further to the evidence's side than both 50 and Bayes' answer. This
   is used only if the two weights cannot be estimated.
@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import special
 
 from baserate.analysis.censored import Floats
 from baserate.analysis.dataset import RATES
@@ -27,7 +28,7 @@ from baserate.analysis.inference import Estimate, one_sample
 from baserate.analysis.measures import Scores
 from baserate.analysis.strategies import NEGLECTING, STRATEGIES, matches, predictions
 from baserate.analysis.verdicts import estimate
-from baserate.analysis.weights import DIFFERENCE, is_multiple
+from baserate.analysis.weights import DIFFERENCE, difference_from_caution, is_multiple
 from baserate.stimuli.plan import EVERY_ITEM, Measure, Plan
 
 GUESSING, NEGLECT, NOT_SHOWN = "guessing", "neglect", "not shown"
@@ -58,25 +59,46 @@ def assess_neglect(
         row |= _base_rate_free(keyed)
         if len(difference := _scores(scores, DIFFERENCE, condition)):
             below_bayes = one_sample(_scores(scores, "prior_weight", condition), 1, effects=False)
-            below_evidence = one_sample(difference, 0, effects=False)
+            cautious = min(difference_from_caution(keyed, plan.clip), 0)
+            below_evidence = one_sample(difference, cautious, effects=False)
             row["p_weights"] = max(_p_below(below_bayes), _p_below(below_evidence))
         else:
             row["p_overshoot"] = _overshoot(keyed)
         signs = [row[sign] for sign in SIGNS if not math.isnan(row[sign])]
         row["level"] = plan.alpha / 2 / max(len(signs), 1)
-        uses_evidence = (
-            not _scores(scores, "likelihood_weight", condition).mean() < LEAST_EVIDENCE_WEIGHT
-        )
-        shown = uses_evidence and min(signs, default=1) < row["level"]
+        weight = _scores(scores, "likelihood_weight", condition).mean()
+        shown = min(signs, default=1) < row["level"] and _uses_evidence(own, weight, plan.alpha)
         conclusion = NEGLECT if shown else NOT_SHOWN
-        rows.append(
-            row | {"conclusion": conclusion if answers_beat_guessing(own, plan.alpha) else GUESSING}
-        )
+        thought = answers_beat_guessing(own, plan.alpha, row["p_base_rate_free"])
+        rows.append(row | {"conclusion": conclusion if thought else GUESSING})
     return pd.DataFrame(rows)
+
+
+def _uses_evidence(answers: pd.DataFrame, likelihood_weight: float, alpha: float) -> bool:
+    keyed = answers[answers["bayes"].notna()]
+    if keyed.empty:
+        return _problems_differ(answers, alpha)
+    if not likelihood_weight < LEAST_EVIDENCE_WEIGHT:
+        return True
+    # People who give the hit rate have no such weight where only the false-alarm rate varies.
+    predicted = predictions(*keyed[RATES].to_numpy().T)[:, _BASE_RATE_FREE]
+    return bool(matches(keyed[["estimate"]].to_numpy(), predicted).mean(axis=0).max() > 0.5)
 
 
 def _scores(scores: Scores, measure: Measure, condition: str) -> pd.Series:
     return scores.get((measure, EVERY_ITEM, condition), pd.Series(dtype=float))
+
+
+def _problems_differ(answers: pd.DataFrame, alpha: float) -> bool:
+    """The F test of whether answers depend on the problem. A single problem cannot fail it."""
+    problems, estimate = answers["problem"].nunique(), answers["estimate"]
+    if problems == 1 or problems == len(answers):
+        return True
+    means = estimate.groupby(answers["problem"]).transform("mean")
+    between = ((means - estimate.mean()) ** 2).sum() / (problems - 1)
+    within = ((estimate - means) ** 2).sum() / (len(answers) - problems)
+    ratio = between / max(within, 1e-12)
+    return bool(special.fdtrc(problems - 1, len(answers) - problems, ratio) < alpha)
 
 
 def _p_below(found: Estimate) -> float:
@@ -146,7 +168,9 @@ def _shifts(problems: pd.DataFrame, scores: Scores, plan: Plan) -> Iterator[tupl
     found: dict[str, list[float]] = {}
     for higher, lower, shift in prior_shifts(problems):
         half = Hypothesis("log_odds", EVERY_ITEM, higher, shift / 2, "", lower)
-        p = _p_below(estimate(half, scores, plan))
+        moved = estimate(half, scores, plan)
+        # Answers that move far the wrong way do use the base rate, as on a reversed scale.
+        p = 1.0 if moved.ci_high < -shift / 2 else _p_below(moved)
         for condition in (higher, lower):
             found.setdefault(condition, []).append(p)
     return ((condition, max(p_values)) for condition, p_values in found.items())

@@ -9,6 +9,7 @@ from typing import Final
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.optimize import nnls
 from scipy.special import logit
 
 from baserate.analysis.censored import (
@@ -27,6 +28,8 @@ DIFFERENCE: Final = "prior_minus_likelihood"
 ROUNDING_STEPS = (0.1, 0.05, 0.01, 0.001)
 FINEST_STEP = 0.0001
 SHARE_ON_STEP = 0.8
+# The log odds beyond which a cautious person may refuse to go.
+_CAUTIOUS_LIMITS = logit([0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999, 1])
 _COLUMNS = [
     *("condition", "term", "estimate", "ci_low", "ci_high", "participants"),
     *("n", "n_at_bound", "n_clipped", "n_certain"),
@@ -116,6 +119,21 @@ def fit_weights(
         people.append(pd.DataFrame({"participant": names, "condition": condition}).join(own))
     by_person = pd.concat(people, ignore_index=True) if people else pd.DataFrame()
     return pd.DataFrame(groups, columns=_COLUMNS), by_person
+
+
+def difference_from_caution(answers: pd.DataFrame, clip: float | None) -> float:
+    """The difference between the weights that these answers would give if they were only cautious.
+
+    Caution shrinks extreme posteriors most. Where those come from extreme priors, it lowers the
+    prior's weight more than the likelihood's. Any such shrinking is a sum of Bayes' log odds, each
+    cut off at some limit, and the sum that fits the answers best is used.
+    """
+    rows = answers[np.isfinite(predictors(answers)).all(axis=1)]
+    x = predictors(rows)
+    cut_off = np.clip(x[:, 1:].sum(axis=1, keepdims=True), -_CAUTIOUS_LIMITS, _CAUTIOUS_LIMITS)
+    cautious = cut_off @ nnls(cut_off, log_odds(rows, clip))[0]
+    _, prior, likelihood = np.linalg.lstsq(x, cautious)[0]
+    return float(prior - likelihood)
 
 
 def _fit(person: Groups, x: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]:

@@ -29,7 +29,7 @@ _USES = {
 
 def diagnosis_findings(analysis: Analysis) -> Iterator[str]:
     if analysis.structures:
-        for part in (_criterion, _guessing, _directions, _gaps):
+        for part in (_criterion, guessed_diagnoses, _directions, _gaps):
             yield from part(analysis)
 
 
@@ -41,10 +41,11 @@ def _criterion(analysis: Analysis) -> Iterator[str]:
         yield f"{count(learned.sum())} of {count(len(learned))} met the learning criterion{after}."
 
 
-def _guessing(analysis: Analysis) -> Iterator[str]:
+def guessed_diagnoses(analysis: Analysis) -> Iterator[str]:
     if guessed := analysis.guessed_diagnoses:
+        which = "transfer diagnoses" if len(analysis.table("probes")) else "diagnoses"
         yield (
-            f"{within(some(guessed, 'conditions'))}The diagnoses are no better than guessing, so "
+            f"{within(some(guessed, 'conditions'))}The {which} are no better than guessing, so "
             "there is no verdict on them."
         )
 

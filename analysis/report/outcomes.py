@@ -6,6 +6,7 @@ import pandas as pd
 
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.claim_results import claim_results
+from baserate.analysis.report.diagnosis_findings import guessed_diagnoses
 from baserate.analysis.report.loss_findings import in_each_condition, unscored_as_wrong
 from baserate.analysis.report.numbers import (
     count,
@@ -16,6 +17,7 @@ from baserate.analysis.report.numbers import (
     probability,
 )
 from baserate.analysis.report.phrases import in_condition, share_label
+from baserate.analysis.report.problem_findings import guessed_answers
 from baserate.analysis.report.statistics import (
     italic,
 )
@@ -29,7 +31,10 @@ def outcomes(analysis: Analysis) -> list[str]:
         return [f"Nobody remained after exclusions, so the results {CANNOT}."]
     mode = analysis.dataset.mode
     opening = [f"These are {mode} data."] if mode != "real" else []
-    described = _answers, _unscored, prior_shift, weight_findings, _accounts, _learning
+    described = (
+        *(_answers, _unscored, guessed_answers, prior_shift, weight_findings, _accounts),
+        *(_learning, guessed_diagnoses),
+    )
     return [
         " ".join([*opening, *(sentence for part in described for sentence in part(analysis))]),
         *claim_results(analysis),

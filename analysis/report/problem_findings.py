@@ -25,7 +25,7 @@ FEW_ANSWERS = 20  # with fewer, even thoughtful answers may not stand out from g
 
 def problem_findings(analysis: Analysis) -> Iterator[str]:
     if len(analysis.table("problems")):
-        for part in (_guessing, _accuracy, prior_shift, weight_findings, _neglect, _accounts):
+        for part in (guessed_answers, _accuracy, prior_shift, weight_findings, _neglect, _accounts):
             yield from part(analysis)
 
 
@@ -108,7 +108,7 @@ def _majority(row: Any, of: str) -> str:
     return f"{CANNOT_TELL} most {of} follow Bayes."
 
 
-def _guessing(analysis: Analysis) -> Iterator[str]:
+def guessed_answers(analysis: Analysis) -> Iterator[str]:
     neglect = analysis.table("neglect")
     if neglect.empty or (guessed := neglect[neglect["conclusion"] == GUESSING]).empty:
         return

@@ -21,6 +21,7 @@ _IGNORED = "People ignored the base rate"
 _LESS = "People gave the base rate less weight than Bayes does"
 _AS_BAYES = "People weighed the base rate as Bayes does"
 _UNDECIDED = f"{CANNOT_TELL} people weigh the base rate as Bayes does"
+_REVERSED = "Answers moved against the base rate, as they would if the scale had been reversed"
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class Limits:
     def over(self, value: float) -> bool:
         return self.low > value and not self.near(value)
 
+    def reversed(self) -> bool:
+        """Whether it is surely nearer to -1 than to 0."""
+        return self.high < -0.5
+
 
 def _limits(row: Any, margin: float) -> Limits:
     """People who all have one weight leave no interval, but can still be described."""
@@ -49,6 +54,8 @@ def _limits(row: Any, margin: float) -> Limits:
 
 def _of_the_base_rate(prior: Limits, neglected: bool) -> str:
     """What the base rate's weight amounts to, without the evidence's to set beside it."""
+    if prior.reversed() and not neglected:
+        return _REVERSED
     if prior.near(1):
         return _AS_BAYES
     if prior.over(1):
@@ -61,7 +68,7 @@ def _of_the_base_rate(prior: Limits, neglected: bool) -> str:
 
 
 def _of_both(prior: Limits, evidence: Limits, difference: Limits, neglected: bool) -> str:
-    if neglected or not evidence.under(1):
+    if neglected or not evidence.under(1) or prior.reversed():
         return _of_the_base_rate(prior, neglected)
     if evidence.near(0) and prior.near(0):
         return "The answers depended on neither the base rate nor the evidence"
@@ -104,11 +111,13 @@ def weight_findings(analysis: Analysis) -> Iterator[str]:
             said = _of_the_base_rate(prior, row.conclusion == NEGLECT)
             more = "The evidence did not vary, so its weight cannot be estimated."
         else:
-            # Exact base-rate-free answers show that some neglect it, and not that the group does.
-            neglected = row.conclusion == NEGLECT and (row.p_weights < row.level or prior.near(0))
+            # A few exact base-rate-free answers show that some neglect it, not that the group does.
+            neglected = row.conclusion == NEGLECT and (
+                row.p_weights < row.level or prior.near(0) or row.base_rate_free > 0.5
+            )
             said = _of_both(prior, evidence, difference, neglected)
             too = " too" if prior.under(1) else ""
-            unsaid = evidence.under(1) and "the evidence" not in said
+            unsaid = evidence.under(1) and "the evidence" not in said and said != _REVERSED
             more = f"The evidence was underweighted{too}." if unsaid else ""
         alike.setdefault((said, more), []).append(row.condition)
     many = len(analysis.table("neglect")) > MAX_SPELLED_OUT

@@ -7,7 +7,8 @@ from baserate.analysis.report.numbers import counted, listed
 
 _PREDICTORS = {"prior": "the log odds of the prior", "likelihood": "the log likelihood ratio"}
 _SIGNS = {
-    "p_weights": "the prior's weight was below both 1 and the likelihood's",
+    "p_weights": "the prior's weight was below 1, and further below the likelihood's than the "
+    "best-fitting shrinkage of the posterior towards 50% would put it",
     "p_base_rate_free": "more answers than by chance matched only a strategy with no base rate",
     "p_overshoot": "answers lay further to the evidence's side than both 50% and the posterior",
     "p_shift": "the prior moved the answers' log odds less than half as far as Bayes' rule does",
