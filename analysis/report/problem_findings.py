@@ -153,7 +153,9 @@ def _neglect(analysis: Analysis) -> Iterator[str]:
             f"{within(some(gave, 'conditions'))}Most answers gave the base rate, and ignored the "
             "evidence."
         )
-    if wrong := [name for name in rest if name not in gave and accuracy["ci_high"][name] < 0.5]:
+    problems = analysis.table("problems")
+    uneven = rest[rest.isin(problems["condition"][problems["prior"] != 0.5])]  # has one to neglect
+    if wrong := [name for name in uneven if name not in gave and accuracy["ci_high"][name] < 0.5]:
         yield (
             f"{within(some(wrong, 'conditions'))}The errors do not show neglect of the base rate: "
             "lapses, caution or too little weight on the evidence could explain them."

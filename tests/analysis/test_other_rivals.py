@@ -80,5 +80,12 @@ def test_people_who_give_the_hit_rate_are_found_where_the_evidence_gets_no_weigh
 
 
 def test_a_cluster_on_the_hit_rate_is_no_guessing_even_if_the_mean_is_50():
-    table = answers(["80", "20"] * 20, rates=(0.01, 0.8, 0.096))
+    table = answers(["80", "20"] * 25, rates=(0.01, 0.8, 0.096))
     assert list(baserate.analyze(table, unit="percent").neglect.conclusion) == ["neglect"]
+
+
+def test_with_an_even_prior_too_much_weight_is_not_explained_by_too_little():
+    grid = np.array([(0.5, 0.7, 0.3), (0.5, 0.6, 0.4), (0.5, 0.3, 0.6), (0.5, 0.8, 0.2)])
+    table = reasoners(weighted(1, 1.5), 20, np.random.default_rng(1), noise=0.3, grid=grid)
+    findings = said(baserate.analyze(table))
+    assert "evidence more weight" in findings and "too little weight" not in findings
