@@ -1,11 +1,13 @@
-"""Rules for the words of a study file. A study stored in a journal is never held to them."""
+"""Rules for a study file's words and claims. A study stored in a journal is not held to them."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from baserate.stimuli.meaning import mismatch
 from baserate.stimuli.mistakes import Place
 from baserate.stimuli.narration import own_words, problem_words
 from baserate.stimuli.numerals import as_percent, mentions, stated_rates
+from baserate.stimuli.plan import Claim
 from baserate.stimuli.problems import Problem
 from baserate.stimuli.schema import Misfit, inside, refuse_unknown
 from baserate.stimuli.study import Design
@@ -14,6 +16,7 @@ from baserate.stimuli.wording import placeholders, refuse_unknown_placeholders, 
 SCENARIO_WORDS = {"one", "many", "it", "who"} | {
     word + form for word in ("hypothesis", "evidence", "outcome") for form in ("", "_many")
 }
+_PROPORTIONS = "correct", "neglect", "estimate", "bias", "error", "rare_share", "training_accuracy"
 
 
 def check_sentences(design: Design) -> None:
@@ -24,6 +27,19 @@ def check_sentences(design: Design) -> None:
         if not SCENARIO_WORDS.isdisjoint(known):  # another grammar may need other forms
             known += sorted(SCENARIO_WORDS)
         refuse_unknown_placeholders(template, known, "text", key)
+
+
+def check_claims(claims: Sequence[Claim]) -> None:
+    """A null of 50, meant as 50%, would make a claim that always holds or always fails."""
+    for number, claim in enumerate(claims):
+        for key in ("null", "margin", "published"):
+            value = getattr(claim, key) or 0
+            if claim.measure in _PROPORTIONS and not claim.correlate and abs(value) > 1:
+                raise Misfit(
+                    f"`{claim.measure}` is a proportion, so {value:g} is off its scale. For "
+                    f"{value:g}%, write {value / 100:g}.",
+                    *("claims", number, key),
+                )
 
 
 def check_keys(design: Design, checked: set[Problem]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from baserate.stimuli.authoring import check_keys, check_sentences
+from baserate.stimuli.authoring import check_claims, check_keys, check_sentences
 from baserate.stimuli.defaults import shared_populations, with_defaults
 from baserate.stimuli.errors import BaserateError, suggest
 from baserate.stimuli.exclusion_rules import refuse_idle_rules
@@ -168,7 +168,9 @@ def _resolve(settings: Settings, path: Path, language: str | None, within: list[
         with _in_condition(name, within):
             designs[name] = with_defaults(design, populations)
             check_keys(designs[name], checked)
-    return Study.model_validate(about | {"conditions": designs})
+    study = Study.model_validate(about | {"conditions": designs})
+    check_claims(study.claims)
+    return study
 
 
 def _design(settings: Settings, path: Path, language: str) -> Design:

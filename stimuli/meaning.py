@@ -47,6 +47,10 @@ _SPECIFICITY = (
     "the `false_alarm_rate` seems to be the text's share of correct negative results, or "
     "specificity. Give 100% less that share."
 )
+_COMPLEMENT = (
+    "the `false_alarm_rate` seems to be 100% less the text's share of false alarms. Give that "
+    "share itself."
+)
 _OTHER_RESULT = (
     "the text seems to give the `hit_rate` for another result than the one that was observed. Give "
     "the probabilities of the observed result as `hit_rate` and `false_alarm_rate`, which are 100% "
@@ -130,6 +134,8 @@ def _other_hypothesis(asked: Question, clauses: Clauses, rates: Rates) -> str | 
     about, target = content_words(clauses.prior), content_words(asked.target)
     if _denies(asked.target, set(about)):
         return _OTHER_HYPOTHESIS
+    if not about and target and content_words(clauses.other_prior)[-1:] == target[-1:]:
+        return _OTHER_HYPOTHESIS  # the text gives what is asked about as 100% less the prior
     if about and target and about[-1] not in target and rates.prior != 1 - rates.prior:
         is_rival = target[-1] in set(content_words(clauses.other_prior)[-1:]) - set(about)
         if is_rival or _asks_for_health(asked.target, about):
@@ -142,10 +148,14 @@ def _other_hypothesis(asked: Question, clauses: Clauses, rates: Rates) -> str | 
 def _misplaced_rates(clauses: Clauses, rates: Rates) -> str | None:
     hits, false_alarms = clauses.hit_rate, clauses.false_alarm_rate
     _, hit_rate, false_alarm_rate = rates
-    if not (hits and false_alarms and hit_rate and false_alarm_rate):
+    of_healthy = false_alarms or clauses.specificity
+    if not (hits and of_healthy and hit_rate and false_alarm_rate):
         return None
     gives_positives = SENSITIVITY.search(hits) or _results(hits) == {True}
-    gives_negatives = SPECIFICITY.search(false_alarms) or _results(false_alarms) == {False}
+    gives_negatives = SPECIFICITY.search(of_healthy) or _results(of_healthy) == {False}
+    if not false_alarms:
+        is_complement = gives_positives and not gives_negatives and false_alarm_rate > 0.5
+        return _COMPLEMENT if is_complement else None
     if gives_positives and gives_negatives and hits != false_alarms and false_alarm_rate > 0.5:
         return _SPECIFICITY
     is_usual = clauses.prior and not THE_OTHERS.search(clauses.prior)

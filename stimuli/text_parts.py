@@ -56,6 +56,7 @@ class Clauses(NamedTuple):
     hit_rate: str
     miss_rate: str  # in place of the hit rate, as in "the test misses 20%"
     false_alarm_rate: str
+    specificity: str  # in place of the false-alarm rate
 
 
 @lru_cache(maxsize=CACHED_TEXTS)
@@ -114,8 +115,9 @@ def rate_clauses(text: str, rates: Rates) -> Clauses:
     of_hits, direct = take(lambda clause: of_the_others(clause, of_prior), hit_rate, 1 - hit_rate)
     of_false_alarms, _ = take(lambda clause: False, false_alarm_rate)
     of_others, _ = take(_has_result, 1 - prior)
+    of_rejections = "" if of_false_alarms else take(lambda clause: False, 1 - false_alarm_rate)[0]
     hits, misses = (of_hits, "") if direct else ("", of_hits)
-    return Clauses(of_prior, of_others, hits, misses, of_false_alarms)
+    return Clauses(of_prior, of_others, hits, misses, of_false_alarms, of_rejections)
 
 
 def of_the_others(clause: str, of_prior: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from baserate.analysis.dataset import REVISED_PLAN
+from baserate.analysis.guessing import ABOVE_CHANCE
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.inference_methods import inference_methods
 from baserate.analysis.report.loss_findings import in_each_condition
@@ -141,6 +142,11 @@ def _analysis(analysis: Analysis) -> Iterator[str]:
             "the rare disease, out of those of it and its common rival. The Bayesian posterior of "
             "a case that training never showed used the design's base rates and symptom "
             "probabilities, the latter clipped to [.01, .99]."
+        )
+    if analysis.guessed_diagnoses:
+        yield (
+            "Diagnoses counted as guesses, and got no verdict, if the whole interval of accuracy "
+            f"on cases with a right answer lay under {ABOVE_CHANCE * 100:g} points above chance."
         )
     yield from inference_methods(analysis)
     tests, losses = analysis.table("tests"), analysis.table("losses")

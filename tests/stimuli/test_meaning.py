@@ -282,3 +282,20 @@ def test_any_text_is_accepted_or_refused_with_its_line(tmp_path_factory, text, q
         load_to_run(study_file(tmp_path_factory.mktemp("odd"), study))
     except BaserateError as refusal:
         assert "mine.toml, line " in str(refusal)
+
+
+@pytest.mark.parametrize(
+    ("rates", "message"),
+    [({"prior": "99%"}, OTHER), ({"false_alarm_rate": "90%"}, "100% less the text's share")],
+)
+def test_a_rate_that_is_the_complement_of_the_texts_is_refused(tmp_path, rates, message):
+    question = "A woman tests positive. How likely is it that she has cancer?"
+    with pytest.raises(BaserateError, match=message):
+        load_to_run(study_file(tmp_path, problem("test", question, **rates)))
+
+
+@pytest.mark.parametrize("key", ["null", "margin", "published"])
+def test_a_claim_in_percent_is_refused(tmp_path, key):
+    claim = f'[[claims]]\nsays = "Low."\nmeasure = "estimate"\ndirection = "below"\n{key} = 40\n'
+    with pytest.raises(BaserateError, match=rf"{key}: .*For 40%, write 0\.4\."):
+        load_to_run(study_file(tmp_path, problem("cancer", "") + claim))
