@@ -5,6 +5,7 @@ side of 50: random numbers, however they are rounded, or always 50.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -107,15 +108,20 @@ def _trend(estimate: pd.Series, rate: pd.Series) -> float:
     return float(2 * special.ndtr(-abs(products.sum()) / spread)) if spread else 1.0
 
 
-def diagnoses_are_guesses(trials: pd.DataFrame, structure: Structure, alpha: float) -> bool:
-    """Whether one condition's choices were surely no better than chance, where that can be told.
+class Guessing(NamedTuple):
+    only: bool  # the choices were surely no better than chance
+    mostly: bool  # they were nearer to chance than to perfect, which pulls any share to one half
+
+
+def guessing_in_diagnoses(trials: pd.DataFrame, structure: Structure, alpha: float) -> Guessing:
+    """How far one condition's choices were guesses, judged on the cases that have a right answer.
 
     An even split on a conflict means that the base rate was ignored only in people who learned.
     """
     answered = trials[trials["response"].isin(structure.diseases)]
     case, cases = pd.factorize(answered["symptoms"])
     if not len(cases):
-        return False
+        return Guessing(False, False)
     posteriors = fixed_noise(structure, list(cases))
     has_answer = cases.isin(structure.outcomes) | (posteriors.max(axis=1) >= CLEAR_CASE)
     chosen = pd.Index(structure.diseases).get_indexer(answered["response"])
@@ -123,5 +129,7 @@ def diagnoses_are_guesses(trials: pd.DataFrame, structure: Structure, alpha: flo
     # Transfer decides if it can: people may learn late, or learn and then stop trying.
     at_transfer = right[answered["phase"] == "transfer"]
     accuracy = (at_transfer if len(at_transfer) else right).groupby(answered["participant"]).mean()
-    high = mean_interval(accuracy, alpha=alpha)[2]
-    return bool(high < 1 / len(structure.diseases) + ABOVE_CHANCE)
+    mean, _, high = mean_interval(accuracy, alpha=alpha)
+    chance, best = 1 / len(structure.diseases), posteriors.max(axis=1)[has_answer]
+    mostly = len(best) > 0 and mean < (chance + best.mean()) / 2
+    return Guessing(bool(high < chance + ABOVE_CHANCE), bool(mostly))

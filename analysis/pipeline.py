@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from baserate.analysis import learning, measures, problems
@@ -11,7 +12,7 @@ from baserate.analysis.caveats import with_caveats
 from baserate.analysis.comparison import beside_published
 from baserate.analysis.dataset import RATES, Dataset
 from baserate.analysis.exclusions import apply_exclusions, rules_in_force, with_status
-from baserate.analysis.guessing import diagnoses_are_guesses
+from baserate.analysis.guessing import Guessing, guessing_in_diagnoses
 from baserate.analysis.hypotheses import hypotheses
 from baserate.analysis.losses import LossCheck, count_losses
 from baserate.analysis.neglect import assess_neglect
@@ -80,15 +81,17 @@ def analyse(dataset: Dataset, *, keep_all: bool = False) -> Analysis:
         if len(table):
             table = table.sort_values("condition", key=lambda own: own.map(dataset.condition_order))
         tables[name] = table
-    guessed = [
-        condition
+    guessing = {
+        condition: guessing_in_diagnoses(rows, structures[condition], plan.alpha)
         for condition, rows in (
             _by_condition(dataset, _counted(tables, "trials")) if structures else ()
         )
-        if diagnoses_are_guesses(rows, structures[condition], plan.alpha)
-    ]
+    }
+    guessed = [condition for condition, found in guessing.items() if found.only]
     losses = LossCheck(tables, scores, lambda: _scores(dataset, summarised(keep_all=True)), plan)
     tables |= _tests(dataset, tables, scores, guessed, losses)
+    if "probes" in tables:
+        tables["probes"] = _with_direction(tables["probes"], tables["tests"], guessing)
     filled = {name: table.reset_index(drop=True) for name, table in tables.items() if len(table)}
     return Analysis(dataset, keep_all, filled, structures, scores, rules, guessed)
 
@@ -146,8 +149,6 @@ def _tests(
     answers, neglect = _counted(tables, "answers"), tables.get("neglect", pd.DataFrame())
     tests = run_tests(to_test, scores, plan)
     found = {"tests": with_caveats(tests, to_test, answers, neglect, guessed, losses)}
-    if len(probes):
-        found["probes"] = _with_direction(probes, tests, guessed)
     if study:
         found["published"] = beside_published(study.published, conditions, tables, scores, plan)
     return found
@@ -218,7 +219,9 @@ def _diagnosis(trials: pd.DataFrame, structures: dict[str, Structure], plan: Pla
     return {name: pd.concat(tables) for name, tables in parts.items() if tables}
 
 
-def _with_direction(probes: pd.DataFrame, tests: pd.DataFrame, guessed: list[str]) -> pd.DataFrame:
+def _with_direction(
+    probes: pd.DataFrame, tests: pd.DataFrame, guessing: dict[str, Guessing]
+) -> pd.DataFrame:
     """Set each probe's test against one half beside it, with what that says of the base rate."""
     if tests.empty:
         return probes.assign(p=float("nan"), p_adjusted=float("nan"), base_rate_use="")
@@ -230,7 +233,9 @@ def _with_direction(probes: pd.DataFrame, tests: pd.DataFrame, guessed: list[str
     halves = halves.rename(columns={"item": "probe"}).drop_duplicates(["condition", "probe"])
     columns = ["condition", "probe", "p", "p_adjusted", "result"]
     probes = probes.merge(halves[columns], on=["condition", "probe"], how="left")
-    use = probes.pop("result").map(_BASE_RATE_USE).mask(probes["condition"].isin(guessed))
+    use = probes.pop("result").map(_BASE_RATE_USE)
+    only, mostly = np.array([guessing[name] for name in probes["condition"]]).T
+    use = use.mask(only | (mostly & (use == "ignored")))
     return probes.assign(
         base_rate_use=use.fillna("cannot tell").where(probes["base_rate_decides"], "")
     )

@@ -9,7 +9,11 @@ from baserate.analysis.report.parts import Cell, Listing, listing
 
 # For each sign of neglect: its column, its heading, and what it tests.
 _SIGNS = [
-    ("p_weights", "Weights", "the prior's weight is under both 1 and the likelihood's"),
+    (
+        "p_weights",
+        "Weights",
+        "the prior's weight is under 1, and further under the likelihood's than caution would put it",
+    ),
     (
         "p_base_rate_free",
         "Exact shortcuts",

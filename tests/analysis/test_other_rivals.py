@@ -7,6 +7,7 @@ from made_up import answers, said
 from rival_cohorts import answers_to, cohort, guessed_diagnoses
 
 import baserate
+from baserate.stimuli.loading import load_study
 
 bayes = RULES["Bayes"]
 # As in a battery of well-known problems, the extreme posteriors come from extreme priors.
@@ -89,3 +90,16 @@ def test_with_an_even_prior_too_much_weight_is_not_explained_by_too_little():
     table = reasoners(weighted(1, 1.5), 20, np.random.default_rng(1), noise=0.3, grid=grid)
     findings = said(baserate.analyze(table))
     assert "evidence more weight" in findings and "too little weight" not in findings
+
+
+@pytest.mark.parametrize(("learners", "use"), [(0.3, "cannot tell"), (1, "ignored")])
+def test_an_even_split_is_neglect_only_if_most_people_are_not_guessing(learners, use):
+    """The learners are right on every case but the shared symptom, where they toss a coin."""
+    table = guessed_diagnoses("dome-wills-2025", 40, np.random.default_rng(1))
+    common, rare = load_study("dome-wills-2025").conditions["all"].diagnosis.diseases
+    right = np.where(table.symptoms.str.contains("PR"), rare, common)
+    learned = table.participant.factorize()[0] < 40 * learners
+    table["response"] = table.response.mask(learned & table.symptoms.str.contains("P"), right)
+    probes = baserate.analyze(table, study="dome-wills-2025").probes.set_index("probe")
+    assert 0.4 < probes.ci_low["I"] < probes.ci_high["I"] < 0.6
+    assert probes.base_rate_use["I"] == use
