@@ -54,7 +54,7 @@ def read_archive(
     hidden, remains = [], []
     for trace in traces:
         if trace.code in archive.withdrawn:
-            remains += trace.paths
+            remains += [path for path in trace.paths if path not in files.replaced]
         elif trace.standing == Standing.SET_ASIDE:
             hidden.append(trace)
         elif (
@@ -189,6 +189,7 @@ def _distinct(trace: Trace[Digest], files: Files) -> list[Stored[Digest]]:
 
 def _remark_on_copies(archive: Archive[Any]) -> None:
     copies = [path for stored in archive.sessions for path in stored.copies]
+    copies = [path for path in copies if path not in archive.files.replaced]
     exports = archive.files.exports
     if journals := [path for path in copies if path not in exports]:
         what = "Files that are copies of another, and were counted once"

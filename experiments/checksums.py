@@ -32,7 +32,7 @@ def numbered_lines(content: bytes) -> Iterator[tuple[int, bytes]]:
     """Without what editors and Git add: a byte-order mark, carriage returns and blank lines."""
     for number, line in enumerate(content.removeprefix(BOM_UTF8).split(b"\n"), 1):
         if line.strip():
-            yield number, line.removesuffix(b"\r")
+            yield number, line.rstrip(b"\r")
 
 
 def checksum_of(content: bytes) -> int:

@@ -17,12 +17,12 @@ from baserate.experiments.archive import Archive
 from baserate.experiments.damaged_journal import SESSION_CODE
 from baserate.experiments.disk import drafts_of
 from baserate.experiments.file_search import EXPORT_FILES, SHEET_SUFFIXES, Files
-from baserate.experiments.folder import is_running, running_lock
+from baserate.experiments.folder import Folder, is_running, running_lock
 from baserate.experiments.ids import id_key
 from baserate.experiments.journal import SUFFIX, read_journal, session_file, session_name
 from baserate.experiments.sheet_evidence import read_sheet, rows_key, rows_of
 from baserate.experiments.traces import Trace
-from baserate.experiments.withdrawals import Withdrawal, hashed, record_withdrawal
+from baserate.experiments.withdrawals import RETIRED, Withdrawal, hashed, record_withdrawal
 from baserate.stimuli.errors import BaserateError
 
 MAX_SEARCHED_BYTES = 250_000_000
@@ -176,6 +176,18 @@ def erase(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> None:
                 f"{' '.join(faults)} The session no longer counts, but is not all deleted. Close "
                 "any program that has such a file open, and run this withdrawal again."
             )
+    for folder in {path.parent for path in erasure}:
+        _retire_id(folder, trace.participant)
+
+
+def _retire_id(folder: Path, participant: str) -> None:
+    """Mark a serial number that would be offered again, which gaps in the numbers can cause."""
+    serial = re.fullmatch(r"(?:(.+)-)?P([0-9]+)", participant)
+    if serial and any(folder.glob(f"*{SUFFIX}")):
+        offered = Folder(folder.parent, folder.name).next_id(serial[1] or "")
+        if int(offered.rpartition("P")[2]) <= int(serial[2]):
+            with suppress(OSError):  # the data is gone, which matters more
+                (folder / f"{participant}{RETIRED}").touch()
 
 
 def _delete(path: Path, trace: Trace[Any]) -> None:

@@ -21,7 +21,7 @@ from baserate.experiments import journal, notes
 from baserate.experiments.journal import session_file
 from baserate.experiments.remark import Remark
 from baserate.experiments.staging import MANIFEST, listed_in
-from baserate.experiments.withdrawals import WITHDRAWN
+from baserate.experiments.withdrawals import RETIRED, WITHDRAWN
 
 EXPORT_INDEX = "baserate-export.json"
 EXPORT_WORKBOOK = "data.xlsx"
@@ -40,6 +40,7 @@ _SHEET = re.compile(rb"participant\W+condition\W+task\W+screen\W+phase\W+block\W
 # What systems and programs keep for themselves, and never holds a response.
 _NOT_DATA = re.compile(
     r"\.locks|__MACOSX|__pycache__|\.DS_Store|Thumbs\.db|desktop\.ini|_window\.log|(\._|~\$).*"
+    rf"|.*\{RETIRED}"
 )
 VERSION_CONTROL = (".git", ".hg", ".svn")
 
@@ -59,6 +60,7 @@ class Files:
     sheets: dict[Path, Standing] = field(default_factory=dict)  # sessions' CSV files
     notes: dict[Path, Standing] = field(default_factory=dict)
     exports: dict[Path, Standing] = field(default_factory=dict)  # folders
+    replaced: dict[Path, Standing] = field(default_factory=dict)  # `exports` being made again
     tallies: dict[Path, Standing] = field(default_factory=dict)  # of withdrawals
     others: dict[Path, Standing] = field(default_factory=dict)
     results: dict[Path, Standing] = field(default_factory=dict)  # folders that we wrote

@@ -198,7 +198,7 @@ def read_journal(path: Path) -> Journal:
 
 def read_header(path: Path, content: bytes) -> Header:
     line, newline, _ = content.partition(b"\n")
-    line = line.removesuffix(b"\r")
+    line = line.rstrip(b"\r")
     if has_check(line) and not passes_check(line):
         raise _damaged(path, 1)
     try:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,12 +16,16 @@ from baserate.experiments.withdrawals import hashed
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.textfile import read_text
 
+# Two people with one ID never share so many different response times.
+TELLING_TIMES = 3
+_NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
+
 
 class Row(NamedTuple):
     """A response, as far as a journal and a CSV that Excel has saved again both have it."""
 
     screen: str
-    response: str
+    response: float | str
     rt: float | str
     elapsed_s: float | str
 
@@ -42,7 +47,19 @@ class Sheet:
 
 
 def rows_key(participant: str, study: str, rows: list[Row]) -> str:
-    return hashed(repr((loose_id(participant), study, [tuple(row) for row in rows])))
+    return hashed(repr((loose_id(participant), study, [tuple(row) for row in _telling(rows)])))
+
+
+def _telling(rows: list[Row]) -> list[Row]:
+    """What shows whose rows these are. Excel makes a date of 1/2, and people correct answers."""
+    if len({row.rt for row in rows} - {""}) < TELLING_TIMES:
+        return rows
+    return [row._replace(response="") for row in rows]
+
+
+def begins(sheet: Sheet, rows: list[Row]) -> bool:
+    """Whether a CSV has these rows or, if it is unfinished, the first of them."""
+    return _telling(sheet.rows) == _telling(rows if sheet.finished else rows[: len(sheet.rows)])
 
 
 def loose_id(participant: str) -> str:
@@ -51,7 +68,7 @@ def loose_id(participant: str) -> str:
 
 def rows_of(journal: Journal) -> list[Row]:
     return [
-        Row(e.screen, e.response or "", "" if e.rt is None else e.rt, float(e.elapsed_s))
+        Row(e.screen, _number(e.response or ""), "" if e.rt is None else e.rt, float(e.elapsed_s))
         for e in journal.responses
     ]
 
@@ -82,7 +99,7 @@ def read_sheet(path: Path) -> Sheet | None:
     rows = [
         Row(
             row["screen"],
-            from_text(row.get("answer") or row.get("response", "")),
+            _number(from_text(row.get("answer") or row.get("response", ""))),
             *(_number(row.get(column, "")) for column in ("rt", "elapsed_s")),
         )
         for row in table
@@ -95,10 +112,8 @@ def read_sheet(path: Path) -> Sheet | None:
 
 
 def _number(cell: str) -> float | str:
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        return cell
+    """A spreadsheet saves 0.80 as 0.8 or 0,8."""
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else cell
 
 
 def is_of(sheet: Sheet, journal: Journal, *, beside: bool) -> bool:
@@ -117,7 +132,7 @@ def is_of(sheet: Sheet, journal: Journal, *, beside: bool) -> bool:
     rows = rows_of(journal)
     if beside:
         return 2 * len({*rows} & {*sheet.rows}) >= min(len({*rows}), len({*sheet.rows}))
-    return sheet.rows == (rows if sheet.finished else rows[: len(sheet.rows)])
+    return begins(sheet, rows)
 
 
 def confirms(path: Path, journal: Journal) -> bool:

@@ -26,6 +26,7 @@ from baserate.experiments.notes import Note
 from baserate.experiments.replay import replay
 from baserate.experiments.sheet_evidence import (
     Sheet,
+    begins,
     confirms,
     difference,
     is_of,
@@ -247,12 +248,7 @@ class Tracer(Generic[Digest]):
                 self.unclear.append(sheet.path)
                 continue
             if not (sheet.session or fitting):
-                fitting = [
-                    trace
-                    for other, trace in namesakes
-                    if sheet.rows
-                    == (other.rows if sheet.finished else other.rows[: len(sheet.rows)])
-                ]
+                fitting = [trace for other, trace in namesakes if begins(sheet, other.rows)]
             code = fitting[0].code if fitting else sheet.key
             standing = self.files.sheets[sheet.path]
             trace = self._trace(code, standing, sheet.participant, sheet.study, sheet.mode, "")

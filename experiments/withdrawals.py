@@ -13,6 +13,7 @@ from baserate.experiments.disk import sync_file, sync_folder
 from baserate.stimuli.errors import BaserateError
 
 WITHDRAWN = "withdrawn.count"
+RETIRED = ".retired"  # an empty file that keeps a withdrawn serial number from being offered again
 
 
 class Withdrawal(NamedTuple):

@@ -54,6 +54,7 @@ def export(
     """
     if format not in get_args(Format):
         raise BaserateError(f"The format must be csv, xlsx or bids, not {format!r}.")
+    folder = Path(out).expanduser()
     datasets, remarks = read_datasets(
         paths,
         study=study,
@@ -62,8 +63,8 @@ def export(
         corrections=corrections,
         tolerance=tolerance,
         pool_versions=pool_versions,
+        replacing=folder,
     )
-    folder = Path(out).expanduser()
     analyses = [analyse(dataset) for dataset in datasets]
     inputs = [path for dataset in datasets for path in dataset.files]
     if format == "bids":

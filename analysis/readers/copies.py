@@ -157,7 +157,7 @@ def _by_content(file: _File, other: _File) -> Verdict | None:
     if file.has_ids or file.n_people >= CONCLUSIVE_SIZE:  # such as an earlier export of a survey
         return "may be a copy"
     if file.rows != other.rows:
-        return None
+        return "alike" if file.n_people >= TELLING_SIZE else None
     return "may be a copy" if len(file.rows) >= CONCLUSIVE_SIZE else "alike"
 
 

@@ -85,8 +85,10 @@ def _gather(
             if own_mode == mode and version in dataset.versions and _study_name(dataset) == name:
                 parts = read(paths, study=dataset.versions[version])
                 datasets[index] = with_sheets(dataset, parts, {str(p): sheets[p] for p in paths})
-    datasets = _with_absentees(datasets, sessions, archive, remarks)
-    datasets += [table for table in tables if table.mode == mode]
+    tables = [table for table in tables if table.mode == mode]
+    if sheets and not (sessions or exported):  # the sessions' CSV files are all that there is
+        datasets, tables = tables, []
+    datasets = _with_absentees(datasets, sessions, archive, remarks) + tables
     return _with_doubts(datasets, archive, remarks), remarks
 
 

@@ -125,8 +125,8 @@ def _swallows_rows(row: list[str], delimiter: str) -> bool:
     """Two stray quotes in one column are valid CSV, but hide the rows between them in a cell."""
     gaps = len(row) - 1
     breaks = (cell.count("\n") for cell in row)
-    return gaps > 2 and any(
-        count and cell.count(delimiter) == count * gaps
+    return gaps > 1 and any(
+        count * gaps > 2 and cell.count(delimiter) == count * gaps
         for cell, count in zip(row, breaks, strict=True)
     )
 

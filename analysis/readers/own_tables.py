@@ -71,6 +71,9 @@ def sheets_to_read(
             archive.warn(trace, "A journal is damaged, and its CSV was used, as asked.", fault)
     taken = {stored.path for trace in traces for stored in trace.journals}
     archive.sessions = [stored for stored in archive.sessions if stored.path not in taken]
+    # "The journal was used" is no longer true of these.
+    edits = {difference for trace in traces for difference in trace.differences}
+    archive.doubts = [doubt for doubt in archive.doubts if doubt.text.private not in edits]
     archive.lost = [trace for trace in archive.lost if trace.code not in chosen]
     return {path: sheets[path] for path in asked if path in sheets}
 

@@ -88,8 +88,6 @@ def participants(rows: pd.DataFrame) -> pd.DataFrame:
         excluded="",
         flags="",
     ).fillna({"status": "complete"})
-    if within := _with_several(rows, ["participant"], "group"):
-        people.loc[within, "flags"] = "in several conditions"
     return people.reset_index()[PARTICIPANT_COLUMNS].astype(str)
 
 

@@ -30,8 +30,12 @@ def read_datasets(
     corrections: Source | None = None,
     tolerance: float | None = None,
     pool_versions: bool = False,
+    replacing: Path | None = None,
 ) -> tuple[list[Dataset], list[str]]:
-    """The data sets, all of one mode, and remarks on the input as a whole."""
+    """The data sets, all of one mode, and remarks on the input as a whole.
+
+    `replacing` is where an export is about to be written. One that lies there is not remarked on.
+    """
     if unit not in (None, *get_args(Unit)):
         raise BaserateError(f"The unit must be percent or proportion, not {unit!r}.")
     if tolerance is not None and not 0 <= tolerance <= 100:
@@ -44,8 +48,12 @@ def read_datasets(
     )
     aids = (*mapping_files(mapping), *([coded] if isinstance(coded, Path) else []))
     mapped = load_mapping(mapping)
+    inputs = sort_inputs(paths, aids)
+    if replacing:
+        exports = inputs.files.exports.items()
+        inputs.files.replaced = {at: s for at, s in exports if at.resolve() == replacing.resolve()}
     datasets, remarks = gather(
-        sort_inputs(paths, aids),
+        inputs,
         study=given,
         unit=unit,
         mapping=mapped,

@@ -190,3 +190,13 @@ def test_what_may_be_shared_of_a_remark_names_nobody(read_files):
     remarks = pd.Series([*data.notes, *data.warnings], dtype=object)
     assert len(remarks) >= 9 and remarks.map(lambda remark: isinstance(remark, Remark)).all()
     assert not any("SECRET" in remark.shareable for remark in remarks)
+
+
+def test_stray_quotes_hide_nobody_in_a_narrow_table(read_files):
+    with pytest.raises(BaserateError, match="line 2: broken quoting"):
+        read_files('participant,answer,comment|1,8,"hm|2,80,ok|3,5,so"|4,7,x')
+
+
+def test_being_in_the_conditions_as_declared_is_no_flag(read_files):
+    dataset = read_files("participant,condition,answer|1,a,8|1,b,80|2,a,5", within="condition")
+    assert list(dataset.participants["flags"]) == ["", ""]

@@ -124,3 +124,9 @@ def test_nor_does_having_no_ids(read_files):
     rows = ["answer", *map(str, range(15))]
     with pytest.raises(BaserateError, match=r"may\.csv may be a copy of june\.csv"):
         read_files({"may.csv": "|".join(rows[:12]), "june.csv": "|".join(rows)}, ids="row")
+
+
+def test_a_small_table_that_another_holds_whole_is_named(read_files):
+    earlier = "answer|8|80|5|33|12"
+    dataset = read_files({"jan.csv": earlier, "feb.csv": f"{earlier}|70|1"}, ids="row")
+    assert "jan.csv and feb.csv" in " ".join(dataset.warnings)
