@@ -12,7 +12,7 @@ _SIGNS = [
     (
         "p_weights",
         "Weights",
-        "the prior's weight is under 1, and further under the likelihood's than caution would put it",
+        "the prior's weight is under 1, and further under the likelihood's than caution puts it",
     ),
     (
         "p_base_rate_free",
