@@ -17,7 +17,6 @@ from baserate.analysis.dataset import Dataset
 from baserate.analysis.readers.journals import journal_datasets
 from baserate.analysis.readers.responses import Responses
 from baserate.analysis.simulated import Cohort, SimulatedParticipant
-from baserate.experiments.archive import Stored
 from baserate.experiments.assignment import Assignment, assign, checked_condition
 from baserate.experiments.folder import Folder, new_header
 from baserate.experiments.journal import Header, Journal
@@ -25,6 +24,7 @@ from baserate.experiments.journal_writer import JournalWriter
 from baserate.experiments.progress import progress, working
 from baserate.experiments.session import Session
 from baserate.experiments.sheet import sheet_path, write_sheet
+from baserate.experiments.traces import Stored
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.loading import StudySource, load_study
 from baserate.stimuli.study import Study

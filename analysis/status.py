@@ -10,11 +10,12 @@ import pandas as pd
 
 from baserate.analysis.readers.inputs import account_for_files
 from baserate.analysis.readers.sessions import sessions_in
-from baserate.experiments.archive import Archive, Stored, loss_of, version_labels
+from baserate.experiments.archive import Archive, loss_of, version_labels
 from baserate.experiments.folder import is_running
 from baserate.experiments.journal import Journal
 from baserate.experiments.notes import exclusion, remarks
 from baserate.experiments.progress import working
+from baserate.experiments.traces import Stored
 
 STATES = ["complete", "running", "abandoned", "non-learner", "declined"]
 MAX_NAMED = 60

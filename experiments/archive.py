@@ -11,8 +11,8 @@ from baserate.experiments.ids import id_key
 from baserate.experiments.journal import Journal, read_journal
 from baserate.experiments.notes import exclusion
 from baserate.experiments.remark import Remark
-from baserate.experiments.traces import Digest, Trace, Tracer
-from baserate.experiments.traces import Stored as Stored
+from baserate.experiments.tracer import Tracer
+from baserate.experiments.traces import Digest, Stored, Trace
 from baserate.experiments.withdrawals import Withdrawal, hashed, read_withdrawals
 
 StudyAndMode = tuple[str, str]
@@ -168,9 +168,10 @@ def _distinct(trace: Trace[Digest], files: Files) -> list[Stored[Digest]]:
         return list(trace.journals)
     responses = {copy.path: read_journal(copy.path).responses for copy in trace.journals}
 
-    def rank(copy: Stored[Digest]) -> tuple[bool, int, int, bool]:
+    def rank(copy: Stored[Digest]) -> tuple[bool, int, int, bool, bool]:
         size, standing = len(responses[copy.path]), files.journals[copy.path]
-        return copy.status == "incomplete", -size, -standing, copy.path.stem != trace.participant
+        renamed, moved = copy.path.stem != trace.participant, trace.study not in copy.path.parts
+        return copy.status == "incomplete", -size, -standing, renamed, moved
 
     kept: list[Stored[Digest]] = []
     for copy in sorted(trace.journals, key=rank):

@@ -7,20 +7,20 @@ from pathlib import Path
 from typing import Any, get_args
 
 from baserate.analysis.dataset import Dataset
+from baserate.analysis.readers.absentees import name_of_study, with_absentees, with_doubts
 from baserate.analysis.readers.cells import listed
 from baserate.analysis.readers.inputs import Inputs, account_for_files
 from baserate.analysis.readers.journals import journal_datasets, with_sheets
 from baserate.analysis.readers.mapping import Mapping
-from baserate.analysis.readers.own_exports import ExportedSession
 from baserate.analysis.readers.own_tables import sheets_to_read
 from baserate.analysis.readers.responses import Responses
 from baserate.analysis.readers.sessions import opened, read_sessions
 from baserate.analysis.readers.tables import read_tables
-from baserate.experiments.archive import Archive, Doubt, Stored, loss_of
+from baserate.experiments.archive import Archive, Doubt, loss_of
 from baserate.experiments.file_search import Files, Standing, naming
 from baserate.experiments.journal import Mode
 from baserate.experiments.remark import Remark
-from baserate.experiments.traces import Trace, place_of
+from baserate.experiments.traces import Stored, Trace, place_of
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.study import Study
 from baserate.stimuli.typed import Unit
@@ -82,18 +82,14 @@ def _gather(
     datasets = journal_datasets(sessions, pool_versions=pool_versions, plan_named=bool(study))
     for (name, version, own_mode), paths in joining.items():
         for index, dataset in enumerate(datasets):
-            if own_mode == mode and version in dataset.versions and _study_name(dataset) == name:
+            if own_mode == mode and version in dataset.versions and name_of_study(dataset) == name:
                 parts = read(paths, study=dataset.versions[version])
                 datasets[index] = with_sheets(dataset, parts, {str(p): sheets[p] for p in paths})
     tables = [table for table in tables if table.mode == mode]
     if sheets and not (sessions or exported):  # the sessions' CSV files are all that there is
         datasets, tables = tables, []
-    datasets = _with_absentees(datasets, sessions, archive, remarks) + tables
-    return _with_doubts(datasets, archive, remarks), remarks
-
-
-def _study_name(dataset: Dataset) -> str:
-    return dataset.study.name if dataset.study else dataset.name
+    datasets = with_absentees(datasets, sessions, archive, remarks) + tables
+    return with_doubts(datasets, archive, remarks), remarks
 
 
 def _without_exports_of_tables(
@@ -164,62 +160,6 @@ def _mode(sessions: list[Stored[Any]], tables: list[Dataset], remarks: list[str]
         for other in found[1:]
     ]
     return found[0]
-
-
-def _with_absentees(
-    datasets: list[Dataset], sessions: list[Stored[Any]], archive: Archive[Any], remarks: list[str]
-) -> list[Dataset]:
-    """Count those who withdrew, and those whose sessions cannot be read."""
-    lost = Counter((trace.study, trace.mode) for trace in archive.lost)
-    versions = Counter((_study_name(dataset), dataset.mode) for dataset in datasets)
-    for study in (study for study in versions if versions[study] > 1):
-        if n := len(archive.withdrawals[study]):
-            remarks.append(
-                Remark(f"Withdrew their data from one version or another of {study[0]}: {n}.")
-            )
-    counted = []
-    for dataset in datasets:
-        study = _study_name(dataset), dataset.mode
-        # Of several versions, nothing shows which they did. Each lost session has its warning.
-        known = versions[study] == 1
-        withdrawn, unreadable = (len(archive.withdrawals[study]), lost[study]) if known else (0, 0)
-        exports = {
-            id(stored.digest.dataset): (stored.path, stored.digest.dataset)
-            for stored in sessions
-            if isinstance(stored.digest, ExportedSession)
-            and stored.study.name == study[0]
-            and stored.study.version in dataset.versions
-        }
-        for folder, exported in exports.values():
-            # An export that repeats other files repeats their counts too.
-            join = max if (archive.files.zip_of(folder) or folder) in archive.backups else sum
-            withdrawn = join([withdrawn, exported.withdrawn])
-            unreadable = join([unreadable, exported.unreadable_sessions])
-        counted.append(replace(dataset, withdrawn=withdrawn, unreadable_sessions=unreadable))
-    return counted
-
-
-def _with_doubts(
-    datasets: list[Dataset], archive: Archive[Any], remarks: list[str]
-) -> list[Dataset]:
-    """Put each beside its study's findings. One about no study that was analysed is a remark."""
-    losses = [
-        Doubt(
-            (trace.study, trace.mode),
-            Remark("A session was left out, as its journal is damaged or missing.", loss_of(trace)),
-        )
-        for trace in archive.lost
-    ]
-    doubts = [*losses, *archive.doubts]
-    analysed = [(_study_name(dataset), dataset.mode) for dataset in datasets]
-    remarks += [doubt.text for doubt in doubts if doubt.of not in (None, *analysed)]
-    return [
-        replace(
-            dataset,
-            warnings=(*dataset.warnings, *(d.text for d in doubts if d.of in (None, own))),
-        )
-        for dataset, own in zip(datasets, analysed, strict=True)
-    ]
 
 
 def _with_zips_named(dataset: Dataset, files: Files) -> Dataset:

@@ -14,12 +14,12 @@ from baserate.analysis.dataset import ANSWER_COLUMNS, RATES, REVISED_PLAN, TRIAL
 from baserate.analysis.readers.cells import listed
 from baserate.analysis.readers.own_exports import ExportedSession
 from baserate.analysis.readers.responses import FOLLOW_UPS, Responses
-from baserate.experiments.archive import Stored, version_labels
+from baserate.experiments.archive import version_labels
 from baserate.experiments.ids import id_key
 from baserate.experiments.notes import exclusion, remarks
 from baserate.experiments.released_plans import is_improved_plan
 from baserate.experiments.remark import Remark
-from baserate.experiments.traces import Trace
+from baserate.experiments.traces import Stored, Trace
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.library import bundled_studies
 from baserate.stimuli.study import Study

@@ -15,12 +15,12 @@ from baserate.analysis.dataset import ANSWER_COLUMNS, PARTICIPANT_COLUMNS, TRIAL
 from baserate.analysis.readers.cells import yes_or_no
 from baserate.analysis.readers.grid import MAX_BYTES, Grid, file_grid
 from baserate.analysis.readers.workbook import sheet_grids
-from baserate.experiments.archive import Stored
 from baserate.experiments.file_search import EXPORT_INDEX, EXPORT_WORKBOOK
 from baserate.experiments.journal import UNDECODABLE, Header, Mode, parse_study
 from baserate.experiments.notes import Note
 from baserate.experiments.remark import Remark
 from baserate.experiments.sheet import from_text
+from baserate.experiments.traces import Stored
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.plan import USUAL_EXCLUSIONS, Exclusion, Plan
 from baserate.stimuli.textfile import read_bytes

@@ -22,7 +22,8 @@ from baserate.experiments.journal import read_journal, session_file, session_nam
 from baserate.experiments.remark import Remark
 from baserate.experiments.sheet import is_unedited
 from baserate.experiments.sheet_evidence import read_sheet
-from baserate.experiments.traces import Trace, Tracer, place_of
+from baserate.experiments.tracer import Tracer
+from baserate.experiments.traces import Trace, place_of
 from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.loading import bundled_with_version
 from baserate.stimuli.plan import USUAL_EXCLUSIONS, Plan

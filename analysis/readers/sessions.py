@@ -8,10 +8,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from baserate.experiments.archive import Archive, Stored, read_archive
+from baserate.experiments.archive import Archive, read_archive
 from baserate.experiments.file_search import Files, is_zip, search
 from baserate.experiments.journal import Journal
 from baserate.experiments.progress import working
+from baserate.experiments.traces import Stored
 from baserate.stimuli.errors import BaserateError
 
 if TYPE_CHECKING:

@@ -78,3 +78,9 @@ def test_a_withdrawn_id_is_not_offered_again_wherever_the_numbers_began(tmp_path
     baserate.withdraw("P102", data=tmp_path, confirm=True)
     assert Folder(tmp_path, "casscells").next_id() == "P103"
     assert not told(tmp_path)
+
+
+def test_the_backup_is_called_the_copy_and_not_the_studys_own_folder(tmp_path):
+    path = sit(tmp_path, "casscells").path
+    backup = shutil.copytree(path.parent, tmp_path / "backup")
+    assert f"They are {backup / path.name}." in told(tmp_path)
