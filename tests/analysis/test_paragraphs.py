@@ -55,6 +55,7 @@ def test_one_person_then_copies_of_them_then_nobody(name, tmp_path):
 
     journal = Path(session.journal)
     journal.write_bytes(b"".join(journal.read_bytes().splitlines(keepends=True)[:-2]))
+    journal.with_suffix(".csv").unlink()
     assert "Nobody remained" in sentences(baserate.analyze(journal, out=tmp_path / "nobody"))
 
 
