@@ -27,9 +27,12 @@ def with_caveats(
     guessed_diagnoses: Collection[str],
     losses: LossCheck,
 ) -> pd.DataFrame:
-    """Set `caveat`, and change `verdict` to fit. `result` stays what the test itself gave."""
+    """Set `caveat` and `unequal_losses`, and change `verdict` to fit.
+
+    `result` stays what the test itself gave.
+    """
     conclusions = {row.condition: row.conclusion for row in neglect.itertuples()}
-    tests = tests.copy()
+    tests = tests.assign(unequal_losses=False)
     for test, hypothesis in zip(list(tests.itertuples()), hypotheses, strict=True):
         conditions = list(filter(None, (test.condition, test.versus)))
         guessed = all(
@@ -51,6 +54,7 @@ def with_caveats(
         ):
             verdict, caveat = INCONCLUSIVE, NEGLECT_NOT_SHOWN
         elif test.versus and losses.differ(hypothesis):
+            tests.loc[test.Index, "unequal_losses"] = True
             verdict, caveat = _despite_losses(test.result, test.verdict, hypothesis, losses)
         elif (scores := losses.unscored_as_wrong(hypothesis)) and (
             _result(hypothesis, scores, losses) != test.result

@@ -59,7 +59,7 @@ def explain_claims(study: Study) -> Iterator[str]:
         if len(study.analysed_conditions) > 1:
             what += f" in {test.condition}"
         if claim.versus:
-            what += f", less that in {claim.versus},"
+            what += f", minus that in {claim.versus},"
         yield f"  {claim.says}"
         yield f"    Holds if the {what} is {claim.direction} {test.null:g}."
 

@@ -107,7 +107,7 @@ def explain_problems(problems: pd.DataFrame, tolerance: float | None) -> Iterato
         yield f"  Format:   {_FORMATS[format]}. The answer is {_ANSWERS[answer]}."
         yield from (header, *own_rows)
     if problems["population"].nunique() > 1:
-        yield "  The populations differ between these problems. A `population` would give them one."
+        yield "  These problems have different totals. To use one, set `population` in the task."
     yield from _explain_strategies(problems.dropna(subset=_RATES), tolerance)
 
 

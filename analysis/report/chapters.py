@@ -29,7 +29,7 @@ def _for_a_paper(analysis: Analysis) -> Iterator[Part]:
 
 
 SECTIONS = {
-    "Did it replicate?": replication,
+    "Did the claims hold?": replication,
     "Word problems": word_problems,
     "Training": training,
     "Transfer": transfer,

@@ -40,11 +40,11 @@ def _sample(analysis: Analysis) -> str:
         sentence = f"{count(kept)} of {counted(len(people), noun)} counted. Left out: {why}."
         losses = analysis.table("losses")
         if len(losses) > 1 and (each := in_each_condition(losses, "left_out", "participants")):
-            sentence += f" That is {each}."
+            sentence += f" Those left out were {each}."
     if unfinished := int((people["included"] & (people["status"] == "incomplete")).sum()):
         sentence += f" This includes {counted(unfinished, 'incomplete session')}."
     if flagged := int((people["included"] & (people["flags"] != "")).sum()):
-        sentence += f" Counted but flagged: {flagged}."
+        sentence += f" Counted but flagged: {flagged} (tables/participants.csv says why)."
     if damaged:
         sentence += f" Not counted, for a damaged or missing journal: {count(damaged)} more."
     if withdrawn := analysis.dataset.withdrawn:

@@ -96,8 +96,8 @@ def _intervals(analysis: Analysis) -> Iterator[str]:
             "ceiling of a scale, where those cover too seldom. The distribution-free interval and "
             "test of Gaffke (2005), in a beta approximation, were used where all scores were "
             f"equal, or where the mean lay within {NEAR_SHARE:.0%} of the scale or {NEAR_SDS:g} "
-            f"{italic('SD')} of a bound and the scores' distances from that bound summed to less "
-            f"than {ENOUGH_SUCCESSES} times the scale."
+            f"{italic('SD')} of a bound in a small sample (for a share, one whose scores added up "
+            f"to fewer than {ENOUGH_SUCCESSES} successes or failures)."
         )
 
 

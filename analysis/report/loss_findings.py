@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from baserate.analysis.losses import AS_WRONG
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import count, listed, percent
 from baserate.analysis.report.phrases import by_condition
@@ -41,11 +42,14 @@ def unscored_as_wrong(analysis: Analysis) -> str:
     rows = accuracy.assign(as_wrong=accuracy["condition"].map(shares)).dropna(subset="as_wrong")
     before, after = rows["share_correct"].to_numpy(), rows["as_wrong"].to_numpy()
     reordered = ((before[:, None] > before) & (after[:, None] < after)).any()
-    if not (reordered or (before - after >= NOTICEABLE).any()):
+    tests = analysis.table("tests")
+    changes = reordered or ((before > 0.5) & (after <= 0.5)).any()
+    changes |= len(tests) > 0 and tests["caveat"].str.contains(AS_WRONG).any()
+    if not (changes or (before - after >= NOTICEABLE).any()):
         return ""
     return (
-        "This could change the conclusion: with them counted as wrong, the share correct is "
-        f"{by_condition(rows, 'as_wrong', percent)}"
+        f"{'This could change the conclusion: with' if changes else 'With'} them counted as "
+        f"wrong, the share correct is {by_condition(rows, 'as_wrong', percent)}"
         f"{', which changes the order of the conditions' if reordered else ''}."
     )
 

@@ -149,9 +149,7 @@ def _analysis(analysis: Analysis) -> Iterator[str]:
             f"on cases with a right answer lay under {ABOVE_CHANCE * 100:g} points above chance."
         )
     yield from inference_methods(analysis)
-    tests, losses = analysis.table("tests"), analysis.table("losses")
-    lost = losses.filter(["left_out", "answers_not_scored"]).to_numpy().any()
-    if lost and len(tests) and (tests["versus"] != "").any():
+    if any(analysis.table("tests").get("unequal_losses", ())):
         yield (
             "Where two conditions lost significantly different shares of their data, a difference "
             "between them also had to hold with everyone who had data, with unscored answers as "

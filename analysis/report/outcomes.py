@@ -8,6 +8,11 @@ from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.claim_results import claim_results
 from baserate.analysis.report.diagnosis_findings import guessed_diagnoses
 from baserate.analysis.report.loss_findings import in_each_condition, unscored_as_wrong
+from baserate.analysis.report.neglect_findings import (
+    errors_without_neglect,
+    guessed_answers,
+    signs_of_neglect,
+)
 from baserate.analysis.report.numbers import (
     count,
     counted,
@@ -17,11 +22,10 @@ from baserate.analysis.report.numbers import (
     probability,
 )
 from baserate.analysis.report.phrases import in_condition, share_label
-from baserate.analysis.report.problem_findings import guessed_answers
 from baserate.analysis.report.statistics import (
     italic,
 )
-from baserate.analysis.report.weight_findings import prior_shift, weight_findings
+from baserate.analysis.report.weight_findings import prior_shift, weight_conclusions
 from baserate.analysis.strategies import TIE
 from baserate.analysis.verdicts import CANNOT
 
@@ -32,8 +36,8 @@ def outcomes(analysis: Analysis) -> list[str]:
     mode = analysis.dataset.mode
     opening = [f"These are {mode} data."] if mode != "real" else []
     described = (
-        *(_answers, _unscored, guessed_answers, prior_shift, weight_findings, _accounts),
-        *(_learning, guessed_diagnoses),
+        *(_answers, _unscored, guessed_answers, signs_of_neglect, errors_without_neglect),
+        *(prior_shift, weight_conclusions, _accounts, _learning, guessed_diagnoses),
     )
     return [
         " ".join([*opening, *(sentence for part in described for sentence in part(analysis))]),

@@ -6,26 +6,31 @@ from typing import Any
 import pandas as pd
 
 from baserate.analysis.hypotheses import prior_shifts
-from baserate.analysis.neglect import GUESSING, NEGLECT, NOT_SHOWN
+from baserate.analysis.neglect import NEGLECT
 from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.neglect_findings import (
+    errors_without_neglect,
+    guessed_answers,
+    signs_of_neglect,
+)
 from baserate.analysis.report.numbers import count, interval, percent, probability
 from baserate.analysis.report.phrases import (
     CANNOT_TELL,
     MAX_SPELLED_OUT,
     by_condition,
     share_label,
-    some,
     within,
 )
 from baserate.analysis.report.weight_findings import prior_shift, weight_findings
 from baserate.analysis.strategies import NEGLECTING, TIE
 
-FEW_ANSWERS = 20  # with fewer, even thoughtful answers may not stand out from guesses
-
 
 def problem_findings(analysis: Analysis) -> Iterator[str]:
     if len(analysis.table("problems")):
-        for part in (guessed_answers, _accuracy, prior_shift, weight_findings, _neglect, _accounts):
+        for part in (
+            *(guessed_answers, _accuracy, signs_of_neglect, errors_without_neglect),
+            *(prior_shift, weight_findings, _accounts),
+        ):
             yield from part(analysis)
 
 
@@ -106,60 +111,6 @@ def _majority(row: Any, of: str) -> str:
     if row.ci_high < 0.5:
         return f"Most {of} missed the Bayesian answer."
     return f"{CANNOT_TELL} most {of} follow Bayes."
-
-
-def guessed_answers(analysis: Analysis) -> Iterator[str]:
-    neglect = analysis.table("neglect")
-    if neglect.empty or (guessed := neglect[neglect["conclusion"] == GUESSING]).empty:
-        return
-    where = within(some(guessed["condition"], "conditions")) if len(guessed) < len(neglect) else ""
-    if guessed["n"].max() < FEW_ANSWERS:
-        yield f"{where}These few answers cannot be told from guessing."
-    else:
-        yield f"{where}The answers are no better than guessing, so there is no verdict on them."
-
-
-def _neglect(analysis: Analysis) -> Iterator[str]:
-    """What single answers show, beyond what has been said of the weights and of most people."""
-    neglect, counts = analysis.table("neglect"), analysis.table("strategies")
-    if counts.empty:
-        return
-    accuracy = analysis.table("accuracy").set_index("condition")
-    said = (neglect["p_weights"] < neglect["level"]) | (
-        neglect["condition"].isin(_mostly_base_rate_free(analysis))
-        & (neglect["condition"].map(accuracy["neglect_low"]) > 0.5)
-    )
-    shown = neglect[(neglect["conclusion"] == NEGLECT) & ~said]
-    exact = shown["p_base_rate_free"] < shown["level"]
-    if exact.any():
-        yield (
-            "At least some people neglected the base rate. The share of answers that only a "
-            f"strategy without it gives was {by_condition(shown[exact], 'base_rate_free', percent)}"
-            f", where chance would give at most {percent(shown['chance'][exact].max())}."
-        )
-    if len(leaning := shown[~exact]):
-        yield (
-            f"{within(some(leaning['condition'], 'conditions'))}People sided with the evidence "
-            "further than the base rate allows. Neither lapses nor caution would do that."
-        )
-    # Where both weights were estimated, their own sentence says this.
-    rest = neglect["condition"][(neglect["conclusion"] == NOT_SHOWN) & neglect["p_weights"].isna()]
-    base_rate = counts["strategies"].map(lambda s: {"base rate only", "Bayes"} & {*s.split(TIE)})
-    giving = (
-        counts["share"].where(base_rate == {"base rate only"}, 0).groupby(counts["condition"]).sum()
-    )
-    if gave := [name for name in rest if giving.get(name, 0) > 0.5]:
-        yield (
-            f"{within(some(gave, 'conditions'))}Most answers gave the base rate, and ignored the "
-            "evidence."
-        )
-    problems = analysis.table("problems")
-    uneven = rest[rest.isin(problems["condition"][problems["prior"] != 0.5])]  # has one to neglect
-    if wrong := [name for name in uneven if name not in gave and accuracy["ci_high"][name] < 0.5]:
-        yield (
-            f"{within(some(wrong, 'conditions'))}The errors do not show neglect of the base rate: "
-            "lapses, caution or too little weight on the evidence could explain them."
-        )
 
 
 def _accounts(analysis: Analysis) -> Iterator[str]:

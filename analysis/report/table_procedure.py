@@ -74,6 +74,11 @@ def _each(rows: pd.DataFrame, noun: str) -> str:
 
 def rates_in_words(rates: pd.DataFrame) -> str:
     """`rates` has a row for each problem, and a column for each of its three rates."""
+    distinct = rates.astype(float).drop_duplicates()
+    few = len(distinct) <= MAX_LISTED_RATES and distinct.notna().all(axis=None)
+    if few and (distinct.nunique() > 1).sum() > 1:  # separate lists would suggest a wrong pairing
+        sets = (f"({', '.join(map(probability, row))})" for row in distinct.to_numpy())
+        return f"base rate, hit rate and false-alarm rate of each were {listed(sets)}"
     parts = []
     names = "base rate", "hit rate", "false-alarm rate"
     for name, (_, column) in zip(names, rates.items(), strict=True):

@@ -12,7 +12,13 @@ from baserate.analysis.margins import weight_margin
 from baserate.analysis.neglect import GUESSING, NEGLECT
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import decimal, interval, span
-from baserate.analysis.report.phrases import CANNOT_TELL, MAX_SPELLED_OUT, some, within
+from baserate.analysis.report.phrases import (
+    CANNOT_TELL,
+    MAX_SPELLED_OUT,
+    in_condition,
+    some,
+    within,
+)
 from baserate.analysis.verdicts import CANNOT, estimate
 from baserate.analysis.weights import DIFFERENCE
 from baserate.stimuli.plan import EVERY_ITEM
@@ -21,6 +27,8 @@ _IGNORED = "People ignored the base rate"
 _LESS = "People gave the base rate less weight than Bayes does"
 _AS_BAYES = "People weighed the base rate as Bayes does"
 _UNDECIDED = f"{CANNOT_TELL} people weigh the base rate as Bayes does"
+_ALIKE = "Both weights are lowered alike, which is no neglect of the base rate"
+_BOTH_LOWERED = "Both weights are lowered, as by lapses or caution, so they do not show neglect"
 _REVERSED = "Answers moved against the base rate, as they would if the scale had been reversed"
 
 
@@ -79,8 +87,8 @@ def _of_both(prior: Limits, evidence: Limits, difference: Limits, neglected: boo
     if not prior.under(1):
         return _of_the_base_rate(prior, neglected)
     if difference.near(0):
-        return "Both weights are lowered alike, which is no neglect of the base rate"
-    return "Both weights are lowered, as by lapses or caution, so they do not show neglect"
+        return _ALIKE
+    return _BOTH_LOWERED
 
 
 def _of_the_evidence(evidence: Limits) -> str:
@@ -93,7 +101,25 @@ def _of_the_evidence(evidence: Limits) -> str:
 
 
 def weight_findings(analysis: Analysis) -> Iterator[str]:
-    """If there are many conditions, those with the same conclusion share a sentence."""
+    weights = analysis.table("weights")
+    for names, said, more in _conclusions(analysis):
+        numbers = _in_numbers(weights[weights["condition"].isin(names)], said, analysis.plan.alpha)
+        yield f"{within(some(names, 'conditions'))}{said}: {numbers} {more}".strip()
+
+
+def weight_conclusions(analysis: Analysis) -> Iterator[str]:
+    """Without the numbers, which a Results section gives with their tests."""
+    for names, said, more in _conclusions(analysis):
+        where = some(names, "conditions") if len(names) > 1 else ""
+        sentence = f"{said[0].lower()}{said[1:]}. {more}".strip()
+        yield f"In {where}, {sentence}" if where else in_condition(names[0], sentence)
+
+
+def _conclusions(analysis: Analysis) -> Iterator[tuple[list[str], str, str]]:
+    """Conditions, what their weights amount to, and any further sentence.
+
+    If there are many conditions, those with the same conclusion come together.
+    """
     weights, margin = analysis.table("weights"), weight_margin(analysis.plan)
     alike: dict[tuple[str, str], list[str]] = {}
     for row in analysis.table("neglect").itertuples() if len(weights) else ():
@@ -116,6 +142,8 @@ def weight_findings(analysis: Analysis) -> Iterator[str]:
                 row.p_weights < row.level or prior.near(0) or row.base_rate_free > 0.5
             )
             said = _of_both(prior, evidence, difference, neglected)
+            if row.conclusion == NEGLECT and said in (_ALIKE, _BOTH_LOWERED):
+                said = "Averaged over everyone, both weights are lowered"
             too = " too" if prior.under(1) else ""
             unsaid = evidence.under(1) and "the evidence" not in said and said != _REVERSED
             more = f"The evidence was underweighted{too}." if unsaid else ""
@@ -123,10 +151,7 @@ def weight_findings(analysis: Analysis) -> Iterator[str]:
     many = len(analysis.table("neglect")) > MAX_SPELLED_OUT
     for (said, more), conditions in alike.items():
         for names in [conditions] if many else [[name] for name in conditions]:
-            numbers = _in_numbers(
-                weights[weights["condition"].isin(names)], said, analysis.plan.alpha
-            )
-            yield f"{within(some(names, 'conditions'))}{said}: {numbers} {more}".strip()
+            yield names, said, more
 
 
 def _in_numbers(rows: pd.DataFrame, said: str, alpha: float) -> str:

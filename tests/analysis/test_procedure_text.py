@@ -62,3 +62,8 @@ def test_a_table_of_answers_gets_its_own_problems():
     text = method(table)
     assert "Participants answered 1 to 2 problems each, out of two." in text
     assert "The base rates were 10% and 50%; the hit rate was 70%" in text
+
+
+def test_rates_that_vary_together_are_given_problem_by_problem():
+    table = pd.concat(answers(["9%"], rates) for rates in [(0.02, 0.9, 0.1), (0.3, 0.7, 0.1)])
+    assert "of each were (2%, 90%, 10%) and (30%, 70%, 10%)." in method(table)

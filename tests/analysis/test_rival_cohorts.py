@@ -118,9 +118,10 @@ def test_neglecters_are_found_among_people_who_ignore_the_evidence():
     table = pd.concat(
         reasoners(RULES[name], 15, rng, condition=name) for name in ("hit rate", "base rate only")
     )
-    findings = said(baserate.analyze(table.drop(columns="condition")))
-    assert "At least some people neglected the base rate" in findings
-    assert "gave the base rate less weight" not in findings
+    results = baserate.analyze(table.drop(columns="condition"))
+    for text in (said(results), *results.paragraphs.values()):
+        assert "At least some people neglected the base rate" in text
+        assert "gave the base rate less weight" not in text
 
 
 def test_the_published_answers_of_physicians_show_neglect():

@@ -103,7 +103,7 @@ def test_check_says_what_a_claim_really_tests_and_that_conditions_are_alike(tmp_
     assert "Holds if the share correct in b is above 0.5." in text
     assert "a and b do not differ" in text
     text = baserate.check(study_file(tmp_path, design + 'versus = "a"')).text
-    assert "Holds if the share correct in b, less that in a, is above 0." in text
+    assert "Holds if the share correct in b, minus that in a, is above 0." in text
 
 
 def test_a_preview_has_training_before_transfer():
