@@ -1,7 +1,7 @@
 """How often each bundled claim about word problems holds, in cohorts whose truth is known.
 
 The cohorts are the tests'. Give the numbers of people in a condition and of cohorts, as in
-`python benchmarks/rivals.py 20 40`.
+`python benchmarks/rivals.py 20 100`.
 """
 
 import sys
@@ -17,7 +17,7 @@ from baserate.stimuli.loading import load_study
 TESTS = Path(__file__).resolve().parents[1] / "tests"
 
 
-def main(people: int = 20, cohorts: int = 40) -> None:
+def main(people: int = 20, cohorts: int = 20) -> None:
     sys.path.insert(0, str(TESTS))
     from rival_cohorts import GUESSERS, NEGLECTERS, OTHER_RIVALS, answers_to
 

@@ -39,6 +39,7 @@ NEGLECTERS = {
     "equal priors": cohort(RULES["equal priors"], noise=0.5),
     "hit rate, 15% random": cohort(RULES["hit rate"], lapses=0.15),
     "weights .2 and 1": cohort(weighted(0.2, 1), noise=0.3),
+    "weights .5 and 1": cohort(weighted(0.5, 1), noise=0.3),
 }
 
 
