@@ -78,7 +78,9 @@ def read_archive(
             f"It is {trace.participant}, in {trace.paths[0]}. To count it, name that file too.",
         )
     if remains:
-        advice = "Run `baserate withdraw` again, and replace any export or zip among them."
+        advice = "Make any export or zip among them again without it, and delete the old one."
+        if not all(_container(files, path) for path in remains):
+            advice += " To delete the other files, run `baserate withdraw` again."
         what = "Files and exports that still hold a withdrawn session, which was not counted"
         archive.remarks.append(naming(what, list(dict.fromkeys(remains)), advice))
     archive.doubts += [
@@ -208,7 +210,7 @@ def _remark_on_copies(archive: Archive[Any]) -> None:
         what = "CSV files that repeat a journal under another name, and were not counted again"
         archive.remarks.append(naming(what, sheets))
     if shared := _tell_apart(archive):
-        what = "Different sessions that share an ID, and are kept apart by a code in brackets"
+        what = "Sessions that have the same ID as another, and were counted as different people"
         archive.remarks.append(naming(what, shared))
 
 

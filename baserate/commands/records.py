@@ -66,10 +66,14 @@ def withdraw(
     def confirm(files: "Erasure") -> bool:
         if files:
             print(
-                "These files, or its lines in shared notes, will go for good:", *files, sep="\n  "
+                "These files will be deleted permanently (shared notes keep other people's lines):",
+                *files,
+                sep="\n  ",
             )
         else:
             print(f"No file is that of {participant} alone, so none will be deleted.")
+        if files.left:
+            print(f"These will NOT be deleted:{files.describe_left()}")
         reply = prompt("Withdraw the session? [y/N]", default="", show_default=False)
         return str(reply).strip().lower() in ("y", "yes")
 

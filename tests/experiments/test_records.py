@@ -95,7 +95,7 @@ def test_merged_folders_count_a_copy_once_and_keep_namesakes_apart(tmp_path):
 
     assert reasons(tmp_path) == {f"P1 ({codes[0]})": "", f"p1 ({codes[1]})": "excluded: asleep"}
     for told in (str(baserate.analyze(tmp_path)), str(baserate.status(tmp_path))):
-        assert "share an ID" in told and "counted once: 2" in told
+        assert "same ID as another" in told and "counted once: 2" in told
 
 
 def test_a_session_resumed_on_two_computers_counts_once(tmp_path):

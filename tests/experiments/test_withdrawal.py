@@ -11,6 +11,7 @@ from stand_in import visit
 
 import baserate
 from baserate import BaserateError
+from baserate.commands import records
 from baserate.experiments import erasure
 
 
@@ -173,3 +174,15 @@ def test_an_old_export_does_not_bring_back_someone_withdrawn_with_0_2_0(tmp_path
     assert "P003" not in {*dataset.participants["participant"]}
     assert any("P003" in warning and "withdrawn" in warning for warning in dataset.warnings)
     assert counted([tmp_path, tmp_path / "export"]) == {"P001": "2", "P003": "95"}
+
+
+def test_a_zip_that_will_keep_the_session_is_named_before_the_question(folder, monkeypatch, capsys):
+    zipped(folder, folder.parent / "monday.zip")
+    shutil.rmtree(folder)
+    shown = []
+    monkeypatch.setattr(
+        records, "prompt", lambda *_, **__: shown.append(capsys.readouterr()) or "y"
+    )
+    records.withdraw("P003", data=folder.parent)
+    assert "monday.zip holds the session" in shown[0].out
+    assert "baserate withdraw" not in repr(baserate.status(folder.parent))
