@@ -77,6 +77,7 @@ def _mark_strategies(panel: Axes, b: float, h: float, f: float, columns: int) ->
             ha="left" if value < 0.5 else "right",
             va="top",
             color=colour,
+            bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5},  # over any line
             fontsize=8 if columns == 1 else 6.5,
             fontweight="bold" if key else "normal",
             in_layout=False,
