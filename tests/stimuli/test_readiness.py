@@ -16,7 +16,7 @@ PARTS = (
 )
 ACCURATE = "[analysis]\ntrained_accuracy = 0.75\n"
 REPEATED = DIAGNOSIS + "trained_repeats = 1\n"
-PASTED = PROBLEM.replace("{prior}", "15%")
+PASTED = PROBLEM.replace("{prior}", "15%").replace("Was it blue?", "Was the witness right?")
 
 
 @pytest.mark.parametrize(
