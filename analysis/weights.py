@@ -9,7 +9,6 @@ from typing import Final
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.optimize import nnls
 from scipy.special import logit
 
 from baserate.analysis.censored import (
@@ -128,6 +127,8 @@ def difference_from_caution(answers: pd.DataFrame, clip: float | None) -> float:
     prior's weight more than the likelihood's. Any such shrinking is a sum of Bayes' log odds, each
     cut off at some limit, and the sum that fits the answers best is used.
     """
+    from scipy.optimize import nnls  # slow to import, and only designs with both weights need it
+
     rows = answers[np.isfinite(predictors(answers)).all(axis=1)]
     x = predictors(rows)
     cut_off = np.clip(x[:, 1:].sum(axis=1, keepdims=True), -_CAUTIOUS_LIMITS, _CAUTIOUS_LIMITS)
