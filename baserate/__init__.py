@@ -5,7 +5,13 @@ for PsychoPy, nor a session for pandas.
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+# In a checkout, `stimuli` and the other layers lie beside this folder. The links to them in here
+# are only for editors and mypy: Git for Windows and most ZIP tools turn them into text files.
+if not Path(__file__).with_name("stimuli").is_dir():
+    __path__.append(str(Path(__file__).parents[1]))
 
 from baserate.stimuli.errors import BaserateError
 

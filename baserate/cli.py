@@ -80,7 +80,8 @@ def main() -> None:
         # Searching pandas and matplotlib for garbage again and again takes a sixth of an analysis.
         gc.set_threshold(50_000, 20, 100)
     try:
-        app(prog_name="baserate")
+        # On Windows, Typer would otherwise expand ~, $NAME and * in every argument, even a note.
+        app(prog_name="baserate", windows_expand_args=False)
     except BaserateError as error:
         sys.exit(str(error) if isinstance(error, EndedEarly) else f"Error: {error}")
     except SystemExit as end:
