@@ -1,6 +1,8 @@
 """What every test shares: the real data, repeatable property tests, and no quiet skips in CI."""
 
 import os
+import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 NO_SHARED = "the real data sets are not in ../shared"
+SYSTEMS = re.compile(r"\b(Linux|POSIX|Windows|Wine|macOS)\b")
 
 settings.register_profile(
     "quick",
@@ -28,12 +31,21 @@ def shared():
     return SHARED
 
 
+def pytest_configure(config):
+    config.option.reportchars += "s"  # The summary gives the reason for each skip.
+
+
+def may_skip(reason):
+    """Linux runs every test. Elsewhere, a reason may name the system that stands in the way."""
+    return NO_SHARED in reason or (sys.platform != "linux" and SYSTEMS.search(reason))
+
+
 def fail_if_skipped_in_ci(report):
     if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):
         reason = report.longrepr[-1]
-        if NO_SHARED not in reason:
+        if not may_skip(reason):
             report.outcome = "failed"
-            report.longrepr = f"Nothing may be skipped in CI. {reason}"
+            report.longrepr = f"This may not be skipped in CI. {reason}"
     return report
 
 
