@@ -1,5 +1,6 @@
 """What a release holds, and that it runs once installed away from the checkout. No network."""
 
+import ctypes
 import json
 import os
 import shutil
@@ -46,7 +47,7 @@ def run(*command, cwd):
     done = subprocess.run(
         list(map(str, command)),
         cwd=cwd,
-        env=environment | {"PYTHONUTF8": "1"},
+        env=environment | {"PYTHONIOENCODING": "utf-8"},
         capture_output=True,
         encoding="utf-8",
         errors="replace",
@@ -57,7 +58,8 @@ def run(*command, cwd):
 
 def git(*arguments, cwd):
     if not shutil.which("git"):
-        pytest.skip("Needs git.")
+        wine = sys.platform == "win32" and hasattr(ctypes.cdll.ntdll, "wine_get_version")
+        pytest.skip("Needs git, which Wine does not have." if wine else "Needs git.")
     author = ["-c", "user.name=Lab", "-c", "user.email=lab@example.org"]
     run("git", *author, "-c", "commit.gpgsign=false", *arguments, cwd=cwd)
 
@@ -88,6 +90,16 @@ def assert_ran_from(folder, stderr):
 def package_files(folder):
     names = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
     return {name.as_posix() for name in names if "__pycache__" not in name.parts}
+
+
+def copy_without_links(source, folder):
+    """Git for Windows and most ZIP tools make a symbolic link a text file that names its target."""
+    shutil.copytree(source, folder, symlinks=True, ignore=shutil.ignore_patterns("data"))
+    for layer in LAYERS:
+        link = folder / "baserate" / layer
+        link.unlink()
+        link.write_text(f"../{layer}")
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -145,12 +157,8 @@ def repository(source):
 
 
 @pytest.fixture(scope="module")
-def windows_clone(repository):
-    """Git for Windows checks a symbolic link out as a small text file."""
-    folder = repository.parent / "Müller lab"
-    git("clone", "-c", "core.symlinks=false", repository, folder, cwd=repository)
-    assert all((folder / "baserate" / layer).is_file() for layer in LAYERS)
-    return folder
+def windows_clone(source):
+    return copy_without_links(source, source.parent / "Müller lab")
 
 
 @pytest.fixture(scope="module", params=["wheel", "git URL", "clone without symlinks"])
@@ -179,8 +187,28 @@ def test_the_sdist_holds_no_session_and_installs_whole(build, bench, expected):
     assert package_files(packages / "baserate") == expected
 
 
-def test_git_leaves_sessions_behind(windows_clone):
-    assert [name for name in SESSIONS if (windows_clone / name).exists()] == []
+def test_a_clone_on_windows_and_a_zip_archive_hold_no_links_and_no_sessions(
+    repository, source, tmp_path
+):
+    """They are what `copy_without_links` makes, so that the other tests can do without git."""
+    git("clone", "-c", "core.symlinks=false", repository, tmp_path / "clone", cwd=repository)
+    git("archive", "--output", tmp_path / "main.zip", "HEAD", cwd=repository)
+    shutil.unpack_archive(tmp_path / "main.zip", tmp_path / "unpacked")
+    copy = copy_without_links(source, tmp_path / "copy")
+    for folder in (tmp_path / "clone", tmp_path / "unpacked"):
+        names = {name for name in package_files(folder) if not name.startswith(".git/")}
+        assert names == package_files(copy) and names.isdisjoint(SESSIONS)
+        for link in (f"baserate/{layer}" for layer in LAYERS):
+            assert (folder / link).read_bytes() == (copy / link).read_bytes()
+
+
+def test_the_demo_runs_inside_a_clone_on_windows_or_an_unpacked_zip_archive(source, tmp_path):
+    """The README's first line, in which `python -m` imports the checkout and not the install."""
+    checkout = copy_without_links(source, tmp_path / "baserate-main")
+    python = Installation(tmp_path / "venv", checkout).scripts / "python"
+    done = run(python, "-m", "baserate", "demo", cwd=checkout)
+    assert_ran_from(checkout, done.stderr)
+    assert list((checkout / "baserate-demo").rglob("report.html"))
 
 
 def test_an_editable_clone_without_symlinks_finds_its_layers(windows_clone, bench):
