@@ -2,10 +2,25 @@
 
 import os
 import sys
+import uuid
 from contextlib import suppress
 from pathlib import Path
 
 RESERVE_BYTES = 256_000
+
+
+def check_writable(folder: Path) -> None:
+    """Make the folder if need be, and raise `OSError` unless a new file can be written in it.
+
+    Not with `tempfile`, which on Windows answers a refusal by trying two billion other names.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    probe = folder / f".{uuid.uuid4().hex[:8]}.part"
+    try:
+        probe.write_bytes(b"\n")
+    finally:
+        with suppress(OSError):
+            probe.unlink()
 
 
 def sync_file(descriptor: int) -> None:

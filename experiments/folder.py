@@ -2,7 +2,6 @@
 
 import platform
 import shutil
-import tempfile
 import uuid
 from collections import Counter
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from baserate.experiments.assignment import Assignment
+from baserate.experiments.disk import check_writable
 from baserate.experiments.ids import IdTaken, id_key, next_free_id
 from baserate.experiments.journal import (
     SUFFIX,
@@ -52,9 +52,7 @@ class Folder:
     def prepare(self) -> None:
         """Find out now, not at the first response, whether a session can be stored here."""
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryFile(dir=self.path) as trial:
-                trial.write(b"\n")
+            check_writable(self.path)
             with self.locked():  # some shares cannot lock
                 pass
             free = shutil.disk_usage(self.path).free
@@ -71,8 +69,10 @@ class Folder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other processes from enrolling or withdrawing anyone meanwhile."""
+        locks = self.path / ".locks"
+        check_writable(locks)  # on Windows, a lock that cannot be made looks like one that is held
         try:
-            with FileLock(self.path / ".locks" / ".folder.lock", timeout=LOCK_WAIT_S):
+            with FileLock(locks / ".folder.lock", timeout=LOCK_WAIT_S):
                 yield
         except Timeout:
             raise BaserateError(f"{self.path}: another baserate keeps this folder busy.") from None

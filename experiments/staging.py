@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from baserate.stimuli.errors import BaserateError
@@ -95,6 +95,23 @@ def listed_in(manifest: Path) -> set[str]:
     return {name for name in listed if name and out.resolve() in (out / name).resolve().parents}
 
 
+def _move_aside(old_files: Iterable[Path], stage: Path) -> None:
+    """Move all of them into the stage, with which they are deleted, or else none of them.
+
+    Windows cannot move or replace a file that another program has open, even just to read it, and
+    the only way to find that out is to try.
+    """
+    with ExitStack() as undo:
+        for number, path in enumerate(old_files):
+            aside = stage / f".old-{number}"
+            try:
+                path.rename(aside)
+            except OSError as error:
+                raise OSError(error.errno, error.strerror, str(path)) from None
+            undo.callback(aside.rename, path)
+        undo.pop_all()
+
+
 def _publish(stage: Path, manifest: Path, protect: Iterable[Path], litter: Iterable[str]) -> None:
     out, ours = manifest.parent, listed_in(manifest).union(litter)
     fresh = sorted(
@@ -110,16 +127,15 @@ def _publish(stage: Path, manifest: Path, protect: Iterable[Path], litter: Itera
                 "is part of the input" if name in ours else f"was not written by baserate {command}"
             )
             raise BaserateError(f"{path} {whose}, and would be replaced. Choose another --out.")
-        # Excel locks what it has open. Find that out before half of the files are replaced.
-        os.close(os.open(path, os.O_WRONLY))
+        os.close(os.open(path, os.O_WRONLY))  # a file that was made read-only is meant to stay
     folders = sorted({(out / name).parent for name in fresh})
     for folder in folders:
         if os.path.lexists(folder) and not folder.is_dir():
             raise BaserateError(f"{folder} is in the way of a folder. Choose another --out.")
     manifest.write_text("\n".join(sorted(ours.union(fresh))), "utf-8")
-    # The old files go first. On Windows and macOS, `sub-Ann` and `sub-ann` are one folder.
+    _move_aside(standing.values(), stage)
+    # Old folders go before new ones are made. On Windows and macOS, `sub-Ann` is also `sub-ann`.
     for name in ours - {*fresh}:
-        (out / name).unlink(missing_ok=True)
         for folder in Path(name).parents[:-1]:
             with suppress(OSError):
                 (out / folder).rmdir()  # only if that left it empty

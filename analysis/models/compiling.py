@@ -6,6 +6,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from platformdirs import user_cache_dir
+
+from baserate.experiments.disk import check_writable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -17,13 +20,18 @@ _SHARED_STEPS = zlib.crc32(
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
-    name = function.__qualname__
+    settings: Any = numba.config
+    name, chosen_folder = function.__qualname__, settings.CACHE_DIR
     function.__qualname__ = f"{name}_{_SHARED_STEPS:08x}"  # which names the file in the cache
+    # numba would first try the folder of the source, and on Windows it hangs if that is read-only.
+    settings.CACHE_DIR = chosen_folder or user_cache_dir("baserate", appauthor=False)
     try:
+        check_writable(Path(settings.CACHE_DIR))
         compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
-    except RuntimeError:  # there is no folder to keep it in
+    except (OSError, RuntimeError):  # there is no folder to keep it in, or it has no source file
         compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    function.__qualname__ = name
+    finally:
+        function.__qualname__, settings.CACHE_DIR = name, chosen_folder
     return cast(Function, compiled)
 
 

@@ -1,6 +1,7 @@
 """Sorts whatever a user points at into the files of sessions, and tables."""
 
 import os
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -79,7 +80,8 @@ def _expand(path: Path) -> list[Path]:
     if path.exists():
         return [path]
     # A Windows shell, and Python, pass wildcards on as they are.
-    found = sorted(path.parent.glob(path.name)) if "*" in path.name else []
+    pattern = str(path.relative_to(path.anchor)).replace("[", "[[]")  # a bracket is no wildcard
+    found = sorted(Path(path.anchor).glob(re.sub(r"\*+", "*", pattern)))
     if matches := [match for match in found if not match.name.startswith((".", "~$"))]:
         return matches
     raise BaserateError(f"{path}: there is no such file or folder.")
