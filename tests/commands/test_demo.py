@@ -1,15 +1,24 @@
 import queue
-import signal
 import subprocess
 import sys
-import time
-
-import pytest
 
 import baserate
 from baserate.experiments import progress
 
-COMMAND = [sys.executable, "-m", "baserate"]
+# The command sends Ctrl-C to itself, since Windows can only send it to a whole console.
+INTERRUPTED_WHILE_WRITING = """
+import glob, signal, threading, time
+from baserate.cli import main
+
+def interrupt():
+    while not glob.glob("report/.draft-*/tables/*"):
+        time.sleep(0.005)
+    signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=interrupt, daemon=True).start()
+main()
+"""
 
 
 def test_the_demo_shows_both_halves_of_the_effect_and_is_marked_as_simulated(tmp_path):
@@ -21,22 +30,14 @@ def test_the_demo_shows_both_halves_of_the_effect_and_is_marked_as_simulated(tmp
     assert all(b"Simulated data" in svg.read_bytes() for svg in tmp_path.glob("figures/*.svg"))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
 def test_ctrl_c_while_writing_leaves_the_earlier_report_as_it_was(tmp_path):
     baserate.simulate("casscells", 5, data=tmp_path / "data")
     out = tmp_path / "report"
     baserate.analyze(tmp_path / "data", out=out)
     before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
-    child = subprocess.Popen(
-        [*COMMAND, "analyze", "data", "--tolerance", "20"],
-        cwd=tmp_path,
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    while child.poll() is None and not list(out.glob(".draft-*/tables/*")):
-        time.sleep(0.005)
-    child.send_signal(signal.SIGINT)
-    assert b"Traceback" not in child.communicate()[1] and child.returncode != 0
+    command = [sys.executable, "-c", INTERRUPTED_WHILE_WRITING, "analyze", "data"]
+    done = subprocess.run([*command, "--tolerance", "20"], cwd=tmp_path, capture_output=True)
+    assert b"Traceback" not in done.stderr and done.returncode == 130
     assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before
 
 

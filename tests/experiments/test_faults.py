@@ -17,7 +17,7 @@ from baserate.experiments import crashes, disk
 from baserate.experiments.journal import read_journal
 from baserate.experiments.screens import Stopped
 
-posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
+WINDOWS = sys.platform == "win32"
 
 
 def doing(act, at=4):
@@ -77,7 +77,7 @@ def test_a_second_ctrl_c_ends_a_session_that_hangs(monkeypatch):
             signal.raise_signal(signal.SIGINT)
 
 
-@posix
+@pytest.mark.skipif(WINDOWS, reason="Windows cannot limit the size of a process's files.")
 def test_a_refused_write_stops_the_session_and_resume_loses_nothing(tmp_path):
     import resource
 
@@ -126,7 +126,7 @@ def test_a_nearly_full_disk_is_refused_before_anyone_sits_down(tmp_path, monkeyp
     assert not fail(tmp_path, StandIn(), r"only 1\.0 MB free").exists()
 
 
-@posix
+@pytest.mark.skipif(WINDOWS, reason="Windows lets nobody delete an open journal.")
 def test_a_journal_deleted_in_mid_session_is_noticed_and_the_csv_has_it_all(tmp_path):
     person = doing((tmp_path / "medin-edelson" / "P1.jsonl").unlink)
     assert csv_rows(fail(tmp_path, person, "deleted or replaced")) == 4
@@ -141,9 +141,9 @@ def test_a_share_that_cannot_sync_a_folder_is_no_obstacle(tmp_path, monkeypatch)
     assert visit("casscells", data=tmp_path).status == "complete"
 
 
-@posix
 def test_a_share_that_cannot_lock_is_refused_before_the_window_opens(tmp_path, monkeypatch):
-    monkeypatch.setattr("fcntl.flock", Mock(side_effect=OSError(errno.ENOLCK, "No locks")))
+    locking = "filelock.WindowsFileLock._acquire" if WINDOWS else "fcntl.flock"
+    monkeypatch.setattr(locking, Mock(side_effect=OSError(errno.ENOLCK, "No locks")))
     person = StandIn()
     fail(tmp_path, person, r"cannot store data here \(No locks\)")
     assert not hasattr(person, "confirm_stop")

@@ -57,7 +57,7 @@ def test_a_station_label_is_put_in_front_once():
     assert [at_station(name, "B") for name in ("7", "b-7")] == ["B-7", "b-7"]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+@pytest.mark.skipif(sys.platform != "linux", reason="Windows and macOS always have a display.")
 def test_running_with_no_display_says_so_and_uses_no_id(tmp_path, monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
     command = [sys.executable, "-m", "baserate", "run", "casscells", "--participant", "P1"]

@@ -1,8 +1,8 @@
 """Every file under a folder is used or named, and every session counts once or is named."""
 
-import os
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -17,7 +17,13 @@ from baserate.experiments.folder import Folder
 from baserate.stimuli.loading import load_study
 
 BOTH = {"A1": "2", "B1": "95"}
-links = pytest.mark.skipif(os.name != "posix", reason="making a link needs rights on Windows")
+
+
+def link(path, target):
+    with suppress(OSError):
+        path.symlink_to(target)
+    if not path.is_symlink():  # Wine reports success, and makes nothing
+        pytest.skip("Wine makes no symbolic links, and Windows needs special rights for them.")
 
 
 @pytest.fixture
@@ -47,7 +53,7 @@ def seen_by_status(data):
         lambda lab, data: zipped(lab, data / "labB.zip"),
         lambda lab, data: baserate.export(lab, out=data / "deep" / "labB"),
         lambda lab, data: baserate.export(lab, out=data / "labB", format="xlsx"),
-        pytest.param(lambda lab, data: (data / "labB").symlink_to(lab), marks=links),
+        lambda lab, data: link(data / "labB", lab),
     ],
     ids=["underscores", "zip", "export", "workbook", "link"],
 )
@@ -73,10 +79,9 @@ def test_old_exports_pool_with_old_and_new_journals(old):
     assert casscells.withdrawn == 1 and casscells.participants["version"].nunique() == 1
 
 
-@links
 def test_links_that_loop_or_lead_nowhere_are_no_trap(data, lab_b):
     for name, target in {"self": data, "up": data.parent, "gone": data / "no", "o": "o"}.items():
-        (data / name).symlink_to(target)
+        link(data / name, target)
     assert counted(data) == {"A1": "2"}
     assert all(str(data / name) in told(data) for name in ("up", "gone", "o"))
 
