@@ -1,6 +1,5 @@
 """What a release holds, and that it runs once installed away from the checkout. No network."""
 
-import ctypes
 import json
 import os
 import shutil
@@ -18,6 +17,7 @@ from pathlib import Path
 
 import pytest
 from desk import Desk
+from systems import UNDER_WINE
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 LAYERS = ("analysis", "experiments", "stimuli")
@@ -58,8 +58,7 @@ def run(*command, cwd):
 
 def git(*arguments, cwd):
     if not shutil.which("git"):
-        wine = sys.platform == "win32" and hasattr(ctypes.cdll.ntdll, "wine_get_version")
-        pytest.skip("Needs git, which Wine does not have." if wine else "Needs git.")
+        pytest.skip("Needs git, which Wine does not have." if UNDER_WINE else "Needs git.")
     author = ["-c", "user.name=Lab", "-c", "user.email=lab@example.org"]
     run("git", *author, "-c", "commit.gpgsign=false", *arguments, cwd=cwd)
 

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from deno import find_deno_bin
 from lab import DIAGNOSIS, PROBLEM, Scripted, sit, study_file
+from systems import UNDER_WINE
 
 import baserate
 from baserate import BaserateError
@@ -145,6 +146,9 @@ def test_the_codebook_and_the_manual_describe_every_column(data, tmp_path):
 
 
 def bids_errors(folder):
+    """Tests call this last, so that all their other checks are made under Wine too."""
+    if UNDER_WINE:
+        pytest.skip("The BIDS validator runs on Deno, which cannot reserve its memory under Wine.")
     validator = files("bids_validator_deno") / "bids-validator.js"
     rights = ["--no-remote", "--deny-net", "--allow-read", "--allow-env", "--allow-sys"]
     done = subprocess.run(
@@ -158,7 +162,6 @@ def bids_errors(folder):
 
 def test_bids_is_valid_and_holds_nothing_private(data, tmp_path):
     baserate.export(data, format="bids", out=tmp_path)
-    assert bids_errors(tmp_path) == []
     people = pd.read_csv(tmp_path / "participants.tsv", sep="\t")
     assert list(people["participant_id"]) == [f"sub-0{n}" for n in range(1, 9)]
     assert (people["included"].sum(), (people["demographic_age"] == 30).sum()) == (5, 5)
@@ -169,6 +172,7 @@ def test_bids_is_valid_and_holds_nothing_private(data, tmp_path):
     answers = pd.concat(pd.read_csv(f, sep="\t") for f in tmp_path.rglob("*questionnaire_beh.tsv"))
     assert sorted(answers["estimate"].dropna().round(3)) == [0.15, 0.414, 0.414, 0.5, 0.5, 0.5, 0.8]
 
+    assert bids_errors(tmp_path) == []
     (tmp_path / "sub-01").rename(tmp_path / "sub-0_1")
     assert bids_errors(tmp_path)
 
@@ -178,7 +182,6 @@ def test_identifiable_bids_keeps_ids_only_where_labels_tell_them_apart(data, tmp
         baserate.export(data, format="bids", out=tmp_path, identifiable=True)
     kept = [data / "mine" / f"{name}.jsonl" for name in ("007", "NA", "Zelda_1")]
     baserate.export(kept, format="bids", out=tmp_path, identifiable=True)
-    assert bids_errors(tmp_path) == []
     assert sorted(path.name for path in tmp_path.glob("sub-*")) == [
         "sub-007",
         "sub-NA",
@@ -186,6 +189,7 @@ def test_identifiable_bids_keeps_ids_only_where_labels_tell_them_apart(data, tmp
     ]
     people = pd.read_csv(tmp_path / "participants.tsv", sep="\t")
     assert people["demographic_remark"][1] == 'I am "Rumpelstiltskin"; çà va'
+    assert bids_errors(tmp_path) == []
 
 
 def test_exporting_again_leaves_nothing_of_the_earlier_export(data, tmp_path):
