@@ -64,9 +64,12 @@ class Program:
                 cwd=home,
                 env=environment,
                 stdin=subprocess.PIPE,
-                stdout=stdout,
-                stderr=stderr,
+                stdout=self._outlet(stdout),
+                stderr=self._outlet(stderr),
             )
+
+    def _outlet(self, file):
+        return file
 
     @property
     def stdout(self):
@@ -91,6 +94,8 @@ class Program:
 
 
 class Desk:
+    program_type = Program
+
     def __init__(self, size_px=(1024, 768)):
         self.size_px = size_px
         self._programs = []
@@ -140,7 +145,7 @@ class Desk:
 
     def start(self, command, **environment):
         command = [*self._prefix, *map(str, command)]
-        self._programs.append(Program(command, self.home, self.environment | environment))
+        self._programs.append(self.program_type(command, self.home, self.environment | environment))
         return self._programs[-1]
 
     def xdotool(self, *arguments):
