@@ -7,6 +7,7 @@ import pytest
 from one_model import fit_participants
 from pandas.testing import assert_frame_equal
 from scipy.optimize import differential_evolution, least_squares
+from systems import UNDER_WINE
 
 import baserate
 from baserate.analysis.fitting import descent, participants, search
@@ -137,6 +138,7 @@ def test_workers_and_chunks_change_nothing(few, model, monkeypatch):
     assert_frame_equal(together.parameters, apart.parameters, check_exact=True)
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="Dask hangs unless the clock is coarse, and Wine's is fine.")
 def test_a_dask_cluster_does_the_work_and_gives_the_same_tables(person):
     from dask.distributed import Client, LocalCluster, get_task_stream
 
