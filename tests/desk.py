@@ -31,8 +31,8 @@ PACKAGES = "xvfb xdotool x11-xkb-utils libglu1-mesa libgl1-mesa-dri libfontconfi
 
 
 def unavailable(reason):
-    """Skip, except in CI, where a skipped window test would hide a broken window."""
-    if os.environ.get("CI", "").lower() in ("true", "1"):
+    """Skip, except in CI on Linux, where a skipped window test would hide a broken window."""
+    if sys.platform == "linux" and os.environ.get("CI", "").lower() in ("true", "1"):
         pytest.fail(reason, pytrace=False)
     pytest.skip(reason)
 
