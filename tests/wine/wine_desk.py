@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from desk import NOBODY, PATIENCE_S, Desk, Program
@@ -84,12 +85,13 @@ class WineDesk(Desk):
         return super().start(["wine", program, *command[1:]], **environment)
 
     def focus(self, title):
+        super().xdotool("search", "--onlyvisible", "--name", title, "windowfocus")
         self._focused = True
-        self.xdotool("search", "--sync", "--onlyvisible", "--name", title, "windowfocus", "--sync")
 
     def xdotool(self, *arguments):
         if not self._focused:  # Wine leaves that to a window manager, and there is none
-            self.focus("^baserate$")
+            with suppress(subprocess.CalledProcessError):  # the window is not up yet
+                self.focus("^baserate$")
         return super().xdotool(*arguments)
 
     def screenshot(self):
