@@ -1,7 +1,11 @@
 """The command line. A command imports what it needs when it runs, so that starting is quick."""
 
 import gc
+import os
 import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -33,6 +37,22 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+
+
+def _with_home_expanded(command: Callable[..., None]) -> Callable[..., None]:
+    """Windows' shells pass ~ on as it is, and `--data ~/lab` must not make a folder called ~."""
+
+    @wraps(command)
+    def expanded(**arguments: object) -> None:
+        for name, value in arguments.items():
+            if isinstance(value, Path) or (name == "study" and isinstance(value, str)):
+                # Unlike pathlib's, this leaves a name such as ~draft.toml alone.
+                arguments[name] = type(value)(os.path.expanduser(value))  # noqa: PTH111
+        command(**arguments)
+
+    return expanded
+
+
 for command in (
     demo.demo,
     studies.studies,
@@ -53,7 +73,7 @@ for command in (
     power.power,
     posterior.posterior,
 ):
-    app.command()(command)
+    app.command()(_with_home_expanded(command))
 
 
 def _print_version(asked: bool) -> None:

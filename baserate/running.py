@@ -22,6 +22,7 @@ def run(
     *,
     data: str | Path = "data",
     windowed: bool = False,
+    screen: int = 1,
     resume: bool = False,
     condition: str | None = None,
     language: str | None = None,
@@ -35,6 +36,7 @@ def run(
     Without `participant`, the window asks for the ID. A session that ends early raises
     `BaserateError`, with every response saved. With `autopilot`, a simulated participant works the
     window, the session lands in `DATA/STUDY/simulated`, and the computer's timing is printed.
+    `screen` is the monitor: 1 is the primary one, and the others follow from left to right.
     """
     if autopilot and (resume or pilot):
         raise BaserateError("--autopilot starts a simulated session: drop --resume and --pilot.")
@@ -47,11 +49,13 @@ def run(
     simulator = _simulator(seed) if autopilot else None
 
     if resume:
-        with visit(Path(study), stored_folder(Path(data), study, mode), station, windowed) as lab:
+        folder = stored_folder(Path(data), study, mode)
+        with visit(Path(study), folder, station, windowed, screen) as lab:
             return lab.resume(participant)
     study_file = study_path(study)
     loaded = load_to_run(study_file, language)
-    with visit(study_file, Folder(Path(data), loaded.name, mode), station, windowed) as lab:
+    folder = Folder(Path(data), loaded.name, mode)
+    with visit(study_file, folder, station, windowed, screen) as lab:
         journal = lab.begin(loaded, participant, condition, seed, simulator)
     if autopilot:
         print(findings(journal.events[-1].display or {}))

@@ -25,6 +25,7 @@ class Simulator:
 class Autopilot:
     def __init__(self, window: Window, person: Participant) -> None:
         self._window, self._person = window, person
+        window.pauses = False  # its keys need no focus, and whoever watches may do other things
         self._late_s: list[float] = []
         self._saving_s: list[float] = []
         self._due: float | None = None

@@ -78,6 +78,7 @@ class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fa
     key: int | None = None
     device: str | None = None
     interrupted: bool = False
+    lost_focus: bool = False
     outcome: Outcome | None = None
     cause: str = ""
     at: str = ""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from baserate.experiments.screens import Entry, Figure, IconArray, Icons, Node, Row, Screen, Slider
+from baserate.experiments.steps import go_on
 from baserate.stimuli.narration import Narrator, groups, problem_words
 from baserate.stimuli.problems import Problem, Questionnaire
 from baserate.stimuli.study import Design
@@ -35,7 +36,11 @@ def answer_screen(
 ) -> Entry | Slider:
     """What is `shown`, with the means to answer it."""
     row: Row = {**shown.row, "unit": "percent" if answer == "slider" else unit}
-    parts: dict[str, Any] = vars(shown) | {"row": row, "question": question}
+    parts: dict[str, Any] = vars(shown) | {
+        "row": row,
+        "question": question,
+        "button": go_on(design),
+    }
     if answer == "slider":
         parts["footer"] = design.say("press_slider")
         ends = design.say("slider_low"), design.say("slider_high")

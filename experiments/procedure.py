@@ -11,7 +11,7 @@ from baserate.experiments.diagnosis import diagnosis
 from baserate.experiments.journal import Journal, Outcome
 from baserate.experiments.questionnaire import questionnaire
 from baserate.experiments.screens import Choice, Entry, Page, Procedure, Response, Screen
-from baserate.experiments.steps import labelled, page, worded
+from baserate.experiments.steps import go_on, labelled, page, worded
 from baserate.stimuli.diseases import Diagnosis
 from baserate.stimuli.order import shuffled
 from baserate.stimuli.questions import Consent, Demographic
@@ -88,6 +88,7 @@ def participant_question(design: Design, offered: str, hint: str = "") -> Entry:
         offered=offered,
         hint=hint,
         footer=design.say("participant_footer"),
+        button=go_on(design),
     )
 
 
@@ -131,7 +132,9 @@ def _demographic(design: Design, name: str, asked: Demographic) -> Procedure[Non
         question=asked.question,
         optional=True,
         max_length=20 if asked.range else 200,
+        free_text=not asked.range,
         footer=design.say("press_enter_or_skip"),
+        button=go_on(design),
     )
     for attempt in count(1):
         response = yield replace(entry, row={"item": name, "attempt": attempt})

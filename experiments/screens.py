@@ -48,6 +48,9 @@ class Screen:
     text: str = ""
     figure: Figure | None = None  # stands below the text
     footer: str = ""  # how to answer
+    button: str = (
+        ""  # the label of a button that takes the place of Space or Enter
+    )
     deadline_s: float | None = None  # then the screen ends by itself, with no value
 
 
@@ -100,6 +103,7 @@ class Entry(Screen):
     offered: str = ""  # already in the box; the first character typed replaces it
     optional: bool = False  # Enter also submits an empty box
     max_length: int = 40
+    free_text: bool = False  # words are expected, so an input method, as for Japanese, may be used
     # The words between two boxes. In any language the response is then "8 out of 103".
     out_of: str = ""
 
@@ -120,6 +124,7 @@ class Response:
     device: str | None = None  # "key" or "mouse"
     unsent: str = ""  # what had been typed or set when the deadline passed
     interrupted: bool = False  # the question about ending the session came in between
+    lost_focus: bool = False  # another window was in front at some time since the last response
 
 
 class Stopped(Exception):

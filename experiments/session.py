@@ -67,6 +67,7 @@ class Session:
                         device=response.device,
                         unsent=response.unsent,
                         interrupted=response.interrupted,
+                        lost_focus=response.lost_focus,
                     )
         except WriteFailed:
             raise

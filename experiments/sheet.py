@@ -20,8 +20,9 @@ COLUMNS = [
     *("symptoms", "disease", "response", "correct", "rt", "problem", "answer", "attempt", "unit"),
     *("prior", "hit_rate", "false_alarm_rate", "item", "shown", "label", "key", "device"),
     *("unsent", "interrupted", "elapsed_s", "study", "version", "mode", "status"),
-    "session",
+    *("session", "lost_focus"),
 ]
+_FIRST_COLUMNS = COLUMNS[: COLUMNS.index("session")]  # those that every release has written
 _OF_EVERY_EVENT = [name for name in COLUMNS if name in Event.__struct_fields__]
 Columns = dict[str, list[object]]
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
@@ -57,7 +58,7 @@ def is_unedited(content: bytes, journal: Journal) -> bool:
     """Whether a CSV is byte for byte what this journal gives, in the columns that it has."""
     names = content.partition(b"\r\n")[0].decode("utf-8-sig", "replace").split(",")
     columns = _columns(journal)
-    if not {*COLUMNS[:-1]} <= {*names} <= columns.keys():  # 0.2.0 wrote no `session`
+    if not {*_FIRST_COLUMNS} <= {*names} <= columns.keys():
         return False
     return content == _content({name: columns[name] for name in names})
 
@@ -101,7 +102,8 @@ def _columns(journal: Journal) -> Columns:
     columns |= {name: [value] * len(events) for name, value in session.items()}
     columns |= {name: list(map(attrgetter(name), events)) for name in _OF_EVERY_EVENT}
     columns["correct"] = list(map(_correct, events))
-    columns["interrupted"] = [int(event.interrupted) for event in events]
+    for flag in ("interrupted", "lost_focus"):
+        columns[flag] = [int(getattr(event, flag)) for event in events]
     # A word problem's name and answer have columns of their own, as in an answers table.
     for index, event in enumerate(events):
         if event.screen == "answer":

@@ -8,8 +8,14 @@ from baserate.stimuli.questions import Task
 from baserate.stimuli.study import Design
 
 
+def go_on(design: Design) -> str:
+    """The label of a screen's button. Every study has these words, in whatever language."""
+    return design.say("stop_no")
+
+
 def page(design: Design, name: str, text: str, heading: str = "") -> Page:
-    return Page(name=name, heading=heading, text=text, footer=design.say("press_space"))
+    footer = design.say("press_space")
+    return Page(name=name, heading=heading, text=text, footer=footer, button=go_on(design))
 
 
 def labelled(labels: Iterable[str]) -> tuple[Option, ...]:

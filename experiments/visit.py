@@ -33,10 +33,12 @@ Seat = tuple[Session, JournalWriter]
 
 
 @contextmanager
-def visit(study_file: Path, folder: Folder, station: str, windowed: bool) -> Iterator["Visit"]:
+def visit(
+    study_file: Path, folder: Folder, station: str, windowed: bool, monitor: int
+) -> Iterator["Visit"]:
     try:
         with signals_stop_the_session() as check_stop, ExitStack() as stack:
-            yield Visit(stack, check_stop, study_file, folder, station, windowed)
+            yield Visit(stack, check_stop, study_file, folder, station, windowed, monitor)
     except Stopped:
         raise EndedEarly("Stopped before the session began. Nothing was stored.") from None
 
@@ -49,6 +51,7 @@ class Visit:
     folder: Folder
     station: str
     windowed: bool
+    monitor: int
 
     def begin(
         self,
@@ -121,6 +124,7 @@ class Visit:
         window = Window(
             confirm_stop=stop_question(design),
             windowed=self.windowed,
+            monitor=self.monitor,
             font=font_path(design, self.study_file),
             check_stop=self.check_stop,
         )

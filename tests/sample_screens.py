@@ -70,6 +70,7 @@ PAGE = Page(
     heading="Learning to diagnose",
     text=f"{PROBLEM}\n\nTake your time.\nÄrzte können ¿qué?\n\n{PROBLEM}",
     footer="Press Space to go on.",
+    button="Go on",
 )
 TRIAL = Choice(
     name="trial",
@@ -87,6 +88,7 @@ ENTRY = Entry(
     question="What is your answer?",
     unit="%",
     footer="Type your answer and press Enter.",
+    button="Go on",
 )
 RATIO = Entry(
     name="answer",
@@ -95,6 +97,7 @@ RATIO = Entry(
     out_of="de cada",
     max_length=12,
     footer="Type a number in each box.",
+    button="Go on",
 )
 SLIDER = Slider(
     name="answer",
@@ -103,6 +106,7 @@ SLIDER = Slider(
     ends=("0%", "100%"),
     unit="%",
     footer="Click on the line, or type a number.",
+    button="Go on",
 )
 TWO = ((1, 0), (50, 949))
 FOUR = ((8, 2), (45, 145), (30, 270), (25, 475))

@@ -5,10 +5,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
 from platformdirs import user_cache_dir
 
 from baserate.experiments.disk import check_writable
+from baserate.stimuli.errors import BaserateError
+
+try:
+    import numba
+except ModuleNotFoundError:
+    raise BaserateError(
+        "The learning models need numba, which is not installed. On an Intel Mac it needs Python "
+        "3.13 or older. Install baserate with Python 3.11: the README has a line that fetches it."
+    ) from None
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -37,7 +37,8 @@ _SESSION = ["participant", *RATES, "answer", "phase", "symptoms", "response", "s
 # Our own tables of results say who counted. Elsewhere these names may mean anything.
 _RESULTS = ["status", "included", "study", "mode"]
 _OF_ANSWERS = ["correction", "confidence", "seen_before"]
-_OUR_OWN = [*_RESULTS, "version", "task", "attempt", "screen", "item", "interrupted", *_OF_ANSWERS]
+_OF_SCREENS = ["task", "attempt", "screen", "item", "interrupted", "lost_focus"]
+_OUR_OWN = [*_RESULTS, "version", *_OF_SCREENS, *_OF_ANSWERS]
 _BLANK = "no answer, and no sign that a problem was shown"
 HEADINGS = [*ROLES, *_OUR_OWN]
 

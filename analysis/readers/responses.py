@@ -83,5 +83,5 @@ def _trials(events: list[Event]) -> dict[str, Any]:
 
 
 def _rt_s(event: Event) -> float:
-    """NaN after a missed deadline, and where Escape came in between."""
-    return math.nan if event.rt is None or event.interrupted else event.rt
+    """NaN after a missed deadline, and where Escape or another window came in between."""
+    return math.nan if event.rt is None or event.interrupted or event.lost_focus else event.rt

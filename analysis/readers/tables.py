@@ -189,8 +189,9 @@ def _dataset(
     beside, named = journals_beside(rows), study is not None
     study = study or own_study(rows, beside)
     rows = identify(rows, declared, study, notes, warnings)
-    if (escaped := rows["interrupted"] == "1").any():  # a session's CSV marks times with no meaning
-        rows = rows.assign(rt=rows["rt"].mask(escaped, ""))
+    # A session's CSV marks the times that have no meaning.
+    if (disturbed := (rows["interrupted"] == "1") | (rows["lost_focus"] == "1")).any():
+        rows = rows.assign(rt=rows["rt"].mask(disturbed, ""))
     answers, trials = (rows[rows["screen"] == screen] for screen in ("answer", "trial"))
     taken = rows[["source", "participant", "line"]].assign(reason="another screen")
     taken.loc[answers.index, "reason"] = "an earlier attempt at the problem"

@@ -14,6 +14,14 @@ def run(
     ] = None,
     data: Data = Path("data"),
     windowed: Annotated[bool, Option("--windowed", help="Do not fill the screen.")] = False,
+    screen: Annotated[
+        int,
+        Option(
+            metavar="N",
+            envvar="BASERATE_SCREEN",
+            help="The monitor: 1 is the primary one, and the others follow from left to right.",
+        ),
+    ] = 1,
     resume: Annotated[bool, Option("--resume", help="Go on with an unfinished session.")] = False,
     condition: Condition = None,
     language: Language = None,
@@ -40,6 +48,7 @@ def run(
         participant,
         data=data,
         windowed=windowed,
+        screen=screen,
         resume=resume,
         condition=condition,
         language=language,

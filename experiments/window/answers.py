@@ -21,6 +21,7 @@ from baserate.stimuli.typed import plain_numerals
 OUT_OF = " out of "  # joins two boxes in the response, whatever stands between them on screen
 BOXES = ("first", "second")  # what a click on each box, or on a slider's line, lands on
 LINE = "line"
+BUTTON = "button"
 _NUMBER = re.compile(r"([0-9]{0,3})(?:[.,]([0-9]*))?")
 _STEPS = {"left": -1, "down": -1, "right": 1, "up": 1}
 
@@ -66,6 +67,8 @@ def first_draft(screen: Screen) -> Draft:
 
 def react(screen: Screen, frame: Frame, draft: Draft, event: Event) -> Draft | Response:
     """The response that this event gives, still without its time, or else the new draft."""
+    if screen.button and isinstance(event, Click) and frame.option_at(event.x, event.y) == BUTTON:
+        return submitted(screen, draft, "mouse") or replace(draft, dragging=False)
     match screen:
         case Feedback() if screen.deadline_s is not None:
             return draft
@@ -78,8 +81,25 @@ def react(screen: Screen, frame: Frame, draft: Draft, event: Event) -> Draft | R
         case Entry():
             return _type(screen, frame, draft, event)
         case Slider():
-            return _slide(frame, draft, event)
+            return _slide(screen, frame, draft, event)
     return draft
+
+
+def submitted(screen: Screen, draft: Draft, device: str) -> Response | None:
+    """What Enter or the button would submit, or None while the answer is not complete."""
+    match screen:
+        case Slider():
+            value = slider_value(draft)
+            return None if value is None else Response(str(value), device=draft.device)
+        case Entry(out_of=""):
+            complete = screen.optional or draft.text.strip()
+            return Response(draft.text, device=device) if complete else None
+        case Entry():
+            first, second = draft.text.strip(), draft.second.strip()
+            if first and second:
+                return Response(draft.text + OUT_OF + draft.second, device=device)
+            return Response("", device=device) if screen.optional and not first + second else None
+    return Response(device=device)
 
 
 def unsent(draft: Draft) -> str:
@@ -109,22 +129,19 @@ def _type(screen: Entry, frame: Frame, draft: Draft, event: Event) -> Draft | Re
         case Typed(" ") if screen.offered and draft.line == first_draft(screen).line:
             # Space advanced the pages before this one; one too many must not wipe the offer.
             return draft
-        case Press("enter") if screen.optional or draft.text.strip():
-            return Response(draft.text, device="key")
+        case Press("enter"):
+            return submitted(screen, draft, "key") or draft
     return _edit(screen, frame, draft, event)
 
 
 def _type_two(screen: Entry, frame: Frame, draft: Draft, event: Event) -> Draft | Response:
-    first, second = draft.text.strip(), draft.second.strip()
     match event:
         case Press("tab"):
             return draft.in_box(second=not draft.in_second)
-        case Press("enter") if screen.optional and not first and not second:
-            return Response("", device="key")
-        case Press("enter") if draft.in_second and first and second:
-            return Response(draft.text + OUT_OF + draft.second, device="key")
+        case Press("enter") if draft.text.strip() and not draft.in_second:
+            return draft.in_box(second=True)
         case Press("enter"):
-            return draft.in_box(second=bool(first))
+            return submitted(screen, draft, "key") or draft.in_box(second=bool(draft.text.strip()))
         case Erased("left") if draft.in_second and not draft.second:
             return draft.in_box(second=False)
     return _edit(screen, frame, draft, event)
@@ -151,7 +168,7 @@ def _edit(screen: Entry, frame: Frame, draft: Draft, event: Event) -> Draft:
     return replace(draft.with_line(line), scroll=frame.tile_of(draft.box).scroll)
 
 
-def _slide(frame: Frame, draft: Draft, event: Event) -> Draft | Response:
+def _slide(screen: Slider, frame: Frame, draft: Draft, event: Event) -> Draft | Response:
     value = slider_value(draft)
     # A value that was set by moving the mark is selected, so that typing starts afresh.
     kept = "" if draft.line.selection else draft.text
@@ -173,6 +190,6 @@ def _slide(frame: Frame, draft: Draft, event: Event) -> Draft | Response:
                     return typed
         case Erased(to):
             return Draft(kept[:-1] if to == "left" else "")
-        case Press("enter") if value is not None:
-            return Response(str(value), device=draft.device)
+        case Press("enter"):
+            return submitted(screen, draft, "key") or draft
     return draft

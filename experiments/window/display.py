@@ -12,9 +12,11 @@ from importlib.util import find_spec
 from typing import Any
 
 from baserate.experiments.screens import Stopped
+from baserate.experiments.window import mac_flips
 from baserate.experiments.window.events import Event
 from baserate.experiments.window.keyboards import native_keyboard
 from baserate.experiments.window.listener import Listener
+from baserate.experiments.window.monitors import index_of_monitor
 from baserate.experiments.window.refresh import refresh_hz
 from baserate.experiments.window.shapes import PAPER, Frame, Size
 from baserate.experiments.window.textures import Textures
@@ -27,8 +29,8 @@ _NO_DISPLAY = (
 
 
 class Display:
-    def __init__(self, windowed: bool) -> None:
-        self._window = _open(windowed)
+    def __init__(self, windowed: bool, monitor: int) -> None:
+        self._window = _open(windowed, monitor)
         self._handle = self._window.winHandle
         self._textures = Textures(self._window.backend.GL)
         self._listener = Listener(self._handle, native_keyboard(self._handle))
@@ -59,6 +61,9 @@ class Display:
     def imitate(self, character: str) -> None:
         self._listener.imitate(character)
 
+    def allow_input_method(self, allowed: bool) -> None:
+        self._listener.allow_input_method(allowed)
+
     def rest(self) -> None:
         # From Python 3.11 this uses a high-resolution timer on Windows 10 and later too.
         time.sleep(0.001)
@@ -73,12 +78,12 @@ class Display:
         gc.unfreeze()
 
 
-def _open(windowed: bool) -> Any:
+def _open(windowed: bool, monitor: int) -> Any:
     if find_spec("psychopy") is None:
         raise BaserateError(
-            "Running a session needs PsychoPy, which is not installed. It runs on Python 3.11 and "
-            f"3.12, and this is {sys.version_info.major}.{sys.version_info.minor}. "
-            "Install baserate with Python 3.11."
+            "Running a session needs PsychoPy, which is not installed. It needs Python 3.11, or "
+            f"3.12 outside Windows, and this is {sys.version_info.major}.{sys.version_info.minor}. "
+            "Install baserate with Python 3.11: the README has a line that fetches it."
         )
     if sys.platform not in ("win32", "darwin") and not os.environ.get("DISPLAY"):
         raise BaserateError(_NO_DISPLAY.format(" (DISPLAY is not set)"))
@@ -88,23 +93,31 @@ def _open(windowed: bool) -> Any:
     try:
         with redirect_stdout(noise), redirect_stderr(noise), warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            window = _psychopy_window(windowed)
+            window = _psychopy_window(windowed, monitor)
         # Searching PsychoPy's objects for garbage takes long enough to spoil a reaction time.
         gc.freeze()
-    except Stopped:
+    except (Stopped, BaserateError):
         raise
     except Exception as error:
         if type(error).__name__ == "NoSuchDisplayException":
             raise BaserateError(_NO_DISPLAY.format(f" ({error})")) from error
         raise BaserateError(
             f"PsychoPy could not open its window: {type(error).__name__}: {error}. It needs a "
-            "display with OpenGL 2 (on Debian, also the packages libglu1-mesa and libfontconfig1) "
-            "and a home folder that it can write to."
+            f"home folder that it can write to, and a display with OpenGL 2. {_advice()}"
         ) from error
     finally:
         if collecting:
             gc.enable()
+    if sys.platform == "darwin":
+        mac_flips.limit_waiting(window.backend)
     return window
+
+
+def _advice() -> str:
+    return {
+        "win32": "Install the graphics card's own driver, and do not use Remote Desktop.",
+        "darwin": "Start it from Terminal at the Mac itself, not over a remote login.",
+    }.get(sys.platform, "On Debian or Ubuntu, install libglu1-mesa and libfontconfig1.")
 
 
 def _ask_for_real_pixels() -> None:
@@ -114,7 +127,7 @@ def _ask_for_real_pixels() -> None:
             ctypes.windll.shcore.SetProcessDpiAwareness(2)
 
 
-def _psychopy_window(windowed: bool) -> Any:
+def _psychopy_window(windowed: bool, monitor: int) -> Any:
     import pyglet
     from psychopy import logging
 
@@ -122,13 +135,16 @@ def _psychopy_window(windowed: bool) -> Any:
     logging.console.setLevel(logging.CRITICAL)
     from psychopy.visual import Window
 
-    screen = pyglet.canvas.get_display().get_default_screen()
+    screens = pyglet.canvas.get_display().get_screens()
+    index = index_of_monitor(screens, monitor)
+    screen = screens[index]
     size = (screen.width, screen.height)
     if windowed:
         height = int(0.8 * min(screen.height, screen.width * 3 / 4))
         size = (height * 4 // 3, height)
     return Window(
         size=size,
+        screen=index,
         fullscr=not windowed,
         allowGUI=True,
         color=PAPER,

@@ -2,7 +2,7 @@
 
 The rule: after an answer, keys and clicks are ignored until they have paused for `PAUSE_S`, and a
 click on the same spot for as long as a double click can take. What cannot be a slip still counts:
-a choice in a trial that has been seen, and typing that follows Space or Enter.
+a choice in a trial that has been seen, and typing that follows Space, Enter or a click.
 """
 
 from dataclasses import dataclass
@@ -47,8 +47,9 @@ class DoublePressFilter:
         if event == ESCAPE and answer.event != ESCAPE:
             return False
         went_on = answer.event in (Press("space"), Press("enter"))
+        no_key = not isinstance(answer.event, Press)
         typing = isinstance(event, Typed) and not event.text.isspace()
-        if went_on and typing and isinstance(screen, Entry | Slider):
+        if (went_on or no_key) and typing and isinstance(screen, Entry | Slider):
             # Ignoring it could turn a quick 15 into 5.
             self._answer = None
             return False

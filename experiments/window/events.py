@@ -72,9 +72,16 @@ class Exposed:
 
 
 @dataclass(frozen=True)
+class Focus:
+    """The keys go to another window from now on or, if `gained`, to this one again."""
+
+    gained: bool
+
+
+@dataclass(frozen=True)
 class Closed:
     pass
 
 
-Event = Press | Typed | Erased | Moved | SelectedAll | Click | Dragged | Exposed | Closed
+Event = Press | Typed | Erased | Moved | SelectedAll | Click | Dragged | Exposed | Focus | Closed
 ESCAPE = Press("escape")

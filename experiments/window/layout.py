@@ -13,6 +13,7 @@ from baserate.experiments.screens import Choice, Entry, IconArray, Node, Screen,
 from baserate.experiments.window.answers import Draft, first_draft
 from baserate.experiments.window.choices import choice_parts
 from baserate.experiments.window.entries import entry_parts
+from baserate.experiments.window.footer import footer
 from baserate.experiments.window.icons import LOOKS, icon_array
 from baserate.experiments.window.shapes import ACCENT, MUTED, Frame, Size
 from baserate.experiments.window.sheet import (
@@ -34,9 +35,7 @@ from baserate.stimuli.schema import MAX_OPTIONS
 
 HEADING = Style(size=32, colour=ACCENT, bold=True)
 LEAD_IN = Style(size=24, colour=MUTED)  # a heading must not compete with cues or a figure
-FOOTER = Style(size=18, colour=MUTED)
 MARGIN = 28
-FOOTER_HEIGHT = 54
 MOST_CHARACTERS = 10_000  # far more than fit; refused without trying
 _NEVER_SHOWN = {"name", "correct", "chosen", "value"}
 
@@ -50,8 +49,8 @@ def lay_out(
     """
     draft = first_draft(screen) if draft is None else draft
     full = Sheet(size_px, typeface(font))
-    footer = full.slot(screen.footer, FOOTER, FOOTER_HEIGHT)
-    room_px = size_px[1] - footer.height_px - 2 * full.fixed(MARGIN)
+    foot = footer(full, screen, draft)
+    room_px = size_px[1] - foot.height_px - 2 * full.fixed(MARGIN)
     unreadable = ""
     for body_size in range(BODY, 7, -1):
         content = _content(Sheet(size_px, full.face, body_size / BODY), screen, draft)
@@ -60,8 +59,8 @@ def lay_out(
         if body_size == READABLE:
             unreadable = content.cramped or max(_texts(screen), key=len)
     top_px = full.fixed(MARGIN) + max(0, room_px - content.height_px) // 2
-    footer_top_px = size_px[1] - footer.height_px - full.fixed(MARGIN - 8)
-    whole = overlay([content.lowered(top_px), footer.lowered(footer_top_px)])
+    footer_top_px = size_px[1] - foot.height_px - full.fixed(MARGIN - 8)
+    whole = overlay([content.lowered(top_px), foot.lowered(footer_top_px)])
     return Frame(size_px, whole.tiles, unreadable or whole.unreadable)
 
 

@@ -10,19 +10,21 @@ from typing import Any
 
 from baserate.experiments.window.events import (
     DOUBLE_CLICK_S,
+    ESCAPE,
     Click,
     Closed,
     Dragged,
     Erased,
     Event,
     Exposed,
+    Focus,
     Motion,
     Moved,
     Press,
     SelectedAll,
     Typed,
 )
-from baserate.experiments.window.keyboards import Keyboard, NoKeyboard
+from baserate.experiments.window.keyboards import Keyboard
 
 # pyglet uses X11's key symbols on every system. Its own list cannot be imported without a display.
 _NAMES = {0x20: "space", 0xFF0D: "enter", 0xFF8D: "enter", 0xFF09: "tab", 0xFF1B: "escape"}
@@ -43,6 +45,7 @@ _MOTIONS: dict[int, Motion] = {
     6: "end",
 }
 _ERASURES = {_BACKSPACE: Erased("left"), 0xFFFF: Erased("right")}
+_COMMANDS: dict[str, Event] = {"a": SelectedAll(), "q": ESCAPE}  # Cmd+A and Cmd+Q on a Mac
 _NOT_LATIN_A = 38 << 32  # on X11 a key with a Cyrillic or Arabic letter is named by its code
 _SHIFT, _CTRL, _ALT, _COMMAND, _OPTION = 1, 2, 4, 64, 128
 _LEFT_BUTTON = 1
@@ -70,13 +73,16 @@ class Listener:
         from pyglet.event import EventDispatcher
 
         # The system knows nothing of this key, and would describe the last real one.
-        keyboard, self._keyboard = self._keyboard, NoKeyboard()
+        keyboard, self._keyboard = self._keyboard, Keyboard()
         try:
             symbol = _RETURN if character == "\r" else ord(character.lower()[0])
             EventDispatcher.dispatch_event(self._handle, "on_key_press", symbol, 0)
             EventDispatcher.dispatch_event(self._handle, "on_text", character)
         finally:
             self._keyboard = keyboard
+
+    def allow_input_method(self, allowed: bool) -> None:
+        self._keyboard.allow_input_method(allowed)
 
     def show_pointer(self, visible: bool) -> None:
         if visible != self._pointer_visible:
@@ -86,8 +92,11 @@ class Listener:
     def on_key_press(self, symbol: int | None, modifiers: int) -> bool:
         keystroke = self._keyboard.current()
         symbol = symbol or 0
-        if not keystroke.numpad and not keystroke.alt and (edit := _shortcut(symbol, modifiers)):
-            return self._add(edit)
+        if keystroke.composing:
+            return True
+        shortcut = _COMMANDS.get(keystroke.command) or _shortcut(symbol, modifiers)
+        if shortcut and not keystroke.numpad and not keystroke.alt:
+            return self._add(shortcut)
         if keystroke.repeat:
             return True
         by_place = keystroke.cap if keystroke.cap not in ("", ".") else "other"
@@ -141,9 +150,13 @@ class Listener:
             self.show_pointer(True)
         return True
 
+    def on_activate(self) -> bool:
+        return self._add(Focus(gained=True))
+
     def on_deactivate(self) -> bool:
         self._keyboard.forget()
-        return True
+        self.show_pointer(True)
+        return self._add(Focus(gained=False))
 
     def on_expose(self) -> bool:
         return self._add(Exposed())
@@ -170,9 +183,6 @@ def _shortcut(symbol: int, modifiers: int) -> Event | None:
     """The editing keys for which pyglet has no text motion."""
     backwards = symbol in (_BACKSPACE, _LEFT)
     if modifiers & _COMMAND:
-        # A Mac's keys are named by their place, and AZERTY has its A where others have Q.
-        if symbol in (ord("a"), ord("q")):
-            return SelectedAll()
         if symbol in (_LEFT, _RIGHT):
             return Moved("start" if backwards else "end", bool(modifiers & _SHIFT))
         return Erased("start") if symbol == _BACKSPACE else None

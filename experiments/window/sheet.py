@@ -152,13 +152,16 @@ class Sheet:
         is_long = any(len(self.lines(text, Style(), self.column_px).rows) > 2 for text in texts)
         return replace(self, align="left" if is_long else "centre")
 
-    def slot(self, text: str, style: Style, height: float, anchor: float = 0.5) -> Part:
+    def slot(
+        self, text: str, style: Style, height: float, anchor: float = 0.5, width_px: int = 0
+    ) -> Part:
         """Text that shrinks by itself into a fixed height, so that it never moves its neighbours.
 
         The anchor is 0 for the top of the slot and 1 for its bottom.
         """
         height_px = self.fixed(height)
-        width_px = self.column_px if style.align == "left" else self.fixed(FULL_WIDTH - 60)
+        if not width_px:
+            width_px = self.column_px if style.align == "left" else self.fixed(FULL_WIDTH - 60)
         for size in range(round(style.size), 5, -1):
             sheet = replace(self, zoom=size / BODY)
             part = sheet.text(text, replace(style, size=BODY), width_px)

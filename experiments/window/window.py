@@ -8,11 +8,11 @@ from statistics import median
 from typing import Self
 
 from baserate.experiments.journal import Facts
-from baserate.experiments.screens import Blank, Choice, Page, Response, Screen, Stopped
+from baserate.experiments.screens import Blank, Choice, Entry, Page, Response, Screen, Stopped
 from baserate.experiments.window.answers import Draft, first_draft, react, unsent
 from baserate.experiments.window.display import Display
 from baserate.experiments.window.double_press import DoublePressFilter
-from baserate.experiments.window.events import ESCAPE, Click, Closed, Event, Exposed, Press
+from baserate.experiments.window.events import ESCAPE, Click, Closed, Event, Exposed, Focus, Press
 from baserate.experiments.window.layout import check_screen, lay_out
 from baserate.experiments.window.shapes import Frame
 
@@ -39,6 +39,7 @@ class Window:
 
     `confirm_stop` is shown on Escape, and has the options "continue" and "stop". While it is up,
     the clock of the screen behind it stands still, for its reaction time and its deadline.
+    The same goes for the time in which another window has the focus, when only a button shows.
     `on_onset` is told of each screen as it starts to take answers, with its flip's time by
     `time.perf_counter`. `check_stop` is called between polls, and may raise `Stopped`.
     """
@@ -47,13 +48,16 @@ class Window:
         self,
         confirm_stop: Choice,
         windowed: bool = False,
+        monitor: int = 1,
         font: Path | None = None,
         on_onset: Callable[[Screen, float], None] | None = None,
         check_stop: Callable[[], None] = lambda: None,
     ) -> None:
         self.restyle(confirm_stop, font)
         self.onset_s = 0.0  # of the screen shown last
-        self._windowed = windowed
+        self.pauses = True  # while another window has the focus
+        self._windowed, self._monitor = windowed, monitor
+        self._focused, self._lost_focus = True, False
         self._on_onset = on_onset
         self._check_stop = check_stop
         self._carried: list[tuple[float, Event]] = []
@@ -66,13 +70,15 @@ class Window:
             raise ValueError('confirm_stop needs the options "continue" and "stop"')
         check_screen(confirm_stop, font)
         self._confirm_stop, self._font = confirm_stop, font
+        go_on = tuple(option for option in confirm_stop.options if option.value == "continue")
+        self._paused = Choice(name="paused", options=go_on)
 
     def measure_refresh(self) -> None:
         """Time some flips while the next pages are being read, which keeps nobody waiting."""
         self._flips_wanted = MEASURED_FLIPS
 
     def __enter__(self) -> Self:
-        self._display = Display(self._windowed)
+        self._display = Display(self._windowed, self._monitor)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -95,18 +101,28 @@ class Window:
             screen, first_draft(screen), keys=keys, pace_s=pace_s, imitated=bool(keys)
         )
         interrupted = False
-        while (response := self._wait(showing)) is None:
-            interrupted = True
-            decision = self._wait(_Showing(self._confirm_stop, Draft()), guarded="stop")
-            if decision is not None and decision.value == "stop":
-                raise Stopped("escape")
-        if response.device == "key":
+        while not isinstance(outcome := self._wait(showing), Response):
+            if isinstance(outcome, Focus):
+                outcome = self._wait(_Showing(self._paused, Draft()))
+            if outcome == ESCAPE:
+                interrupted = True
+                decision = self._wait(_Showing(self._confirm_stop, Draft()), guarded="stop")
+                if isinstance(decision, Response) and decision.value == "stop":
+                    raise Stopped("escape")
+        if outcome.device == "key":
             self._display.hide_pointer()
-        return replace(response, interrupted=interrupted)
+        response = replace(outcome, interrupted=interrupted, lost_focus=self._lost_focus)
+        if screen.recorded:  # a loss during feedback is recorded with the next response
+            self._lost_focus = not self._focused
+        return response
 
-    def _wait(self, showing: _Showing, guarded: str | None = None) -> Response | None:
-        """The response, or None on Escape. A guarded option is locked until all is quiet."""
+    def _wait(self, showing: _Showing, guarded: str | None = None) -> Response | Event:
+        """The response, or what came between: Escape, or the focus going or coming back.
+
+        A guarded option is locked until all is quiet.
+        """
         display, screen = self._display, showing.screen
+        display.allow_input_method(isinstance(screen, Entry) and screen.free_text)
         drawn = showing.draft = replace(showing.draft, locked=guarded)
         frame = self._lay_out(showing)
         flip = last_flip = last_input = self.onset_s = display.show(frame)
@@ -122,17 +138,31 @@ class Window:
                     raise Stopped("closed")
                 exposed |= isinstance(event, Exposed)
                 if isinstance(event, Press | Click):
-                    last_input = when
-                if not showing.imitated and self._double_press.ignores(screen, flip, event, when):
+                    # Not every system says when the focus is back, but only then do these come.
+                    last_input, self._focused = when, True
+                outcome: Draft | Response | Event
+                if isinstance(event, Focus):
+                    self._focused = event.gained
+                    self._lost_focus |= not event.gained
+                    if not self.pauses or guarded or event.gained != (screen is self._paused):
+                        continue
+                    outcome = event
+                elif not showing.imitated and self._double_press.ignores(screen, flip, event, when):
                     continue
-                outcome = None if event == ESCAPE else react(screen, frame, showing.draft, event)
+                else:
+                    outcome = (
+                        event if event == ESCAPE else react(screen, frame, showing.draft, event)
+                    )
                 if isinstance(outcome, Draft):
                     showing.draft = outcome
                     continue
+                # This also keeps the click that brings the focus back from answering anything.
                 self._double_press.answered(screen, event, when)
                 self._carried = events[index + 1 :]
                 showing.shown_s = max(when, flip) - start
-                return None if outcome is None else replace(outcome, rt_s=showing.shown_s)
+                if isinstance(outcome, Response):
+                    return replace(outcome, rt_s=showing.shown_s)
+                return outcome
             self._check_stop()
             if display.now() - start >= _deadline_s(screen):
                 return Response(unsent=unsent(showing.draft))
@@ -158,7 +188,7 @@ class Window:
 
 
 def _not_answers(events: list[tuple[float, Event]]) -> list[tuple[float, Event]]:
-    return [(when, event) for when, event in events if event in (ESCAPE, Closed(), Exposed())]
+    return [(at, e) for at, e in events if e == ESCAPE or isinstance(e, Closed | Exposed | Focus)]
 
 
 def _deadline_s(screen: Screen) -> float:

@@ -79,7 +79,10 @@ def met(design):
     for manner in (flawless, blundering, dawdling, slow_at_transfer):
         script = Script(design, tuple(design.tasks), seed=1)
         screens += [screen for screen, _ in script.put_to(Scripted(manner).respond)]
-    return [replace(s, footer="", **{"hint": ""} if hasattr(s, "hint") else {}) for s in screens]
+    return [
+        replace(s, footer="", button="", **{"hint": ""} if hasattr(s, "hint") else {})
+        for s in screens
+    ]
 
 
 @pytest.mark.parametrize("name", DESIGNS)

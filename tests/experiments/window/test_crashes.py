@@ -20,13 +20,13 @@ RUN = [sys.executable, "-m", "baserate", "run", "casscells"]
 def test_each_way_of_ending_keeps_what_was_given_and_the_session_goes_on():
     [design] = load_study("casscells").conditions.values()
     screens = list(play(design, flawless))
-    steps = [
-        (["space"], signal.SIGTERM),
-        (["space"], signal.SIGINT),
-        (["9", "5", "Return"], "closed"),
-        (["6"], signal.SIGKILL),
-    ]
-    with Desk() as desk:
+    with Desk() as desk:  # which skips on Windows, where there is no SIGKILL
+        steps = [
+            (["space"], signal.SIGTERM),
+            (["space"], signal.SIGINT),
+            (["9", "5", "Return"], "closed"),
+            (["6"], signal.SIGKILL),
+        ]
 
         def see(screen, *keys):
             desk.wait_for_screen(picture(screen, desk.size_px))

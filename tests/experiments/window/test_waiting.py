@@ -1,13 +1,24 @@
 """The window's rules about time, on a scripted display with a clock of its own."""
 
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 from sample_screens import CONFIRM, ENTRY, FEEDBACK, PAGE, SCREENS, SLIDER, SMALL, TRIAL
 
 from baserate.experiments.screens import Blank, Response, Stopped
 from baserate.experiments.window import display, window
-from baserate.experiments.window.events import ESCAPE, Click, Closed, Erased, Exposed, Press, Typed
+from baserate.experiments.window.answers import BUTTON
+from baserate.experiments.window.events import (
+    ESCAPE,
+    Click,
+    Closed,
+    Erased,
+    Exposed,
+    Focus,
+    Press,
+    Typed,
+)
 from baserate.experiments.window.layout import lay_out
 from baserate.stimuli.errors import BaserateError
 
@@ -41,12 +52,15 @@ class ScriptedDisplay:
     def hide_pointer(self):
         pass
 
+    def allow_input_method(self, allowed):
+        self.composes = allowed
+
 
 @pytest.fixture
 def sit(monkeypatch):
     def sit(*script):
         scripted = ScriptedDisplay(script)
-        monkeypatch.setattr(window, "Display", lambda windowed: scripted)
+        monkeypatch.setattr(window, "Display", lambda windowed, monitor: scripted)
         return window.Window(CONFIRM).__enter__(), scripted
 
     return sit
@@ -234,3 +248,66 @@ def test_without_psychopy_the_error_names_the_remedy(monkeypatch):
     monkeypatch.setattr(display, "find_spec", lambda name: None)
     with pytest.raises(BaserateError, match=r"not installed.*3\.11"), window.Window(CONFIRM):
         pytest.fail("it opened")
+
+
+AWAY, BACK = Focus(gained=False), Focus(gained=True)
+
+
+def test_a_lost_focus_is_recorded_and_no_deadline_passes_meanwhile(sit):
+    person, _ = sit((0.516, AWAY), (14, BACK), (14.416, Press("4")), (15, Press("2")))
+    response = person.respond(replace(TRIAL, deadline_s=1))
+    assert response == Response("v4", pytest.approx(0.9, abs=0.002), "key", lost_focus=True)
+    assert not person.respond(TRIAL).lost_focus
+
+
+def test_the_click_that_brings_the_focus_back_answers_nothing(sit):
+    person, _ = sit((0.5, AWAY), (3, BACK), click(3.05, TRIAL, "v1"), click(4, TRIAL, "v5"))
+    assert person.respond(TRIAL).value == "v5"
+
+
+def test_what_was_typed_outlasts_a_lost_focus(sit):
+    person, _ = sit(*key(0.2, "1"), (0.5, AWAY), (3, BACK), *key(3.1, "5"), *key(4, "\r"))
+    assert person.respond(ENTRY).value == "15"
+
+
+def test_a_focus_lost_during_feedback_holds_it_and_marks_the_next_response(sit):
+    person, shown = sit((0.516, AWAY), (5, BACK), (7, Press("2")))
+    person.respond(replace(FEEDBACK, recorded=False, deadline_s=1))
+    assert shown.time == pytest.approx(5.516, abs=0.002)
+    assert person.respond(TRIAL).lost_focus
+
+
+def test_a_pause_ends_at_its_button_if_the_system_never_says_that_the_focus_is_back(sit):
+    paused = replace(CONFIRM, heading="", question="", options=CONFIRM.options[:1])
+    person, _ = sit((0.5, AWAY), click(3, paused, "continue"), (4, Press("2")), (5, Press("3")))
+    assert [person.respond(TRIAL).lost_focus for _ in range(2)] == [True, False]
+
+
+def test_escape_during_a_pause_can_end_the_session(sit):
+    person, _ = sit((0.5, AWAY), (2, ESCAPE), (4, Press("2")))
+    with pytest.raises(Stopped, match="escape"):
+        person.respond(TRIAL)
+
+
+def test_a_double_click_on_the_button_turns_one_page_and_swallows_no_typing(sit):
+    clicks = [click(at_s, PAGE, BUTTON) for at_s in (0.5, 0.7, 2)]
+    person, _ = sit(*clicks, *key(2.1, "1"), *key(2.2, "5"), click(3, ENTRY, BUTTON))
+    assert [person.respond(PAGE).rt_s > 1 for _ in range(2)] == [False, True]
+    assert person.respond(ENTRY) == Response("15", pytest.approx(1, abs=0.02), "mouse")
+
+
+@pytest.mark.parametrize("screen", [PAGE, TRIAL, ENTRY, replace(ENTRY, free_text=True)])
+def test_an_input_method_is_on_only_for_free_text(sit, screen):
+    person, shown = sit()
+    person.respond(replace(screen, deadline_s=0))
+    assert shown.composes == getattr(screen, "free_text", False)
+
+
+@pytest.mark.parametrize(("system", "advice"), [("win32", "driver"), ("darwin", "Terminal")])
+def test_a_window_that_cannot_open_gives_advice_for_its_system(monkeypatch, system, advice):
+    monkeypatch.setattr(display, "sys", Mock(platform=system))
+    monkeypatch.setattr(display, "find_spec", Mock())
+    monkeypatch.setattr(display, "_psychopy_window", Mock(side_effect=RuntimeError("no OpenGL")))
+    with pytest.raises(BaserateError, match=f"no OpenGL.*{advice}") as refusal:
+        display.Display(False, 1)
+    assert "Debian" not in str(refusal.value)
