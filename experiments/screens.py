@@ -48,9 +48,7 @@ class Screen:
     text: str = ""
     figure: Figure | None = None  # stands below the text
     footer: str = ""  # how to answer
-    button: str = (
-        ""  # the label of a button that takes the place of Space or Enter
-    )
+    button: str = ""  # the label of a button that takes the place of Space or Enter
     deadline_s: float | None = None  # then the screen ends by itself, with no value
 
 

@@ -45,3 +45,17 @@ jobs:
           libglu1-mesa libgl1-mesa-dri libfontconfig1 fonts-dejavu-core
       - run: python -m pip install --prefer-binary -e ".[test]"
       - run: python -m pytest -n 2
+
+  # Apart from the tests, since any new release of a dependency can make it fail.
+  wheels:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version-file: .python-version
+      - run: python -m pip install uv
+      - run: .ci/wheels

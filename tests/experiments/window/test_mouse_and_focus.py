@@ -91,7 +91,9 @@ def test_a_whole_session_needs_no_key_but_for_typing():
 
 
 def test_a_response_during_which_the_focus_was_lost_keeps_its_choice_and_loses_its_time():
-    quick = DIAGNOSIS.replace("pairs = 1", "pairs = 1\nblank_s = 0.6\nfeedback_s = 0.1\nerror_feedback_s = 0.1")
+    quick = DIAGNOSIS.replace(
+        "pairs = 1", "pairs = 1\nblank_s = 0.6\nfeedback_s = 0.1\nerror_feedback_s = 0.1"
+    )
     with Desk() as desk:
         program, design, script = start(desk, quick.replace("blocks = 2", "blocks = 1"))
         click(desk, participant_question(design, "P001"), BUTTON)
