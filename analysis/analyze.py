@@ -6,16 +6,16 @@ from pathlib import Path
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.pipeline import Analysis, analyse
 from baserate.analysis.readers.inputs import Source, Sources
-from baserate.analysis.readers.ledger import account_for_rows
-from baserate.analysis.readers.mapping_layers import MappingSource
-from baserate.analysis.readers.reading import read_datasets
+from baserate.analysis.readers.read import read_datasets
+from baserate.analysis.readers.tables.columns.mapping_layers import MappingSource
+from baserate.analysis.readers.tables.row_outcomes import account_for_rows
 from baserate.analysis.report.findings import findings
 from baserate.analysis.results import Results
-from baserate.analysis.scoring import to_be_coded
-from baserate.experiments.progress import working
-from baserate.stimuli.errors import BaserateError
+from baserate.analysis.word_problems.scoring import to_be_coded
 from baserate.stimuli.loading import StudySource
-from baserate.stimuli.typed import Unit
+from baserate.stimuli.parse_probability import Unit
+from baserate.support.errors import BaserateError
+from baserate.support.progress import working
 
 
 class AnalysisResults(Results):
@@ -45,7 +45,7 @@ class AnalysisResults(Results):
     @property
     def paragraphs(self) -> dict[str, str]:
         """For each study, its Method and Results in APA style, with their references."""
-        from baserate.analysis.report.paragraphs import as_text
+        from baserate.analysis.report.apa.paragraphs import as_text
 
         return {analysis.dataset.name: as_text(analysis) for analysis in self._analyses}
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from baserate.experiments.journal import Mode
-from baserate.experiments.remark import Remark
-from baserate.stimuli.diseases import Diagnosis
-from baserate.stimuli.plan import Plan
+from baserate.experiments.storage.journal import Mode
+from baserate.stimuli.analysis_plan import Plan
 from baserate.stimuli.study import Study
+from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
+from baserate.support.remark import Remark
 
 # `status` is complete, incomplete, non-learner or declined. `excluded` is the experimenter's own
 # reason, and `flags` what a reader should know of someone who still counts; both are "" for none.
@@ -25,7 +25,7 @@ RATES = ["prior", "hit_rate", "false_alarm_rate"]
 ANSWER_COLUMNS = ["participant", "condition", "problem", *RATES, "answer", "unit", "rt"]
 
 # In the order shown, within a participant. `phase` is training or transfer, `symptoms` is in the
-# spelling of `stimuli.codes.case_code`, `disease` and `response` are "" for none, `trial` counts
+# spelling of `role_codes.case_code`, `disease` and `response` are "" for none, `trial` counts
 # from 1 within a phase, and `block` is NaN where it is not known.
 TRIAL_COLUMNS = [
     "participant",

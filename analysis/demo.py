@@ -5,8 +5,8 @@ from pathlib import Path
 
 from baserate.analysis.analyze import analyze
 from baserate.analysis.results import Results
-from baserate.analysis.simulate import simulate
-from baserate.experiments.progress import working
+from baserate.analysis.simulation.simulate import simulate
+from baserate.support.progress import working
 
 # The learners are EXIT at its published parameters, whose effect takes about this many to show.
 PARTICIPANTS = {"casscells": 60, "medin-edelson": 150}

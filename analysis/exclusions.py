@@ -3,11 +3,11 @@
 import pandas as pd
 
 from baserate.analysis.dataset import Dataset
-from baserate.stimuli.diseases import Diagnosis
-from baserate.stimuli.errors import BaserateError
-from baserate.stimuli.exclusion_rules import conditions_with
-from baserate.stimuli.plan import USUAL_EXCLUSIONS, Exclusion, Plan
+from baserate.stimuli.analysis_plan import USUAL_EXCLUSIONS, Exclusion, Plan
+from baserate.stimuli.checks.exclusion_rules import conditions_with
 from baserate.stimuli.study import NO_CONDITION
+from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
+from baserate.support.errors import BaserateError
 
 # A table has no mark for a session's end. Some labs drop timeouts, so a few may be missing.
 COMPLETE_ENOUGH = 0.9

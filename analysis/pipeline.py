@@ -6,24 +6,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from baserate.analysis import learning, measures, problems
-from baserate.analysis.accounts import best_accounts
-from baserate.analysis.caveats import with_caveats
-from baserate.analysis.comparison import beside_published
+from baserate.analysis.claims import measures
+from baserate.analysis.claims.caveats import with_caveats
+from baserate.analysis.claims.guessing import Guessing, guessing_in_diagnoses
+from baserate.analysis.claims.hypotheses import hypotheses
+from baserate.analysis.claims.losses import LossCheck, count_losses
+from baserate.analysis.claims.published_comparison import beside_published
+from baserate.analysis.claims.published_effects import with_published
+from baserate.analysis.claims.verdicts import run_tests
 from baserate.analysis.dataset import RATES, Dataset
+from baserate.analysis.diagnosis import learning
+from baserate.analysis.diagnosis.structure import Structure, find_structure
+from baserate.analysis.diagnosis.transfer import analyse_transfer
 from baserate.analysis.exclusions import apply_exclusions, rules_in_force, with_status
-from baserate.analysis.guessing import Guessing, guessing_in_diagnoses
-from baserate.analysis.hypotheses import hypotheses
-from baserate.analysis.losses import LossCheck, count_losses
-from baserate.analysis.neglect import assess_neglect
-from baserate.analysis.published_effects import with_published
-from baserate.analysis.scoring import score_answers
-from baserate.analysis.structure import Structure, find_structure
-from baserate.analysis.transfer import analyse_transfer
-from baserate.analysis.verdicts import run_tests
-from baserate.analysis.weights import fit_weights
-from baserate.experiments.progress import working
-from baserate.stimuli.plan import Exclusion, Measure, Plan
+from baserate.analysis.word_problems import summaries
+from baserate.analysis.word_problems.classification import best_accounts
+from baserate.analysis.word_problems.neglect import assess_neglect
+from baserate.analysis.word_problems.scoring import score_answers
+from baserate.analysis.word_problems.weights import fit_weights
+from baserate.stimuli.analysis_plan import Exclusion, Measure, Plan
+from baserate.support.progress import working
 
 Tables = dict[str, pd.DataFrame]
 # What each result of the test against one half means, where only the base rate can decide.
@@ -187,18 +189,18 @@ def _in_study_order(dataset: Dataset, answers: pd.DataFrame) -> pd.DataFrame:
 
 def _word_problems(answers: pd.DataFrame, plan: Plan) -> Tables:
     tables = {
-        "problems": problems.summarise_problems(answers, ["condition", "problem"], plan.alpha),
-        "accuracy": problems.summarise_conditions(answers, plan.alpha),
-        "tolerance": problems.tolerance_curve(answers, plan.alpha),
-        "strategies": problems.count_strategies(answers, plan.tolerance),
+        "problems": summaries.summarise_problems(answers, ["condition", "problem"], plan.alpha),
+        "accuracy": summaries.summarise_conditions(answers, plan.alpha),
+        "tolerance": summaries.tolerance_curve(answers, plan.alpha),
+        "strategies": summaries.count_strategies(answers, plan.tolerance),
         "accounts": best_accounts(answers, plan.tolerance),
     }
     versions = tables["problems"].drop_duplicates(["problem", *RATES])
     if len(tables["accuracy"]) > 1 and versions["problem"].is_unique:
-        tables["problems_pooled"] = problems.summarise_problems(answers, ["problem"], plan.alpha)
+        tables["problems_pooled"] = summaries.summarise_problems(answers, ["problem"], plan.alpha)
     if "seen_before" in answers and len(asked := answers[answers["seen_before"] != ""]):
         groups = ["condition", "problem", "seen_before"]
-        tables["seen_before"] = problems.summarise_problems(asked, groups, plan.alpha)
+        tables["seen_before"] = summaries.summarise_problems(asked, groups, plan.alpha)
     tables["weights"], tables["person_weights"] = fit_weights(answers, plan.alpha, plan.clip)
     return tables
 

@@ -6,20 +6,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from baserate.analysis.csv_files import write_csv
 from baserate.analysis.dataset import Dataset
+from baserate.analysis.diagnosis.structure import find_structure
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.registry import ModelSource, find_model
 from baserate.analysis.models.world import Encoding
-from baserate.analysis.output import write_csv
 from baserate.analysis.readers.inputs import Source, Sources
-from baserate.analysis.readers.mapping_layers import MappingSource
-from baserate.analysis.readers.reading import read_datasets
-from baserate.analysis.structure import find_structure
-from baserate.experiments.progress import working
-from baserate.experiments.staging import staged
-from baserate.stimuli.errors import BaserateError
+from baserate.analysis.readers.read import read_datasets
+from baserate.analysis.readers.tables.columns.mapping_layers import MappingSource
 from baserate.stimuli.loading import StudySource
-from baserate.stimuli.typed import Unit
+from baserate.stimuli.parse_probability import Unit
+from baserate.support.errors import BaserateError
+from baserate.support.output_folder import output_folder
+from baserate.support.progress import working
 
 
 @working("Predicting")
@@ -59,7 +59,7 @@ def predict(
         if file.is_dir():
             raise BaserateError(f"{file} is a folder. Name a file, such as {file / 'p.csv'}.")
         inputs = [path for dataset in everything for path in dataset.files]
-        with staged(file.parent, f"predict-{file.name}", protect=inputs) as stage:
+        with output_folder(file.parent, f"predict-{file.name}", protect=inputs) as stage:
             write_csv(table, stage / file.name)
     notes = [note for dataset in datasets for note in (*dataset.warnings, *dataset.notes)]
     table.attrs["notes"] = list(dict.fromkeys([*remarks, *notes]))

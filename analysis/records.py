@@ -5,17 +5,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from baserate.analysis.readers.sessions import sessions_in
-from baserate.experiments import notes
-from baserate.experiments.archive import Archive, loss_of
-from baserate.experiments.enrolment import store_decisions
-from baserate.experiments.erasure import Erasure, erase, plan_erasure, refuse_if_running
-from baserate.experiments.file_search import is_zip
-from baserate.experiments.ids import checked_id, id_key
-from baserate.experiments.journal import SUFFIX, session_name
-from baserate.experiments.traces import Trace
-from baserate.stimuli.errors import BaserateError, suggest
+from baserate.analysis.readers.sessions.find import sessions_in
+from baserate.experiments.storage import notes
+from baserate.experiments.storage.enrolment import store_decisions
+from baserate.experiments.storage.file_search import is_zip
+from baserate.experiments.storage.find_sessions import Archive, loss_of
+from baserate.experiments.storage.ids import checked_id, id_key
+from baserate.experiments.storage.journal import SUFFIX, session_name
+from baserate.experiments.storage.session_files import Trace
+from baserate.experiments.storage.withdrawal import Erasure, erase, plan_erasure, refuse_if_running
 from baserate.stimuli.loading import study_name
+from baserate.support.errors import BaserateError, suggest
 
 MAX_NOTE = 2_000
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from baserate.analysis.csv_files import mark_private, write_tables
 from baserate.analysis.dataset import Dataset
-from baserate.analysis.output import mark_private, write_tables
-from baserate.experiments.journal import Mode
-from baserate.experiments.progress import working
-from baserate.experiments.remark import Remark
-from baserate.experiments.staging import staged
+from baserate.experiments.storage.journal import Mode
+from baserate.support.output_folder import output_folder
+from baserate.support.progress import working
+from baserate.support.remark import Remark
 
 MODE_WARNINGS = {
     "simulated": "SIMULATED DATA: no person gave these responses.",
@@ -88,7 +88,7 @@ class Results(Mapping[str, pd.DataFrame]):
     def save(self, out: str | Path) -> Path:
         """Write `report.html`, `tables/` and `figures/`, and return the report's path."""
         folder = Path(out).expanduser()
-        with staged(folder, self._command, self._sources, shared=_NAMED_FIGURES) as stage:
+        with output_folder(folder, self._command, self._sources, shared=_NAMED_FIGURES) as stage:
             write_tables(self._tables, stage / "tables")
             if self._private:
                 mark_private(stage / "tables")

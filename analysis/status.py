@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, Self
 import pandas as pd
 
 from baserate.analysis.readers.inputs import account_for_files
-from baserate.analysis.readers.sessions import sessions_in
-from baserate.experiments.archive import Archive, loss_of, version_labels
-from baserate.experiments.folder import is_running
-from baserate.experiments.journal import Journal
-from baserate.experiments.notes import exclusion, remarks
-from baserate.experiments.progress import working
-from baserate.experiments.traces import Stored
+from baserate.analysis.readers.sessions.find import sessions_in
+from baserate.experiments.storage.find_sessions import Archive, loss_of, version_labels
+from baserate.experiments.storage.folder import is_running
+from baserate.experiments.storage.journal import Journal
+from baserate.experiments.storage.notes import exclusion, remarks
+from baserate.experiments.storage.session_files import Stored
+from baserate.support.progress import working
 
 STATES = ["complete", "running", "abandoned", "non-learner", "declined"]
 MAX_NAMED = 60

@@ -13,28 +13,28 @@ from typing import TYPE_CHECKING
 if not Path(__file__).with_name("stimuli").is_dir():
     __path__.append(str(Path(__file__).parents[1]))
 
-from baserate.stimuli.errors import BaserateError
+from baserate.support.errors import BaserateError
 
 if TYPE_CHECKING:
-    from baserate.analysis import probability as probability
     from baserate.analysis.analyze import analyze as analyze
-    from baserate.analysis.check import check as check
+    from baserate.analysis.bayes import probability as probability
+    from baserate.analysis.bayes.posterior import posterior as posterior
+    from baserate.analysis.check.check import check as check
     from baserate.analysis.demo import demo as demo
     from baserate.analysis.export.export import export as export
     from baserate.analysis.fitting.fit import fit as fit
     from baserate.analysis.fitting.recover import recover as recover
-    from baserate.analysis.posterior import posterior as posterior
     from baserate.analysis.power.power import power as power
     from baserate.analysis.predict import predict as predict
     from baserate.analysis.records import exclude as exclude
     from baserate.analysis.records import note as note
     from baserate.analysis.records import withdraw as withdraw
-    from baserate.analysis.simulate import simulate as simulate
+    from baserate.analysis.simulation.simulate import simulate as simulate
     from baserate.analysis.status import status as status
-    from baserate.experiments.preview import preview as preview
-    from baserate.library import studies as studies
-    from baserate.running import run as run
-    from baserate.stimuli.new import new as new
+    from baserate.experiments.window.preview import preview as preview
+    from baserate.list_studies import studies as studies
+    from baserate.run_session import run as run
+    from baserate.stimuli.template import new as new
 
     __version__: str
 
@@ -44,17 +44,17 @@ _HOMES = {
     "export": "analysis.export.export",
     "fit": "analysis.fitting.fit",
     "recover": "analysis.fitting.recover",
-    "posterior": "analysis.posterior",
+    "posterior": "analysis.bayes.posterior",
     "power": "analysis.power.power",
     "predict": "analysis.predict",
-    "probability": "analysis.probability",
-    "run": "running",
-    "simulate": "analysis.simulate",
-    "studies": "library",
-    "check": "analysis.check",
+    "probability": "analysis.bayes.probability",
+    "run": "run_session",
+    "simulate": "analysis.simulation.simulate",
+    "studies": "list_studies",
+    "check": "analysis.check.check",
     "status": "analysis.status",
-    "preview": "experiments.preview",
-    "new": "stimuli.new",
+    "preview": "experiments.window.preview",
+    "new": "stimuli.template",
     "note": "analysis.records",
     "exclude": "analysis.records",
     "withdraw": "analysis.records",

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
-from baserate.stimuli.errors import BaserateError
+from baserate.support.errors import BaserateError
 
 # NumPy's numbers and other libraries' paths do as well as Python's own.
 _ALSO_ACCEPTED: dict[type, type] = {int: Integral, float: Real, Path: PathLike}

@@ -25,7 +25,7 @@ from baserate.commands import (
     studies,
 )
 from baserate.console import print_symbols_plainly
-from baserate.stimuli.errors import BaserateError, EndedEarly
+from baserate.support.errors import BaserateError, EndedEarly
 
 INTERRUPTED = 130  # what Typer exits with on Ctrl-C
 

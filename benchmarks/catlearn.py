@@ -25,15 +25,15 @@ import numpy as np
 import pandas as pd
 
 import baserate
-from baserate.analysis.fitting.table import fit_table
+from baserate.analysis.diagnosis.probes import read_probe
+from baserate.analysis.diagnosis.structure import find_structure
+from baserate.analysis.fitting.table_fit import fit_table
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.registry import find_model
 from baserate.analysis.models.world import Encoding, Runs
-from baserate.analysis.probes import read_probe
-from baserate.analysis.structure import find_structure
 from baserate.stimuli.loading import load_study
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "helpers"))
 from one_model import fit_participants
 
 EXIT = "exit-catlearn"

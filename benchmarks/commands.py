@@ -33,7 +33,7 @@ READ_CSV = """
 import pandas, pathlib
 pandas.concat(map(pandas.read_csv, sorted(pathlib.Path({data!r}).rglob("*.csv"))))
 """
-READER = "from baserate.analysis.readers.reading import read_datasets"
+READER = "from baserate.analysis.readers.read import read_datasets"
 LOAD = "read_datasets({data!r})"
 
 

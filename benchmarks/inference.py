@@ -59,7 +59,10 @@ def near_the_floor() -> None:
 
 
 def main() -> None:
-    sys.path[:0] = [str(TESTS), str(TESTS / "analysis")]
+    sys.path[:0] = [
+        str(TESTS / "helpers"),
+        *(str(TESTS / "analysis" / part) for part in ("stats", "claims")),
+    ]
     if "floor" in sys.argv:
         near_the_floor()
         return

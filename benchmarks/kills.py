@@ -17,16 +17,16 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "helpers"))
 
 from desk import Desk
 from stand_in import STUDY, StandIn, fingerprint, kill_at_random, start, substance, visit
 
-from baserate.experiments.journal import Journal, read_journal
-from baserate.experiments.rehearsal import flawless
 from baserate.experiments.screens import Choice, Entry, Screen
-from baserate.experiments.steps import page
-from baserate.experiments.window.picture import picture
+from baserate.experiments.session.dry_run import always_correct
+from baserate.experiments.storage.journal import Journal, read_journal
+from baserate.experiments.tasks.instructions import page
+from baserate.experiments.window.drawing.picture import picture
 
 # Short feedback, and no patient twice running, so that each screen can be told by its picture.
 WINDOW_STUDY = STUDY.replace(
@@ -80,7 +80,7 @@ def without_window(kills: int, rng: Random, data: Path) -> Tally:
 
 def typist(screen: Screen) -> str | None:
     if isinstance(screen, Choice):
-        return flawless(screen)
+        return always_correct(screen)
     return "30" if isinstance(screen, Entry) else None
 
 

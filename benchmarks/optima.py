@@ -11,16 +11,16 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import differential_evolution
 
-from baserate.analysis.fitting.choices import Choices
+from baserate.analysis.diagnosis.structure import find_structure
 from baserate.analysis.fitting.likelihood import log_likelihood
 from baserate.analysis.fitting.participants import encode
 from baserate.analysis.fitting.search import THOROUGH_STARTS
 from baserate.analysis.fitting.space import Space
+from baserate.analysis.fitting.trial_arrays import Choices
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.registry import bundled_models
-from baserate.analysis.structure import find_structure
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "helpers"))
 from one_model import fit_participants
 
 SAMPLE = slice(4, None, 9)

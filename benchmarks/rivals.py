@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 
 import baserate
-from baserate.stimuli.library import bundled_studies
+from baserate.stimuli.bundled import bundled_studies
 from baserate.stimuli.loading import load_study
 
-TESTS = Path(__file__).resolve().parents[1] / "tests"
+HELPERS = Path(__file__).resolve().parents[1] / "tests" / "helpers"
 
 
 def main(people: int = 20, cohorts: int = 20) -> None:
-    sys.path.insert(0, str(TESTS))
+    sys.path.insert(0, str(HELPERS))
     from rival_cohorts import GUESSERS, NEGLECTERS, OTHER_RIVALS, answers_to
 
     kinds = GUESSERS | OTHER_RIVALS | NEGLECTERS

@@ -5,7 +5,7 @@ from typing import Any
 from pacing import pace
 
 from baserate.cli import main
-from baserate.experiments import visit
+from baserate.experiments.window import run
 from baserate.experiments.window.window import Window
 
 
@@ -17,5 +17,5 @@ class Watched(Window):
         return self
 
 
-vars(visit)["Window"] = Watched
+vars(run)["Window"] = Watched
 main()

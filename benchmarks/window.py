@@ -20,11 +20,11 @@ from statistics import median, quantiles
 from uuid import uuid4
 
 HERE = Path(__file__).resolve().parent
-sys.path.insert(0, str(HERE.parent / "tests"))
+sys.path.insert(0, str(HERE.parent / "tests" / "helpers"))
 
 from desk import Desk, as_plain_user  # noqa: E402
 
-from baserate.experiments.window.double_press import FASTEST_CHOICE_S, PAUSE_S  # noqa: E402
+from baserate.experiments.window.input.double_press import FASTEST_CHOICE_S, PAUSE_S  # noqa: E402
 from baserate.stimuli.loading import study_path  # noqa: E402
 
 KEYS, STARTS, TRIALS = 150, 7, 2000

@@ -9,19 +9,24 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from baserate.stimuli.authoring import check_claims, check_keys, check_sentences
-from baserate.stimuli.defaults import shared_populations, with_defaults
-from baserate.stimuli.errors import BaserateError, suggest
-from baserate.stimuli.exclusion_rules import refuse_idle_rules
-from baserate.stimuli.library import STUDIES, VERSIONS_IN_0_2, bundled_studies
-from baserate.stimuli.mistakes import Place, explain, explain_syntax
-from baserate.stimuli.problems import Problem
-from baserate.stimuli.readiness import Keys, refuse_stale_text, refuse_unasked, refuse_undisplayable
-from baserate.stimuli.schema import MAX_CONDITIONS, MAX_FILE_BYTES, Misfit, refuse_unknown
+from baserate.stimuli.bundled import STUDIES, VERSIONS_IN_0_2, bundled_studies
+from baserate.stimuli.checks.authoring import check_claims, check_keys, check_sentences
+from baserate.stimuli.checks.exclusion_rules import refuse_idle_rules
+from baserate.stimuli.checks.readiness import (
+    Keys,
+    refuse_stale_text,
+    refuse_unasked,
+    refuse_undisplayable,
+)
+from baserate.stimuli.schema import MAX_CONDITIONS, MAX_FILE_BYTES, SchemaError, refuse_unknown
 from baserate.stimuli.study import NO_CONDITION, About, Design, Study
-from baserate.stimuli.textfile import decode_file, read_text
+from baserate.stimuli.tasks.word_problems.defaults import shared_populations, with_defaults
+from baserate.stimuli.tasks.word_problems.settings import Problem
+from baserate.stimuli.toml_errors import Place, explain, explain_syntax
 from baserate.stimuli.version import AROUND_THE_DESIGN
 from baserate.stimuli.wording import stock_text, stock_wording
+from baserate.support.errors import BaserateError, suggest
+from baserate.support.textfile import decode_file, read_text
 
 StudySource = str | Path | Study
 Settings = dict[str, Any]
@@ -113,7 +118,7 @@ def _load(name: str | Path, language: str | None, *, to_run: bool) -> Study:
         study = _resolve(settings, path, language, within)
         if to_run:
             _refuse_unready(study, within)
-    except (ValidationError, Misfit) as error:
+    except (ValidationError, SchemaError) as error:
         raise explain(path, source, error, within) from None
     return study
 
@@ -154,7 +159,7 @@ def _resolve(settings: Settings, path: Path, language: str | None, within: list[
 
     conditions = _tables(settings, "conditions") or {NO_CONDITION: {}}
     if len(conditions) > MAX_CONDITIONS:
-        raise Misfit(f"a study can have at most {MAX_CONDITIONS} conditions.", "conditions")
+        raise SchemaError(f"a study can have at most {MAX_CONDITIONS} conditions.", "conditions")
     about = {key: settings.pop(key) for key in About.model_fields if key in settings}
     shared = merged(stock_wording(language.partition("-")[0]), settings)
     designs = {}
@@ -179,7 +184,7 @@ def _design(settings: Settings, path: Path, language: str) -> Design:
         settings["names"] = {"symptoms": (), "diseases": ()} | settings["names"]
     if isinstance(settings.get("font"), str) and settings["font"] != Path(settings["font"]).name:
         # A journal holds the whole study, and must hold no path from this computer.
-        raise Misfit(
+        raise SchemaError(
             f"give only the font file's name, and put the file beside {path.name}.", "font"
         )
     design = Design.model_validate(settings)
@@ -189,7 +194,7 @@ def _design(settings: Settings, path: Path, language: str) -> Design:
         text=given | {k: v for k, v in stock_text(language).items() if k not in given}
     )
     if missing := _missing_sentences(design, given):
-        raise Misfit(
+        raise SchemaError(
             f"no stock words ship for '{language}', so give those that this study shows. "
             "Missing: "
             f"{', '.join(missing)}. `baserate new` writes them out to translate.",
@@ -215,14 +220,14 @@ def _refuse_unknown_tasks(shared: Settings, overrides: Settings) -> None:
     if isinstance(known, dict) and isinstance(changed, dict):
         for name, task in changed.items():
             if name not in known and not (isinstance(task, dict) and "kind" in task):
-                raise Misfit(f"there is no such task. {suggest(name, known)}", "tasks", name)
+                raise SchemaError(f"there is no such task. {suggest(name, known)}", "tasks", name)
 
 
 def _tables(settings: Settings, key: str) -> dict[str, Settings]:
     """Take out a table of tables, such as the conditions."""
     tables = settings.pop(key, {})
     if not isinstance(tables, dict) or not all(isinstance(t, dict) for t in tables.values()):
-        raise Misfit(f"write each as a table of its own: [{key}.name].", key)
+        raise SchemaError(f"write each as a table of its own: [{key}.name].", key)
     return tables
 
 
@@ -261,4 +266,6 @@ def _refuse_untranslated(settings: Settings, translation: Settings, language: st
     translated = set(_leaves(translation))
     for leaf in _leaves(settings):
         if _WORDED.search(".".join(map(str, leaf))) and leaf not in translated:
-            raise Misfit(f"this has no translation. Give it under [languages.{language}].", *leaf)
+            raise SchemaError(
+                f"this has no translation. Give it under [languages.{language}].", *leaf
+            )

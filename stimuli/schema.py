@@ -17,8 +17,8 @@ from pydantic import (
     model_validator,
 )
 
-from baserate.stimuli.errors import suggest
-from baserate.stimuli.typed import read_probability
+from baserate.stimuli.parse_probability import read_probability
+from baserate.support.errors import suggest
 
 MAX_FILE_BYTES = 1_000_000
 MAX_CONDITIONS = 50
@@ -32,7 +32,7 @@ MAX_TEXT = 5_000
 NAME_PATTERN = r"[^\W_][\w-]{0,39}"
 
 
-class Misfit(ValueError):
+class SchemaError(ValueError):
     """A setting that cannot be right. `place` leads to it from the table being checked."""
 
     def __init__(self, message: str, *place: str | int) -> None:
@@ -45,8 +45,8 @@ def inside(*place: str | int) -> Iterator[None]:
     """Any misfit within lies this much further down."""
     try:
         yield
-    except Misfit as misfit:
-        raise Misfit(str(misfit), *place, *misfit.place) from None
+    except SchemaError as misfit:
+        raise SchemaError(str(misfit), *place, *misfit.place) from None
 
 
 class Table(BaseModel):
@@ -73,12 +73,12 @@ class Table(BaseModel):
 def refuse_unknown(keys: Iterable[str], known: Iterable[str], *place: str) -> None:
     for key in keys:
         if key not in known:
-            raise Misfit(f"there is no such setting. {suggest(key, known)}", *place, key)
+            raise SchemaError(f"there is no such setting. {suggest(key, known)}", *place, key)
 
 
 def _name(name: str) -> str:
     if not re.fullmatch(NAME_PATTERN, name):
-        raise Misfit(f"'{name}' cannot be a name. Use up to 40 letters, digits, - and _.")
+        raise SchemaError(f"'{name}' cannot be a name. Use up to 40 letters, digits, - and _.")
     return name
 
 

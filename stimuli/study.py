@@ -6,16 +6,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from baserate.stimuli.diseases import Diagnosis
-from baserate.stimuli.errors import BaserateError, suggest
-from baserate.stimuli.plan import Claim, Plan
-from baserate.stimuli.problems import Questionnaire, Rates
-from baserate.stimuli.published import Published
-from baserate.stimuli.questions import Consent, Demographic
-from baserate.stimuli.schema import MAX_TASKS, Misfit, Name, Table, Text
-from baserate.stimuli.typed import Unit
+from baserate.stimuli.analysis_plan import Claim, Plan
+from baserate.stimuli.parse_probability import Unit
+from baserate.stimuli.published_results import Published
+from baserate.stimuli.schema import MAX_TASKS, Name, SchemaError, Table, Text
+from baserate.stimuli.tasks.base import Consent, Demographic
+from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
+from baserate.stimuli.tasks.word_problems.settings import Rates, WordProblems
 from baserate.stimuli.version import design_version, short_hash
 from baserate.stimuli.wording import fill, stock_text
+from baserate.support.errors import BaserateError, suggest
 
 NO_CONDITION = "all"
 
@@ -32,14 +32,14 @@ class Names(Table):
             folded = [name.casefold() for name in names]
             for number, name in enumerate(folded):
                 if not name or name in folded[:number]:
-                    raise Misfit(f"'{names[number]}' is empty or listed twice.", pool, number)
+                    raise SchemaError(f"'{names[number]}' is empty or listed twice.", pool, number)
         return self
 
 
 class Design(Table):
     """All that a participant in one condition meets."""
 
-    tasks: dict[Name, Annotated[Questionnaire | Diagnosis, Field(discriminator="kind")]] = Field(
+    tasks: dict[Name, Annotated[WordProblems | Diagnosis, Field(discriminator="kind")]] = Field(
         min_length=1, max_length=MAX_TASKS
     )
     task_order: Literal["fixed", "counterbalanced"] = "fixed"
@@ -57,13 +57,13 @@ class Design(Table):
         return {name: task for name, task in self.tasks.items() if isinstance(task, Diagnosis)}
 
     @property
-    def questionnaires(self) -> dict[str, Questionnaire]:
-        return {name: task for name, task in self.tasks.items() if isinstance(task, Questionnaire)}
+    def word_problem_tasks(self) -> dict[str, WordProblems]:
+        return {name: task for name, task in self.tasks.items() if isinstance(task, WordProblems)}
 
     @property
     def problem_rates(self) -> dict[str, Rates]:
         """Of every word problem, and of every rating at the end of a diagnosis task."""
-        tasks = self.questionnaires.values()
+        tasks = self.word_problem_tasks.values()
         return {name: problem.rates for task in tasks for name, problem in task.posed.items()} | {
             symptom: task.symptom_rates(symptom, task.ratings.disease)
             for task in self.diagnoses.values()
@@ -84,7 +84,7 @@ class Design(Table):
         for pool, names in self.names:
             needed = sum(len(getattr(task, pool)) for task in self.diagnoses.values())
             if len(names) < needed:
-                raise Misfit(
+                raise SchemaError(
                     f"the tasks have {needed} {pool}, but there are only {len(names)} names. "
                     f"List at least {needed} as `{pool}` under [names].",
                     *("names", pool),
@@ -92,9 +92,9 @@ class Design(Table):
         posed: set[str] = set()
         for name, task in self.tasks.items():
             rated = task.ratings.symptoms if isinstance(task, Diagnosis) and task.ratings else ()
-            problems = {*task.problems} if isinstance(task, Questionnaire) else {*rated}
+            problems = {*task.problems} if isinstance(task, WordProblems) else {*rated}
             for problem in posed & problems:
-                raise Misfit(
+                raise SchemaError(
                     f"another task also asks about '{problem}'. Rename one.", "tasks", name
                 )
             posed |= problems
@@ -126,7 +126,9 @@ class Study(About):
     @model_validator(mode="after")
     def _claims_name_conditions(self) -> Self:
         if len({name.casefold() for name in self.conditions}) < len(self.conditions):
-            raise Misfit("two conditions differ only in letter case. Rename one.", "conditions")
+            raise SchemaError(
+                "two conditions differ only in letter case. Rename one.", "conditions"
+            )
         named = [
             ("claims", n, key, getattr(claim, key))
             for n, claim in enumerate(self.claims)
@@ -138,10 +140,12 @@ class Study(About):
         for table, number, key, name in named:
             if name and name.partition("/")[0] not in self.conditions:
                 cause = f"there is no condition '{name}'. {suggest(name, self.conditions)}"
-                raise Misfit(cause, table, number, key)
+                raise SchemaError(cause, table, number, key)
         for number, claim in enumerate(self.claims):
             if claim.versus and claim.condition in (None, claim.versus):
-                raise Misfit("name the other `condition` to compare.", "claims", number, "versus")
+                raise SchemaError(
+                    "name the other `condition` to compare.", "claims", number, "versus"
+                )
         return self
 
     def design(self, condition: str) -> Design:
@@ -177,7 +181,7 @@ class Study(About):
     def unit(self) -> Unit | None:
         """The unit of typed answers, if the study has exactly one."""
         designs = self.conditions.values()
-        units = {task.unit for design in designs for task in design.questionnaires.values()}
+        units = {task.unit for design in designs for task in design.word_problem_tasks.values()}
         return units.pop() if len(units) == 1 else None
 
     @cached_property

@@ -15,11 +15,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from baserate.stimuli.diseases import Diagnosis
-from baserate.stimuli.instructions import task_instructions, transfer_instructions
-from baserate.stimuli.narration import Narrator, groups, problem_words
-from baserate.stimuli.problems import Problem, Questionnaire
-from baserate.stimuli.questions import Task
+from baserate.stimuli.tasks.base import Task
+from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
+from baserate.stimuli.tasks.instructions import task_instructions, transfer_instructions
+from baserate.stimuli.tasks.word_problems.narration import Narrator, groups, problem_words
+from baserate.stimuli.tasks.word_problems.settings import Problem, WordProblems
 
 if TYPE_CHECKING:
     from baserate.stimuli.study import Design
@@ -94,7 +94,7 @@ def _answer(text: Sentences, answer: str | None, unit: str) -> Met:
         yield from _words(text, "out_of" if answer == "ratio" else f"unit_{unit}")
 
 
-def _questionnaire(text: Sentences, task: Questionnaire) -> Met:
+def _questionnaire(text: Sentences, task: WordProblems) -> Met:
     several = len(task.problems) > 1
     shuffled = several and task.order == "shuffled"
     yield "shuffled", shuffled

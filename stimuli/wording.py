@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from baserate.stimuli.errors import suggest
-from baserate.stimuli.schema import Misfit
+from baserate.stimuli.schema import SchemaError
+from baserate.support.errors import suggest
 
 WORDINGS = Path(__file__).with_name("wordings")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -39,4 +39,4 @@ def placeholders(template: str) -> list[str]:
 def refuse_unknown_placeholders(template: str, known: Collection[str], *place: str | int) -> None:
     for name in placeholders(template):
         if name not in known:
-            raise Misfit(f"{{{name}}} is no placeholder here. {suggest(name, known)}", *place)
+            raise SchemaError(f"{{{name}}} is no placeholder here. {suggest(name, known)}", *place)

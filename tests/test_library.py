@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 import baserate
-from baserate.analysis.observers import fixed_noise
-from baserate.analysis.structure import Structure
-from baserate.stimuli.library import bundled_studies
+from baserate.analysis.diagnosis.ideal_observers import fixed_noise
+from baserate.analysis.diagnosis.structure import Structure
+from baserate.stimuli.bundled import bundled_studies
 from baserate.stimuli.loading import load_study
 
 every_study = pytest.mark.parametrize("name", bundled_studies())

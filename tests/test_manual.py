@@ -6,19 +6,18 @@ The import page, the study files and the example model are run by tests of their
 import re
 import secrets
 import shlex
-from pathlib import Path
 from random import Random
 
 import pandas as pd
 import pytest
+from checkout import ROOT
 from stand_in import StandIn, visit
 from typer.testing import CliRunner
 
 import baserate
 from baserate.cli import app
-from baserate.experiments.rehearsal import flawless
+from baserate.experiments.session.dry_run import always_correct
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 OWN_TESTS = {"import.md", "measured.md"}  # the benchmarks' commands need other labs' data
 # Smaller than the manual's, to keep the tests quick.
@@ -46,14 +45,14 @@ def examples(page):
 def lab(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for seed in range(3):
-        visit("dome-wills-2025", f"p{seed}", StandIn(flawless), seed=seed)
+        visit("dome-wills-2025", f"p{seed}", StandIn(always_correct), seed=seed)
     with pytest.raises(baserate.BaserateError, match="stopped"):
         visit("casscells", "left", StandIn(patience=2))
     baserate.analyze("data/dome-wills-2025").trials.to_csv("trials.csv", index=False)
     pd.DataFrame({"probe": ["I", "PC+PR"], "C": [0.7, 0.3], "R": [0.3, 0.7]}).to_csv(
         "table.csv", index=False
     )
-    monkeypatch.setattr("baserate.experiments.visit.Window", StandIn(flawless))
+    monkeypatch.setattr("baserate.experiments.window.run.Window", StandIn(always_correct))
     monkeypatch.setattr(secrets, "randbits", Random(0).getrandbits)  # the seeds that are drawn
 
 

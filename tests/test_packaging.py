@@ -16,10 +16,11 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from checkout import ROOT
 from desk import Desk
 from systems import UNDER_WINE
 
-CHECKOUT = Path(__file__).resolve().parents[1]
+CHECKOUT = ROOT
 LAYERS = ("analysis", "experiments", "stimuli")
 ROOT_FILES = ("pyproject.toml", "MANIFEST.in", "README.md", ".gitignore", ".gitattributes")
 SESSIONS = ("data/casscells/P001.jsonl", "data/P001.csv", "experiments/data/casscells/P001.jsonl")

@@ -15,7 +15,7 @@ from made_up import answers
 
 import baserate
 from baserate import cli
-from baserate.experiments.folder import Folder
+from baserate.experiments.storage.folder import Folder
 
 
 def test_an_unwritable_folder_is_refused_without_tempfiles_endless_retries(tmp_path, monkeypatch):

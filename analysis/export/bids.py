@@ -11,17 +11,17 @@ from typing import Any
 
 import pandas as pd
 
-from baserate.analysis.codebook import Column, codebook
+from baserate.analysis.csv_files import inert
 from baserate.analysis.dataset import Dataset
+from baserate.analysis.export.codebook import Column, codebook
 from baserate.analysis.export.tidy import definitions, tidy_tables
-from baserate.analysis.output import inert
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.readers.own_exports import BIDS_DESCRIPTION
+from baserate.analysis.privacy.shareable import ONLY_COUNTED, shareable_analyses, shareable_remarks
+from baserate.analysis.readers.sessions.exports import BIDS_DESCRIPTION
 from baserate.analysis.results import MODE_WARNINGS
-from baserate.analysis.sharing import ONLY_COUNTED, shareable_analyses, shareable_remarks
-from baserate.experiments.progress import progress
-from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.study import Study
+from baserate.support.errors import BaserateError
+from baserate.support.progress import progress
 
 BIDS_VERSION = "1.10.0"
 MISSING = "n/a"

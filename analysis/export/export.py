@@ -6,21 +6,21 @@ from typing import Literal, get_args
 
 import pandas as pd
 
-from baserate.analysis.codebook import codebook
+from baserate.analysis.csv_files import mark_private, write_tables
 from baserate.analysis.export.bids import write_bids
+from baserate.analysis.export.codebook import codebook
 from baserate.analysis.export.tidy import definitions, tidy_tables
-from baserate.analysis.export.workbook import write_workbook
-from baserate.analysis.output import mark_private, write_tables
+from baserate.analysis.export.xlsx import write_workbook
 from baserate.analysis.pipeline import analyse
 from baserate.analysis.readers.inputs import Source, Sources
-from baserate.analysis.readers.mapping_layers import MappingSource
-from baserate.analysis.readers.own_exports import WORKBOOK, write_index
-from baserate.analysis.readers.reading import read_datasets
-from baserate.experiments.progress import working
-from baserate.experiments.staging import staged
-from baserate.stimuli.errors import BaserateError
+from baserate.analysis.readers.read import read_datasets
+from baserate.analysis.readers.sessions.exports import WORKBOOK, write_index
+from baserate.analysis.readers.tables.columns.mapping_layers import MappingSource
 from baserate.stimuli.loading import StudySource
-from baserate.stimuli.typed import Unit
+from baserate.stimuli.parse_probability import Unit
+from baserate.support.errors import BaserateError
+from baserate.support.output_folder import output_folder
+from baserate.support.progress import working
 
 Format = Literal["csv", "xlsx", "bids"]
 
@@ -68,13 +68,15 @@ def export(
     analyses = [analyse(dataset) for dataset in datasets]
     inputs = [path for dataset in datasets for path in dataset.files]
     if format == "bids":
-        with staged(folder, "export", inputs, shared="" if identifiable else "**/*") as stage:
+        with output_folder(
+            folder, "export", inputs, shared="" if identifiable else "**/*"
+        ) as stage:
             tables = write_bids(stage, analyses, remarks, identifiable=identifiable)
     else:
         tables = tidy_tables(analyses)
         tables["codebook"] = codebook({name: definitions(name, tables[name]) for name in tables})
         noted = [replace(dataset, notes=(*dataset.notes, *remarks)) for dataset in datasets]
-        with staged(folder, "export", inputs) as stage:
+        with output_folder(folder, "export", inputs) as stage:
             if format == "xlsx":
                 write_workbook(tables, stage / WORKBOOK)
             else:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from baserate.analysis.codebook import TABLES, Column, columns_of
+from baserate.analysis.export.codebook import TABLES, Column, columns_of
 from baserate.analysis.pipeline import Analysis
 
 _TYPES = {"integer": "Int64", "number": float, "boolean": "boolean"}

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.fitting.search import checked_starts
 from baserate.analysis.fitting.workers import count_workers
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.registry import ModelSource, bundled_models, find_model
-from baserate.analysis.structure import Structure
-from baserate.stimuli.errors import BaserateError, suggest
+from baserate.support.errors import BaserateError, suggest
 
 Trials = Literal["transfer", "all"]
 ModelSources = ModelSource | Iterable[ModelSource] | None

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from baserate.analysis.fitting.fit_condition import OWN_TABLE, Fitted
 from baserate.analysis.fitting.identification import PINNED
 from baserate.analysis.fitting.papers import GIVEN_TABLE
-from baserate.analysis.fitting.pipeline import OWN_TABLE, Fitted
 from baserate.analysis.fitting.ranking import TIE
 from baserate.analysis.fitting.search import THOROUGH_STARTS
 from baserate.analysis.report.numbers import count, counted, listed, percent, proportion, rmse

@@ -9,21 +9,21 @@ import pandas as pd
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.fitting.candidates import ModelSources, Trials, request
 from baserate.analysis.fitting.findings import findings
+from baserate.analysis.fitting.fit_condition import Fitted, fit_group
 from baserate.analysis.fitting.groups import groups_in, groups_of, with_papers
+from baserate.analysis.fitting.join_conditions import Outcome, model_results
 from baserate.analysis.fitting.papers import GIVEN_TABLE, Paper, paper_page, read_papers
-from baserate.analysis.fitting.pipeline import Fitted, fit_group
-from baserate.analysis.fitting.results import Outcome, model_results
+from baserate.analysis.privacy.shareable import shareable_names
 from baserate.analysis.readers.inputs import Source, Sources, each_source
-from baserate.analysis.readers.mapping_layers import MappingSource
-from baserate.analysis.readers.reading import read_datasets
+from baserate.analysis.readers.read import read_datasets
+from baserate.analysis.readers.tables.columns.mapping_layers import MappingSource
 from baserate.analysis.results import Results
-from baserate.analysis.sharing import shareable_names
-from baserate.experiments.journal import Mode
-from baserate.experiments.progress import working
-from baserate.experiments.remark import Remark
-from baserate.stimuli.errors import BaserateError
+from baserate.experiments.storage.journal import Mode
 from baserate.stimuli.loading import StudySource, load_study
-from baserate.stimuli.typed import Unit
+from baserate.stimuli.parse_probability import Unit
+from baserate.support.errors import BaserateError
+from baserate.support.progress import working
+from baserate.support.remark import Remark
 
 
 @working("Fitting")

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from baserate.analysis.dataset import Dataset
+from baserate.analysis.diagnosis.structure import Structure, find_structure
 from baserate.analysis.fitting.papers import Paper, published_papers
-from baserate.analysis.fitting.virtual import diagnosis_conditions, draw_sample
 from baserate.analysis.models.registry import find_model
 from baserate.analysis.pipeline import analyse
-from baserate.analysis.structure import Structure, find_structure
-from baserate.experiments.remark import Remark
-from baserate.stimuli.errors import BaserateError, suggest
+from baserate.analysis.simulation.known_learners import diagnosis_conditions, draw_sample
 from baserate.stimuli.study import NO_CONDITION, Study
+from baserate.support.errors import BaserateError, suggest
+from baserate.support.remark import Remark
 
 _USUAL_ORDERS, _MOST_ORDERS = 56, 200
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from baserate.analysis.fitting.descent import Descents, Residuals, descend, slopes
+from baserate.analysis.fitting.levenberg_marquardt import Descents, Residuals, descend, slopes
 
 PINNED, AT_BOUND, FLAT, TRADED_OFF = STATUSES = ("pinned down", "at a bound", "flat", "traded off")
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from baserate.analysis.fitting.choices import Choices
-from baserate.analysis.fitting.descent import cost_of
+from baserate.analysis.fitting.levenberg_marquardt import cost_of
 from baserate.analysis.fitting.space import Space
+from baserate.analysis.fitting.trial_arrays import Choices
 from baserate.analysis.models.lockstep import WIDTH
 from baserate.analysis.models.model import Model
 

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from baserate.analysis.probes import read_probe
-from baserate.analysis.readers.cells import is_missing, shown
-from baserate.analysis.readers.grid import plain
+from baserate.analysis.diagnosis.probes import read_probe
+from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.readers.inputs import TABLE_SUFFIXES, Source
-from baserate.analysis.readers.mapping import Mapping
-from baserate.analysis.readers.page import Page
-from baserate.analysis.readers.sources import open_pages
-from baserate.analysis.structure import Structure
-from baserate.stimuli.codes import spell
-from baserate.stimuli.errors import BaserateError, suggest
+from baserate.analysis.readers.tables.cell_values import is_missing, shown
+from baserate.analysis.readers.tables.cells.grid import plain
+from baserate.analysis.readers.tables.cells.page import Page
+from baserate.analysis.readers.tables.cells.sources import open_pages
+from baserate.analysis.readers.tables.columns.mapping import Mapping
+from baserate.stimuli.parse_probability import read_answer
 from baserate.stimuli.study import Study
-from baserate.stimuli.typed import read_answer
+from baserate.stimuli.tasks.diagnosis.role_codes import spell
+from baserate.support.errors import BaserateError, suggest
 
 GIVEN_TABLE = "Given table"
 _ROUNDING = 0.03  # by which a row of printed proportions may pass 1

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from baserate.analysis.fitting.choices import Choices, Scored
+from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.fitting.identification import statuses
 from baserate.analysis.fitting.likelihood import Deviance, log_likelihood
 from baserate.analysis.fitting.search import search
 from baserate.analysis.fitting.space import Space
+from baserate.analysis.fitting.trial_arrays import Choices, Scored
 from baserate.analysis.fitting.workers import count_workers, portable, spread
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.registry import ModelSource, find_model
 from baserate.analysis.models.world import Encoding
-from baserate.analysis.structure import Structure
-from baserate.stimuli.errors import BaserateError
+from baserate.support.errors import BaserateError
 
 CHUNK = 32  # people whose fits advance together: enough that Python's own time is lost in it
 _FEW_STARTS = 8  # with which it takes more people

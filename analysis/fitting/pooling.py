@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from baserate.analysis.fitting.choices import Choices
+from baserate.analysis.diagnosis.probes import choice_order, probe_order, read_probe
+from baserate.analysis.fitting.trial_arrays import Choices
 from baserate.analysis.models.world import Encoding
-from baserate.analysis.probes import choice_order, probe_order, read_probe
 
 
 class Pooling:

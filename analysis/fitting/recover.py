@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.fitting.candidates import ModelSources, Trials, request
+from baserate.analysis.fitting.join_conditions import Outcome, model_results
 from baserate.analysis.fitting.recovery import Simulation, recover_in
 from baserate.analysis.fitting.recovery_findings import findings
-from baserate.analysis.fitting.results import Outcome, model_results
-from baserate.analysis.fitting.virtual import diagnosis_conditions
 from baserate.analysis.results import Results
-from baserate.analysis.structure import Structure
-from baserate.experiments.assignment import checked_condition
-from baserate.experiments.progress import working
-from baserate.stimuli.errors import BaserateError
+from baserate.analysis.simulation.known_learners import diagnosis_conditions
+from baserate.experiments.session.assignment import checked_condition
 from baserate.stimuli.loading import StudySource, load_study
+from baserate.support.errors import BaserateError
+from baserate.support.progress import working
 
 MAX_PARTICIPANTS = 10_000
 SPREAD = 0.5

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.fitting import ranking
 from baserate.analysis.fitting.candidates import Request
 from baserate.analysis.fitting.identification import PINNED
 from baserate.analysis.fitting.participants import Wanted, fit_together
 from baserate.analysis.fitting.space import Space
-from baserate.analysis.fitting.virtual import draw_sample
 from baserate.analysis.models.model import Model
-from baserate.analysis.structure import Structure
-from baserate.experiments.progress import progress
+from baserate.analysis.simulation.known_learners import draw_sample
 from baserate.stimuli.study import Study
+from baserate.support.progress import progress
 
 TYPICAL_LAPSE = 0.05
 _FEWEST_TO_CORRELATE = 5

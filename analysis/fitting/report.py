@@ -9,23 +9,23 @@ import pandas as pd
 
 from baserate.analysis.fitting import figures
 from baserate.analysis.fitting.findings import findings
+from baserate.analysis.fitting.fit_condition import Fitted
 from baserate.analysis.fitting.groups import title_of
 from baserate.analysis.fitting.identification import PINNED
-from baserate.analysis.fitting.pipeline import Fitted
 from baserate.analysis.fitting.ranking import TIE
 from baserate.analysis.fitting.search import STARTS
 from baserate.analysis.fitting.space import Space
-from baserate.analysis.report import canvas
-from baserate.analysis.report.numbers import count, counted, proportion, rmse, tenths, three_figures
-from baserate.analysis.report.page import write_page
-from baserate.analysis.report.parts import Cell, Chapter, Chart, Part, Section, listing
-from baserate.analysis.sharing import (
+from baserate.analysis.privacy.shareable import (
     participant_numbers,
     shareable_remarks,
     shareable_table,
     withheld_remarks,
 )
-from baserate.experiments.journal import Mode
+from baserate.analysis.report import canvas
+from baserate.analysis.report.numbers import count, counted, proportion, rmse, tenths, three_figures
+from baserate.analysis.report.page import write_page
+from baserate.analysis.report.parts import Cell, Chapter, Chart, Part, Section, listing
+from baserate.experiments.storage.journal import Mode
 
 PRIMER = (
     "A model's likelihood is the probability that it gives to the choices that were made. AIC and "

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from baserate.analysis.fitting.descent import Descents, Residuals, cost_of, descend
-from baserate.stimuli.errors import BaserateError
+from baserate.analysis.fitting.levenberg_marquardt import Descents, Residuals, cost_of, descend
+from baserate.support.errors import BaserateError
 
 STARTS, THOROUGH_STARTS, MAX_STARTS = 24, 200, 1000
 Rounds = Sequence[tuple[int, int]]  # so many steps, after which one start in so many goes on

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.models.model import Model, Parameter, free_parameters
-from baserate.analysis.structure import Structure
 
 
 class Space:

@@ -7,8 +7,8 @@ import joblib
 
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.registry import ModelSource, bundled_models
-from baserate.experiments.progress import progress
-from baserate.stimuli.errors import BaserateError
+from baserate.support.errors import BaserateError
+from baserate.support.progress import progress
 
 Result = TypeVar("Result")
 

@@ -7,8 +7,8 @@ from typing import Any, TypeVar, cast
 
 from platformdirs import user_cache_dir
 
-from baserate.experiments.disk import check_writable
-from baserate.stimuli.errors import BaserateError
+from baserate.support.disk import check_writable
+from baserate.support.errors import BaserateError
 
 try:
     import numba

@@ -12,7 +12,7 @@ import numpy as np
 
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.world import NO_FEEDBACK, Runs, Trials, World, blank_memory
-from baserate.stimuli.errors import BaserateError
+from baserate.support.errors import BaserateError
 
 _ROUNDING = 1e-6
 _UNPACKING = "does it unpack as many values as it has parameters?"

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.models.model import Model, free_parameters
 from baserate.analysis.models.world import NO_FEEDBACK, Encoding, Runs, Trials, blank_memory
-from baserate.analysis.structure import Structure
-from baserate.stimuli.diseases import Diagnosis
+from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
 
 
 class Population:

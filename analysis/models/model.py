@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.models.world import Runs, World, blank_memory
-from baserate.analysis.structure import Structure
-from baserate.stimuli.codes import role_and_pair
-from baserate.stimuli.errors import BaserateError, suggest
+from baserate.stimuli.tasks.diagnosis.role_codes import role_and_pair
+from baserate.support.errors import BaserateError, suggest
 
 # kernel(values, world, runs, memory, p) writes each trial's choice probabilities, taken before it
 # learns, into p. `values` has a row of parameters for each run. The first run goes on from

@@ -10,7 +10,7 @@ from pathlib import Path
 from baserate.analysis.models import library
 from baserate.analysis.models.contract import CheckedKernel, faults_placed
 from baserate.analysis.models.model import Model
-from baserate.stimuli.errors import BaserateError, suggest
+from baserate.support.errors import BaserateError, suggest
 
 ModelSource = str | Path | Model
 

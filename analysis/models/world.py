@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from baserate.analysis.observers import fixed_noise
-from baserate.analysis.structure import Structure
+from baserate.analysis.diagnosis.ideal_observers import fixed_noise
+from baserate.analysis.diagnosis.structure import Structure
 
 NO_FEEDBACK = -1
 SHEETS = 3

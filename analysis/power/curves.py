@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from baserate.analysis.claims.verdicts import carry_out, sides
 from baserate.analysis.power.pools import Pool
-from baserate.analysis.verdicts import carry_out, sides
-from baserate.stimuli.plan import Plan
+from baserate.stimuli.analysis_plan import Plan
 
 # Recruits to each condition. A curve ends once its power is all but 1.
 SIZES = (4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024)

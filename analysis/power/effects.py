@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from baserate.analysis.claims.hypotheses import Hypothesis, planned
+from baserate.analysis.claims.measures import OF_DIAGNOSES, Scores
 from baserate.analysis.dataset import Dataset
-from baserate.analysis.hypotheses import Hypothesis, planned
-from baserate.analysis.measures import OF_DIAGNOSES, Scores
 from baserate.analysis.pipeline import analyse
 from baserate.analysis.power.pools import People, Pool, from_effect, from_people
-from baserate.analysis.power.published import from_published
-from baserate.analysis.simulate import simulated_dataset
-from baserate.analysis.simulated import Cohort
-from baserate.experiments.progress import progress
-from baserate.stimuli.errors import BaserateError
+from baserate.analysis.power.published_pool import from_published
+from baserate.analysis.simulation.participant import Cohort
+from baserate.analysis.simulation.simulate import simulated_dataset
 from baserate.stimuli.study import Study
+from baserate.support.errors import BaserateError
+from baserate.support.progress import progress
 
 if TYPE_CHECKING:
     from baserate.analysis.models.registry import ModelSource

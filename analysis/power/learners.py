@@ -1,7 +1,7 @@
 """Thousands of a model's learners at once, since a few hundred leave a sample size to chance.
 
-They get the training, criteria and transfer of `experiments/diagnosis.py`, as arrays and without
-screens. That is many times as quick as real sessions, and nobody misses a deadline.
+They get the training, criteria and transfer of the diagnosis task, as arrays and without screens.
+That is many times as quick as real sessions, and nobody misses a deadline.
 """
 
 from collections.abc import Collection, Iterator
@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from baserate.analysis.intervals import Floats
+from baserate.analysis.diagnosis.probes import read_probe
 from baserate.analysis.models.learner import Population
 from baserate.analysis.models.world import NO_FEEDBACK, Runs
-from baserate.analysis.probes import read_probe
-from baserate.stimuli.diseases import Diagnosis
-from baserate.stimuli.exclusion_rules import scored_cases
-from baserate.stimuli.order import shuffled
-from baserate.stimuli.phases import Phase, meets_criterion
-from baserate.stimuli.plan import EVERY_ITEM, Measure, Plan
+from baserate.analysis.stats.intervals import Floats
+from baserate.stimuli.analysis_plan import EVERY_ITEM, Measure, Plan
+from baserate.stimuli.checks.exclusion_rules import scored_cases
+from baserate.stimuli.shuffle import shuffled
+from baserate.stimuli.tasks.diagnosis.phases import Phase, meets_criterion
+from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
 
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]

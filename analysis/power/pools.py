@@ -8,16 +8,16 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from baserate.analysis.hypotheses import Hypothesis, within_reach
-from baserate.analysis.intervals import Floats
-from baserate.analysis.losses import members
-from baserate.analysis.measures import Scores
+from baserate.analysis.claims.hypotheses import Hypothesis, within_reach
+from baserate.analysis.claims.losses import members
+from baserate.analysis.claims.measures import Scores
+from baserate.analysis.claims.scales import SCALES
+from baserate.analysis.claims.verdicts import is_paired, samples, tested_samples
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.scales import SCALES
-from baserate.analysis.verdicts import is_paired, samples, tested_samples
-from baserate.stimuli.errors import BaserateError
-from baserate.stimuli.plan import EVERY_ITEM
+from baserate.analysis.stats.intervals import Floats
+from baserate.stimuli.analysis_plan import EVERY_ITEM
 from baserate.stimuli.study import Study
+from baserate.support.errors import BaserateError
 
 MIN_POOL = 3
 # The scores of n recruits to each condition: the first group's, and the second's if there is one.

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.power.effects import Pilot, Simulation, pools
-from baserate.analysis.power.plan import WARNING, SamplePlan, plan_sample
 from baserate.analysis.power.pools import losing
+from baserate.analysis.power.sample_size import WARNING, SamplePlan, plan_sample
 from baserate.analysis.readers.inputs import Source, Sources
-from baserate.analysis.readers.mapping_layers import MappingSource
-from baserate.analysis.readers.reading import read_datasets
+from baserate.analysis.readers.read import read_datasets
+from baserate.analysis.readers.tables.columns.mapping_layers import MappingSource
 from baserate.analysis.results import Results
-from baserate.experiments.progress import working
-from baserate.stimuli.errors import BaserateError
 from baserate.stimuli.loading import StudySource, load_study
-from baserate.stimuli.typed import Unit
+from baserate.stimuli.parse_probability import Unit
+from baserate.support.errors import BaserateError
+from baserate.support.progress import working
 
 if TYPE_CHECKING:
     from baserate.analysis.models.registry import ModelSource

@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, ScalarFormatter
 
-from baserate.analysis.power.plan import WARNING, SamplePlan, label
+from baserate.analysis.power.sample_size import WARNING, SamplePlan, label
 from baserate.analysis.report import canvas
 from baserate.analysis.report.numbers import count, percent
 from baserate.analysis.report.page import write_page

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from baserate.analysis.dataset import NO_ANSWER, Dataset
-from baserate.analysis.readers import cells
-from baserate.analysis.readers.mapping import Mapping
-from baserate.analysis.readers.page import Page
-from baserate.analysis.readers.sources import open_pages
-from baserate.stimuli.errors import BaserateError
-from baserate.stimuli.typed import Unit, read_answer
+from baserate.analysis.readers.tables import cell_values
+from baserate.analysis.readers.tables.cell_values import shown
+from baserate.analysis.readers.tables.cells.page import Page
+from baserate.analysis.readers.tables.cells.sources import open_pages
+from baserate.analysis.readers.tables.columns.mapping import Mapping
+from baserate.stimuli.parse_probability import Unit, read_answer
+from baserate.support.errors import BaserateError
 
 _NEEDED = ["answer", "correction"]
 _NARROWING = ["participant", "problem", "condition"]
@@ -37,9 +38,9 @@ def correct(
     done = [_apply(dataset, corrections, matched, unit_given) for dataset in datasets]
     for correction in corrections:
         if correction.place not in matched:
-            only = "".join(f", {key} {cells.shown(v)}" for key, v in correction.only.items())
+            only = "".join(f", {key} {shown(v)}" for key, v in correction.only.items())
             raise BaserateError(
-                f"{correction.place}: nobody typed {cells.shown(correction.answer)}{only}, so this "
+                f"{correction.place}: nobody typed {shown(correction.answer)}{only}, so this "
                 "corrects nothing. Copy it from tables/unreadable.csv; a spreadsheet may have "
                 "turned it into a date, or 007 into 7."
             )
@@ -59,14 +60,14 @@ def _read(
     if not fits(page):
         raise BaserateError(
             f"{page.place(page.at)}: a corrections file needs the columns answer (as typed) and "
-            f"correction. Found: {cells.listed(filter(None, page.header), 40)}."
+            f"correction. Found: {cell_values.listed(filter(None, page.header), 40)}."
         )
     page.check_widths()
     rows = page.rows
     columns = {name: rows.column(name) for name in _NEEDED + narrowing if page.has(name)}
     corrections = []
     for position, row in enumerate(rows.index):
-        said = {name: cells.label(texts[position]) for name, texts in columns.items()}
+        said = {name: cell_values.label(texts[position]) for name, texts in columns.items()}
         if said["correction"]:  # the others have not been coded
             only = {name: said[name] for name in narrowing if said.get(name)}
             corrections.append(
@@ -77,7 +78,7 @@ def _read(
 
 def _typed(text: str) -> str:
     """An answer without what a spreadsheet drops from it when the corrections are saved."""
-    return cells.without_zero_decimals(cells.label(text))
+    return cell_values.without_zero_decimals(cell_values.label(text))
 
 
 def _apply(
@@ -86,7 +87,7 @@ def _apply(
     answers = dataset.answers
     if answers.empty:
         return dataset
-    keys = answers.assign(study=dataset.name, answer=cells.convert(answers, "answer", _typed))
+    keys = answers.assign(study=dataset.name, answer=cell_values.convert(answers, "answer", _typed))
     by_width: dict[tuple[str, ...], list[_Correction]] = defaultdict(list)
     for correction in corrections:
         by_width[tuple(correction.only)].append(correction)
@@ -107,7 +108,7 @@ def _apply(
         return dataset
     corrected = answers.get("correction", pd.Series("", answers.index, dtype=str)).copy()
     corrected.loc[np.array(list(chosen))] = [
-        NO_ANSWER if cells.folded(c.corrected) == NO_ANSWER else c.corrected
+        NO_ANSWER if cell_values.folded(c.corrected) == NO_ANSWER else c.corrected
         for c in chosen.values()
     ]
     return replace(dataset, answers=answers.assign(correction=corrected))
@@ -115,16 +116,16 @@ def _apply(
 
 def _check(correction: _Correction, earlier: _Correction | None, unit: Unit | None) -> None:
     text = correction.corrected
-    if cells.folded(text) != NO_ANSWER and read_answer(text, unit).problem:
+    if cell_values.folded(text) != NO_ANSWER and read_answer(text, unit).problem:
         raise BaserateError(
-            f"{correction.place}, column 'correction': write {cells.shown(text)} as a probability "
+            f"{correction.place}, column 'correction': write {shown(text)} as a probability "
             f"with its unit, like 5% or 1 in 20, or write {NO_ANSWER} to leave the answer unscored."
         )
     readings = {read_answer(text, either).value for either in ("percent", "proportion")}
     if len(readings - {None}) > 1:
         # The tables give estimates as proportions, whatever the unit that people answered in.
         raise BaserateError(
-            f"{correction.place}, column 'correction': {cells.shown(text)} may be a proportion or "
+            f"{correction.place}, column 'correction': {shown(text)} may be a proportion or "
             f"a percentage. Write {max(filter(None, readings)) * 100:.12g}% or {text}%."
         )
     if earlier and len(earlier.only) == len(correction.only) and earlier.corrected != text:

@@ -7,23 +7,27 @@ from pathlib import Path
 from typing import Any, get_args
 
 from baserate.analysis.dataset import Dataset
-from baserate.analysis.readers.absentees import name_of_study, with_absentees, with_doubts
-from baserate.analysis.readers.cells import listed
 from baserate.analysis.readers.inputs import Inputs, account_for_files
-from baserate.analysis.readers.journals import journal_datasets, with_sheets
-from baserate.analysis.readers.mapping import Mapping
-from baserate.analysis.readers.own_tables import sheets_to_read
-from baserate.analysis.readers.responses import Responses
-from baserate.analysis.readers.sessions import opened, read_sessions
-from baserate.analysis.readers.tables import read_tables
-from baserate.experiments.archive import Archive, Doubt, loss_of
-from baserate.experiments.file_search import Files, Standing, naming
-from baserate.experiments.journal import Mode
-from baserate.experiments.remark import Remark
-from baserate.experiments.traces import Stored, Trace, place_of
-from baserate.stimuli.errors import BaserateError
+from baserate.analysis.readers.sessions.find import opened, read_sessions
+from baserate.analysis.readers.sessions.journals import journal_datasets, with_sheets
+from baserate.analysis.readers.sessions.missing_people import (
+    name_of_study,
+    with_absentees,
+    with_doubts,
+)
+from baserate.analysis.readers.sessions.responses import Responses
+from baserate.analysis.readers.tables.cell_values import listed
+from baserate.analysis.readers.tables.columns.mapping import Mapping
+from baserate.analysis.readers.tables.own_tables import sheets_to_read
+from baserate.analysis.readers.tables.read_tables import read_tables
+from baserate.experiments.storage.file_search import Files, Standing, naming
+from baserate.experiments.storage.find_sessions import Archive, Doubt, loss_of
+from baserate.experiments.storage.journal import Mode
+from baserate.experiments.storage.session_files import Stored, Trace, place_of
+from baserate.stimuli.parse_probability import Unit
 from baserate.stimuli.study import Study
-from baserate.stimuli.typed import Unit
+from baserate.support.errors import BaserateError
+from baserate.support.remark import Remark
 
 
 def gather(

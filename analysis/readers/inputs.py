@@ -9,10 +9,9 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from baserate.analysis.readers import workbook
-from baserate.analysis.readers.own_exports import is_bids_export
-from baserate.experiments.archive import Archive, Doubt
-from baserate.experiments.file_search import (
+from baserate.analysis.readers.sessions.exports import is_bids_export
+from baserate.analysis.readers.tables.cells import workbook
+from baserate.experiments.storage.file_search import (
     EXPORT_FILES,
     EXPORT_INDEX,
     EXPORT_WORKBOOK,
@@ -23,9 +22,10 @@ from baserate.experiments.file_search import (
     naming,
     search,
 )
-from baserate.experiments.remark import Remark
-from baserate.experiments.staging import MANIFEST
-from baserate.stimuli.errors import BaserateError
+from baserate.experiments.storage.find_sessions import Archive, Doubt
+from baserate.support.errors import BaserateError
+from baserate.support.output_folder import MANIFEST
+from baserate.support.remark import Remark
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 Sources: TypeAlias = Source | Iterable[Source]

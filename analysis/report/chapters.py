@@ -5,19 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from baserate.analysis.dataset import Dataset
+from baserate.analysis.diagnosis.report.section import training, transfer
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.report.diagnosis_section import training, transfer
+from baserate.analysis.privacy.shareable import shareable_analyses, withheld_remarks
+from baserate.analysis.report.apa.paragraphs import paragraphs
 from baserate.analysis.report.findings import findings
 from baserate.analysis.report.page import write_page
-from baserate.analysis.report.paragraphs import paragraphs
 from baserate.analysis.report.parts import Chapter, Part, Prose, Section
-from baserate.analysis.report.people_section import individuals
-from baserate.analysis.report.problem_section import word_problems
-from baserate.analysis.report.record_section import input_facts, record
-from baserate.analysis.report.replication_section import replication
-from baserate.analysis.report.sample_section import sample
-from baserate.analysis.report.tests_section import tests
-from baserate.analysis.sharing import shareable_analyses, withheld_remarks
+from baserate.analysis.report.sections.all_tests import tests
+from baserate.analysis.report.sections.people import individuals
+from baserate.analysis.report.sections.record import input_facts, record
+from baserate.analysis.report.sections.replication import replication
+from baserate.analysis.report.sections.sample import sample
+from baserate.analysis.word_problems.report.section import word_problems
 
 
 def _for_a_paper(analysis: Analysis) -> Iterator[Part]:
@@ -57,7 +57,7 @@ def _chapter(analysis: Analysis, private: Dataset) -> Chapter:
     sections = [Section(title, list(parts(analysis))) for title, parts in SECTIONS.items()]
     notes = [*analysis.dataset.notes, *withheld_remarks(private.notes, "Notes")]
     sections.append(Section("Record", [*notes, *record(analysis, input_facts(private))]))
-    if study and not any(design.questionnaires for design in study.conditions.values()):
+    if study and not any(design.word_problem_tasks for design in study.conditions.values()):
         sections = [replace(s, title=s.title.replace("Word problems", "Ratings")) for s in sections]
     return Chapter(
         name=name,

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any
 
-from baserate.analysis.hypotheses import MAX_ALL_PAIRS
+from baserate.analysis.claims.hypotheses import MAX_ALL_PAIRS
+from baserate.analysis.claims.verdicts import CANNOT
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.report.numbers import listed, spelled
-from baserate.analysis.report.phrases import MAX_SPELLED_OUT, capital, some
-from baserate.analysis.report.statistics import (
+from baserate.analysis.report.describe_tests import (
     against_published,
     left_out,
     measure_of,
     quantity,
     shown,
 )
-from baserate.analysis.verdicts import CANNOT
+from baserate.analysis.report.numbers import listed, spelled
+from baserate.analysis.report.phrases import MAX_SPELLED_OUT, capital, some
 from baserate.stimuli.study import NO_CONDITION
 
 

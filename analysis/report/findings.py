@@ -1,12 +1,12 @@
 """The few plain sentences that open a report. Each follows from a number in the tables."""
 
+from baserate.analysis.diagnosis.report.findings import diagnosis_findings
 from baserate.analysis.exclusions import shareable_reason
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.claim_findings import claim_findings, contrast_findings
-from baserate.analysis.report.diagnosis_findings import diagnosis_findings
 from baserate.analysis.report.loss_findings import in_each_condition, loss_findings
 from baserate.analysis.report.numbers import count, counted
-from baserate.analysis.report.problem_findings import problem_findings
+from baserate.analysis.word_problems.report.findings import problem_findings
 
 
 def findings(analysis: Analysis) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from baserate.analysis.losses import AS_WRONG
+from baserate.analysis.claims.losses import AS_WRONG
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import count, listed, percent
 from baserate.analysis.report.phrases import by_condition

@@ -10,14 +10,14 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup, escape
 
+from baserate.analysis.privacy.shareable import shareable_remarks, withheld_remarks
 from baserate.analysis.report import canvas
+from baserate.analysis.report.describe_tests import ITALIC, UPRIGHT
 from baserate.analysis.report.parts import Chapter, Chart, Listing, Prose
-from baserate.analysis.report.statistics import ITALIC, UPRIGHT
 from baserate.analysis.results import MODE_WARNINGS
-from baserate.analysis.sharing import shareable_remarks, withheld_remarks
-from baserate.experiments.journal import Mode
-from baserate.experiments.progress import progress
-from baserate.experiments.remark import Remark
+from baserate.experiments.storage.journal import Mode
+from baserate.support.progress import progress
+from baserate.support.remark import Remark
 
 _LIBRARIES = ("baserate", "numpy", "pandas", "scipy", "matplotlib")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from baserate.analysis.report.numbers import Format, listed, percent
-from baserate.analysis.strategies import DEFAULT_POINTS, ODDS_FACTOR
+from baserate.analysis.word_problems.strategies import DEFAULT_POINTS, ODDS_FACTOR
 from baserate.stimuli.study import NO_CONDITION, Study
 
 MAX_SPELLED_OUT = 3  # conditions or problems that a sentence names

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from baserate.stimuli.errors import BaserateError
+from baserate.support.errors import BaserateError
 
 STUDY_HELP = "A bundled study's name, or the path of a study file."
 

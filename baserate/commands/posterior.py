@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from baserate.analysis.posterior import Frequencies, Posterior
-from baserate.analysis.posterior import posterior as work_out
+from baserate.analysis.bayes.posterior import Frequencies, Posterior
+from baserate.analysis.bayes.posterior import posterior as work_out
 
 
 def posterior(

@@ -7,7 +7,7 @@ import baserate
 from baserate.commands.options import Out, Settings, StudyArgument, parameters
 from baserate.commands.reading import Reading, reads_pilot
 from baserate.commands.simulate import Model, Strategy
-from baserate.stimuli.errors import BaserateError
+from baserate.support.errors import BaserateError
 
 
 @reads_pilot

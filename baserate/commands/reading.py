@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from baserate.commands.options import STUDY_HELP, AnswerUnit
-from baserate.stimuli.errors import BaserateError
+from baserate.support.errors import BaserateError
 
 Reading = dict[str, Any]  # the arguments of that name in `baserate.analyze`
 Texts = list[str] | None

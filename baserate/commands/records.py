@@ -9,7 +9,7 @@ import baserate
 from baserate.commands.options import Data
 
 if TYPE_CHECKING:
-    from baserate.experiments.erasure import Erasure
+    from baserate.experiments.storage.withdrawal import Erasure
 
 Participant = Annotated[str, Argument(metavar="ID", help="The participant's ID.")]
 OfStudy = Annotated[

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import baserate
 from baserate.commands.options import STUDY_HELP, Language, StudyArgument
-from baserate.stimuli.library import listings
+from baserate.stimuli.bundled import listings
 
 
 def studies() -> None:

@@ -11,16 +11,16 @@ from contextlib import redirect_stderr, redirect_stdout, suppress
 from importlib.util import find_spec
 from typing import Any
 
+from baserate.experiments.figures.shapes import PAPER, Frame, Size
 from baserate.experiments.screens import Stopped
 from baserate.experiments.window import mac_flips
-from baserate.experiments.window.events import Event
-from baserate.experiments.window.keyboards import native_keyboard
-from baserate.experiments.window.listener import Listener
+from baserate.experiments.window.drawing.textures import Textures
+from baserate.experiments.window.input.events import Event
+from baserate.experiments.window.input.keyboards import native_keyboard
+from baserate.experiments.window.input.listener import Listener
 from baserate.experiments.window.monitors import index_of_monitor
 from baserate.experiments.window.refresh import refresh_hz
-from baserate.experiments.window.shapes import PAPER, Frame, Size
-from baserate.experiments.window.textures import Textures
-from baserate.stimuli.errors import BaserateError
+from baserate.support.errors import BaserateError
 
 _NO_DISPLAY = (
     "There is no display to open the window on{}. Run the session at a computer with a screen; "

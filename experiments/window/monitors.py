@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from baserate.stimuli.errors import BaserateError
+from baserate.support.errors import BaserateError
 
 
 def index_of_monitor(screens: Sequence[Any], number: int) -> int:

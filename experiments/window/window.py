@@ -7,14 +7,22 @@ from pathlib import Path
 from statistics import median
 from typing import Self
 
-from baserate.experiments.journal import Facts
+from baserate.experiments.figures.shapes import Frame
 from baserate.experiments.screens import Blank, Choice, Entry, Page, Response, Screen, Stopped
-from baserate.experiments.window.answers import Draft, first_draft, react, unsent
+from baserate.experiments.storage.journal import Facts
 from baserate.experiments.window.display import Display
-from baserate.experiments.window.double_press import DoublePressFilter
-from baserate.experiments.window.events import ESCAPE, Click, Closed, Event, Exposed, Focus, Press
-from baserate.experiments.window.layout import check_screen, lay_out
-from baserate.experiments.window.shapes import Frame
+from baserate.experiments.window.drawing.layout import check_screen, lay_out
+from baserate.experiments.window.input.answers import Draft, first_draft, react, unsent
+from baserate.experiments.window.input.double_press import DoublePressFilter
+from baserate.experiments.window.input.events import (
+    ESCAPE,
+    Click,
+    Closed,
+    Event,
+    Exposed,
+    Focus,
+    Press,
+)
 
 # Ending the session unlocks once keys and mouse have rested this long, so that someone who hits
 # Escape in a run of quick answers cannot end it with the next one.

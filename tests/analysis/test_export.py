@@ -2,21 +2,21 @@ import json
 import re
 import subprocess
 from importlib.resources import files
-from pathlib import Path
 
 import made_up
 import openpyxl
 import pandas as pd
 import pytest
+from checkout import ROOT
 from deno import find_deno_bin
 from lab import DIAGNOSIS, PROBLEM, Scripted, sit, study_file
 from systems import UNDER_WINE
 
 import baserate
 from baserate import BaserateError
-from baserate.analysis.allow_list import INPUT_COLUMNS
-from baserate.analysis.codebook import TABLES
-from baserate.experiments.rehearsal import flawless
+from baserate.analysis.export.codebook import TABLES
+from baserate.analysis.privacy.allow_list import INPUT_COLUMNS
+from baserate.experiments.session.dry_run import always_correct
 
 ASKED = """
 [consent]
@@ -33,7 +33,7 @@ SECRETS = ["Zelda", "Rumpelstiltskin", "my number is", "was rude", "sneezed"]
 def person(answers, remark="", consent="yes", patience=None):
     replies = {"answer": list(answers), "demographic": ["30", remark], "consent": [consent]}
     return Scripted(
-        lambda s: replies[s.name].pop(0) if s.name in replies else flawless(s), patience
+        lambda s: replies[s.name].pop(0) if s.name in replies else always_correct(s), patience
     )
 
 
@@ -138,11 +138,7 @@ def test_the_codebook_and_the_manual_describe_every_column(data, tmp_path):
     described = pd.read_csv(tmp_path / "codebook.csv").groupby("table")["column"].agg(list)
     for name in ("participants", "answers", "trials"):
         assert list(pd.read_csv(tmp_path / f"{name}.csv")) == described[name]
-    assert (
-        (Path(__file__).parents[2] / "docs" / "export.md")
-        .read_text("utf-8")
-        .endswith(as_markdown())
-    )
+    assert (ROOT / "docs" / "export.md").read_text("utf-8").endswith(as_markdown())
 
 
 def bids_errors(folder):

@@ -14,8 +14,8 @@ import baserate
 from baserate import BaserateError
 from baserate.analysis.pipeline import analyse
 from baserate.analysis.power.learners import learner_scores
-from baserate.analysis.simulate import simulated_dataset
-from baserate.analysis.simulated import Cohort
+from baserate.analysis.simulation.participant import Cohort
+from baserate.analysis.simulation.simulate import simulated_dataset
 from baserate.stimuli.loading import load_study
 
 CONFLICT = 'measure = "rare_share"\nitem = "PC+PR"'

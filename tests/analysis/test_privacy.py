@@ -10,29 +10,29 @@ import shutil
 import zlib
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import made_up
 import pandas as pd
 import pytest
+from checkout import ROOT
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from lab import DIAGNOSIS, Scripted, sit, study_file
 from matplotlib.text import Text
 
 import baserate
-from baserate.analysis.allow_list import is_allowed
 from baserate.analysis.fitting import participants
 from baserate.analysis.pipeline import analyse
-from baserate.analysis.readers.reading import read_datasets
+from baserate.analysis.privacy.allow_list import is_allowed
+from baserate.analysis.privacy.shareable import ONLY_COUNTED, shareable_analyses
+from baserate.analysis.readers.read import read_datasets
 from baserate.analysis.report import canvas
 from baserate.analysis.report.findings import findings
-from baserate.analysis.sharing import ONLY_COUNTED, shareable_analyses
-from baserate.experiments.journal import read_journal
-from baserate.experiments.rehearsal import flawless
 from baserate.experiments.screens import Response
+from baserate.experiments.session.dry_run import always_correct
+from baserate.experiments.storage.journal import read_journal
 
-RELEASED = Path(__file__).parents[1] / "fixtures" / "release-0.2.0"
+RELEASED = ROOT / "tests" / "fixtures" / "release-0.2.0"
 SEED, REFUSED_AGE = 3141592653, "1987"
 STUDY = """
 [demographics.age]
@@ -113,7 +113,9 @@ class Typist(Scripted):
 
     def reply(self, screen):
         return (
-            self.replies[screen.name].pop(0) if self.replies.get(screen.name) else flawless(screen)
+            self.replies[screen.name].pop(0)
+            if self.replies.get(screen.name)
+            else always_correct(screen)
         )
 
     def respond(self, screen):

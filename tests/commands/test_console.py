@@ -9,12 +9,11 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from checkout import ROOT
 
 import baserate
 from baserate.arguments import explaining_wrong_types
 from baserate.console import print_symbols_plainly
-
-ROOT = Path(__file__).parents[2]
 
 
 def printed(monkeypatch, text, encoding, name="stdout"):

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import baserate
-from baserate.experiments import progress
+from baserate.support import progress
 
 # The command sends Ctrl-C to itself, since Windows can only send it to a whole console.
 INTERRUPTED_WHILE_WRITING = """

@@ -6,9 +6,9 @@ from PIL import Image
 
 import baserate
 from baserate import BaserateError
-from baserate.experiments.rehearsal import rehearse
+from baserate.experiments.session.dry_run import dry_run
 from baserate.stimuli.loading import bundled_studies, languages, load_study, study_path
-from baserate.stimuli.new import GUIDE
+from baserate.stimuli.template import GUIDE
 from baserate.stimuli.wording import stock_wording
 
 
@@ -107,7 +107,7 @@ def test_check_says_what_a_claim_really_tests_and_that_conditions_are_alike(tmp_
 
 
 def test_a_preview_has_training_before_transfer():
-    screens = rehearse(load_study("dome-wills-2025").design("all"))
+    screens = dry_run(load_study("dome-wills-2025").design("all"))
     phases = [screen.row["phase"] for screen in screens if "phase" in screen.row]
     assert phases == sorted(phases) and set(phases) == {"training", "transfer"}
 

@@ -1,16 +1,16 @@
 """The pages on studies say what the schema does."""
 
 import re
-from pathlib import Path
 
 import pytest
+from checkout import ROOT
 from lab import study_file
 
 import baserate
-from baserate.stimuli.library import bundled_studies
+from baserate.stimuli.bundled import bundled_studies
 from baserate.stimuli.schema import Table
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
+DOCS = ROOT / "docs"
 PAGE = (DOCS / "write-a-study.md").read_text("utf-8")
 
 

@@ -5,7 +5,7 @@ from lab import DIAGNOSIS, PROBLEM, study_file
 
 import baserate
 from baserate import BaserateError
-from baserate.stimuli.exclusion_rules import scored_cases
+from baserate.stimuli.checks.exclusion_rules import scored_cases
 from baserate.stimuli.loading import load_study, load_to_run
 
 # No probe is a whole trained case, since each of those has a third symptom.

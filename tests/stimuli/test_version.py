@@ -2,20 +2,20 @@
 
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
+from checkout import ROOT
 from lab import DIAGNOSIS, PROBLEM, Scripted, study_file
 
-from baserate.experiments.journal import read_journal
-from baserate.experiments.procedure import Script, farewell, welcome_back
-from baserate.experiments.rehearsal import blundering, dawdling, flawless
+from baserate.experiments.session.dry_run import always_correct, always_wrong, times_out
+from baserate.experiments.session.timeline import Script, farewell, welcome_back
+from baserate.experiments.storage.journal import read_journal
 from baserate.stimuli import loading, wording
-from baserate.stimuli.library import VERSIONS_IN_0_2, bundled_studies
+from baserate.stimuli.bundled import VERSIONS_IN_0_2, bundled_studies
 from baserate.stimuli.loading import bundled_with_version, load_study
 from baserate.stimuli.study import stored_study, version_in_0_2
 
-RELEASED = Path(__file__).parents[1] / "fixtures" / "release-0.2.0"
+RELEASED = ROOT / "tests" / "fixtures" / "release-0.2.0"
 SCENARIO = """
 [tasks.q]
 kind = "questionnaire"
@@ -69,14 +69,14 @@ def version(tmp_path):
 
 
 def slow_at_transfer(screen):
-    return (dawdling if screen.row.get("phase") == "transfer" else flawless)(screen)
+    return (times_out if screen.row.get("phase") == "transfer" else always_correct)(screen)
 
 
 def met(design):
     """Every screen of a good, a bad and a slow participant, without the hints on how to answer."""
     screens = [farewell(design, "complete"), welcome_back(design, "P1")]
     screens += [farewell(design, "declined")] if design.consent else []
-    for manner in (flawless, blundering, dawdling, slow_at_transfer):
+    for manner in (always_correct, always_wrong, times_out, slow_at_transfer):
         script = Script(design, tuple(design.tasks), seed=1)
         screens += [screen for screen, _ in script.put_to(Scripted(manner).respond)]
     return [

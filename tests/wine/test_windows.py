@@ -5,18 +5,18 @@ import re
 import shutil
 import sys
 from contextlib import contextmanager
-from pathlib import Path
 from zlib import crc32
 
 import pytest
+from checkout import ROOT
 from test_whole_sessions import RUN, Person
 from wine_desk import SETUP, WineDesk
 
 import baserate
-from baserate.experiments.procedure import welcome_back
+from baserate.experiments.session.timeline import welcome_back
 
 BASERATE = [sys.executable, "-m", "baserate"]
-STORED = Path(__file__).parents[1] / "fixtures/release-0.2.0/data"
+STORED = ROOT / "tests" / "fixtures/release-0.2.0/data"
 SLOW_S = 300  # for a command that installs or compiles
 HOLD_OPEN = """
 import sys, _winapi

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from baserate.analysis.diagnosis.ideal_observers import LEARNING_OBSERVERS
 from baserate.analysis.models.model import Model, Parameter
 from baserate.analysis.models.world import Runs, World
-from baserate.analysis.observers import LEARNING_OBSERVERS
 
 Observer = Callable[[Any, Any, Any], Any]
 

@@ -1,9 +1,9 @@
 import re
 from math import log
-from pathlib import Path
 
 import pandas as pd
 import pytest
+from checkout import ROOT
 from typer.testing import CliRunner
 
 import baserate
@@ -128,7 +128,7 @@ def test_what_cannot_be_done_is_refused(person, asked, message):
 
 
 def test_the_model_in_the_docs_predicts_and_fits(person, tmp_path):
-    page = (Path(__file__).parents[3] / "docs" / "models.md").read_text("utf-8")
+    page = (ROOT / "docs" / "models.md").read_text("utf-8")
     [source] = re.findall("```python\n(.*?)```", page, re.DOTALL)
     model, data = tmp_path / "my_model.py", tmp_path / "trials.csv"
     model.write_text(source, "utf-8")

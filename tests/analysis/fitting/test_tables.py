@@ -3,7 +3,7 @@ import pytest
 
 import baserate
 from baserate import BaserateError
-from baserate.analysis.fitting.table import fit_table
+from baserate.analysis.fitting.table_fit import fit_table
 
 PUBLISHED = {"c": 2.87, "P": 2.48, "phi": 4.42, "l_gain": 4.42, "l_weight": 0.222}
 PUBLISHED |= {"l_ex": 1.13, "bias_salience": 0.401}

@@ -4,8 +4,8 @@ from random import Random
 import pytest
 from made_up import block, person
 
+from baserate.analysis.diagnosis.structure import find_structure
 from baserate.analysis.models.world import Encoding
-from baserate.analysis.structure import find_structure
 from baserate.cli import main
 from baserate.stimuli.loading import load_study
 

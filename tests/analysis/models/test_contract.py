@@ -1,15 +1,15 @@
 """A user's model is refused for the mistakes that would otherwise give plausible numbers."""
 
 import re
-from pathlib import Path
 
 import pytest
+from checkout import ROOT
 from made_up import choosers
 
 import baserate
 from baserate import BaserateError
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "models.md").read_text("utf-8")
+MANUAL = (ROOT / "docs" / "models.md").read_text("utf-8")
 [EXAMPLE] = re.findall(r"```python\n(.*?MODELS = .*?)```", MANUAL, re.DOTALL)
 PREDICT = "softmax(support, phi, p, trial)"
 

@@ -6,8 +6,8 @@ import pytest
 from made_up import block, person
 
 import baserate
-from baserate.analysis.probes import read_probe
-from baserate.analysis.structure import find_structure
+from baserate.analysis.diagnosis.probes import read_probe
+from baserate.analysis.diagnosis.structure import find_structure
 from baserate.stimuli.loading import load_study
 
 CHANCES = ["p_C1", "p_R1", "p_C2", "p_R2"]

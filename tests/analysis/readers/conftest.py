@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from baserate.analysis.readers.reading import read_datasets
+from baserate.analysis.readers.read import read_datasets
 
 MAMMOGRAPHY = {"prior": "1%", "hit_rate": "80%", "false_alarm_rate": "9.6%"}
 

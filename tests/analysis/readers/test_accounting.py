@@ -5,9 +5,9 @@ import pytest
 from openpyxl import Workbook
 
 from baserate import BaserateError
-from baserate.analysis.readers.reading import read_datasets
-from baserate.analysis.scoring import score_answers
-from baserate.experiments.remark import Remark
+from baserate.analysis.readers.read import read_datasets
+from baserate.analysis.word_problems.scoring import score_answers
+from baserate.support.remark import Remark
 
 RATIO = {"answer": "top", "out_of": "bottom"}
 JSPSYCH = "trial_type,trial_index,time_elapsed,participant,condition,answer"

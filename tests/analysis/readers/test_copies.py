@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from baserate import BaserateError
-from baserate.analysis.readers.reading import read_datasets
+from baserate.analysis.readers.read import read_datasets
 
 
 def session(choice="R1", n=6, start=0.0, timed=True):

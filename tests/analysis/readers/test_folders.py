@@ -11,9 +11,9 @@ from lab import PROBLEM, Scripted, sit, study_file
 
 import baserate
 from baserate import BaserateError
-from baserate.experiments import notes
-from baserate.experiments.enrolment import enrol
-from baserate.experiments.folder import Folder
+from baserate.experiments.storage import notes
+from baserate.experiments.storage.enrolment import enrol
+from baserate.experiments.storage.folder import Folder
 from baserate.stimuli.loading import load_study
 
 BOTH = {"A1": "2", "B1": "95"}

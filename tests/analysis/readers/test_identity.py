@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import baserate
 from baserate import BaserateError
-from baserate.analysis.readers.reading import read_datasets
+from baserate.analysis.readers.read import read_datasets
 from baserate.commands.reading import _reading
 
 RESTART = {

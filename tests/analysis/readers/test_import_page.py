@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from checkout import ROOT
 
-from baserate.analysis.readers.mapping import Mapping
+from baserate.analysis.readers.tables.columns.mapping import Mapping
 from baserate.cli import main
 
-ROOT = Path(__file__).resolve().parents[3]
 PAGE = (ROOT / "docs/import.md").read_text("utf-8")
 COMMANDS = {
     section.partition("\n")[0]: command

@@ -5,12 +5,13 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from checkout import ROOT
 
 import baserate
-from baserate.analysis.readers.reading import read_datasets
+from baserate.analysis.readers.read import read_datasets
 from baserate.commands.reading import _reading
 
-FIXTURES = Path(__file__).resolve().parents[2] / "fixtures/import"
+FIXTURES = ROOT / "tests" / "fixtures/import"
 RATES = "prior = 0.1, hit_rate = 0.9, false_alarm_rate = 0.3"
 FIXED = f"constants = {{ {RATES} }}\n"
 WIDE = f"problems = {{ a = {{ {RATES} }}, b = {{ {RATES} }} }}\n"

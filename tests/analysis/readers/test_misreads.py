@@ -7,7 +7,7 @@ import pytest
 
 import baserate
 from baserate import BaserateError
-from baserate.analysis.readers.reading import read_datasets
+from baserate.analysis.readers.read import read_datasets
 
 RATES = {"prior": 0.15, "hit_rate": 0.8, "false_alarm_rate": 0.2}
 CAB = {"unit": "percent", "problems": {"cab": RATES}}

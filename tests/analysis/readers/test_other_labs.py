@@ -5,8 +5,8 @@ from itertools import product
 import pytest
 
 import baserate
-from baserate.analysis.readers.reading import read_datasets
-from baserate.analysis.scoring import score_answers
+from baserate.analysis.readers.read import read_datasets
+from baserate.analysis.word_problems.scoring import score_answers
 
 JSPSYCH = {
     "missing": "none",

@@ -11,7 +11,7 @@ from lab import DIAGNOSIS, Scripted, sit, study_file
 from made_up import said
 
 import baserate
-from baserate.experiments.rehearsal import blundering
+from baserate.experiments.session.dry_run import always_wrong
 
 KEEPS_NON_LEARNERS = (
     DIAGNOSIS.replace("blocks = 2", "blocks = 2\ncriterion = 1").replace(
@@ -23,7 +23,7 @@ KEEPS_NON_LEARNERS = (
 
 def two_sessions(data, study):
     """The CSV files of a learner and a non-learner."""
-    journals = [sit(data, study, "good"), sit(data, study, "poor", Scripted(blundering))]
+    journals = [sit(data, study, "good"), sit(data, study, "poor", Scripted(always_wrong))]
     assert [journal.status for journal in journals] == ["complete", "non-learner"]
     return [journal.path.with_suffix(".csv") for journal in journals]
 
@@ -115,7 +115,7 @@ def test_times_are_those_of_the_journal_after_a_retyped_answer_or_an_escape(tmp_
         def respond(self, screen):
             return replace(super().respond(screen), interrupted=True)
 
-    people = {"escaped": Escaping(), "once": Scripted(), "twice": Scripted(blundering)}
+    people = {"escaped": Escaping(), "once": Scripted(), "twice": Scripted(always_wrong)}
     journals = [sit(tmp_path / "data", "casscells", *each) for each in people.items()]
     sheets = alone([journal.path.with_suffix(".csv") for journal in journals], tmp_path / "sent")
     for source in (tmp_path / "data", sheets):

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from baserate.analysis.dataset import ANSWER_COLUMNS, PARTICIPANT_COLUMNS, TRIAL_COLUMNS
-from baserate.analysis.readers import grid
-from baserate.analysis.readers.mapping import Mapping
-from baserate.analysis.readers.tables import read_tables
-from baserate.experiments.sheet import formulas_as_text
-from baserate.stimuli.errors import BaserateError
+from baserate.analysis.readers.tables.cells import grid
+from baserate.analysis.readers.tables.columns.mapping import Mapping
+from baserate.analysis.readers.tables.read_tables import read_tables
+from baserate.experiments.storage.session_csv import formulas_as_text
 from baserate.stimuli.loading import load_study
+from baserate.support.errors import BaserateError
 
 ANSWERS = """\
 participant,condition,prior,hit_rate,false_alarm_rate,answer,rt

@@ -6,7 +6,7 @@ import pytest
 from openpyxl import Workbook
 
 import baserate
-from baserate.analysis.readers import workbook
+from baserate.analysis.readers.tables.cells import workbook
 
 HEADER = ["participant", "prior", "hit_rate", "false_alarm_rate", "answer"]
 

@@ -5,7 +5,7 @@ import pickle
 import sys
 
 from baserate.experiments.screens import Stopped
-from baserate.experiments.window.double_press import DoublePressFilter
+from baserate.experiments.window.input.double_press import DoublePressFilter
 from baserate.experiments.window.window import Window
 
 

@@ -6,9 +6,9 @@ import pytest
 from sample_screens import RATIO, SLIDER, SMALL, runs
 
 from baserate.experiments.screens import Response
-from baserate.experiments.window.answers import LINE, Draft, first_draft, react
-from baserate.experiments.window.events import Click, Dragged, Erased, Moved, Press, Typed
-from baserate.experiments.window.layout import lay_out
+from baserate.experiments.window.drawing.layout import lay_out
+from baserate.experiments.window.input.answers import LINE, Draft, first_draft, react
+from baserate.experiments.window.input.events import Click, Dragged, Erased, Moved, Press, Typed
 
 KEYS = {"\r": Press("enter"), "\t": Press("tab"), "\b": Erased()}
 KEYS |= {"<": Moved("left"), ">": Moved("right")}

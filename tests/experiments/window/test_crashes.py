@@ -6,12 +6,12 @@ import sys
 from desk import Desk
 from lab import lines
 
-from baserate.experiments.enrolment import unfinished
-from baserate.experiments.folder import Folder
-from baserate.experiments.procedure import farewell, resume_question
-from baserate.experiments.rehearsal import flawless, play
-from baserate.experiments.steps import page
-from baserate.experiments.window.picture import picture
+from baserate.experiments.session.dry_run import always_correct, play
+from baserate.experiments.session.timeline import farewell, resume_question
+from baserate.experiments.storage.enrolment import unfinished
+from baserate.experiments.storage.folder import Folder
+from baserate.experiments.tasks.instructions import page
+from baserate.experiments.window.drawing.picture import picture
 from baserate.stimuli.loading import load_study
 
 RUN = [sys.executable, "-m", "baserate", "run", "casscells"]
@@ -19,7 +19,7 @@ RUN = [sys.executable, "-m", "baserate", "run", "casscells"]
 
 def test_each_way_of_ending_keeps_what_was_given_and_the_session_goes_on():
     [design] = load_study("casscells").conditions.values()
-    screens = list(play(design, flawless))
+    screens = list(play(design, always_correct))
     with Desk() as desk:  # which skips on Windows, where there is no SIGKILL
         steps = [
             (["space"], signal.SIGTERM),

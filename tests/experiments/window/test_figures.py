@@ -23,15 +23,15 @@ from sample_screens import (
     tree,
 )
 
-from baserate.experiments.posing import problem_screen
+from baserate.experiments.figures.shapes import PAPER, Box, Stroke, Symbols
 from baserate.experiments.screens import Node
-from baserate.experiments.window import textures
-from baserate.experiments.window.answers import Draft
-from baserate.experiments.window.layout import check_screen, lay_out
-from baserate.experiments.window.picture import paint
-from baserate.experiments.window.shapes import PAPER, Box, Stroke, Symbols
-from baserate.stimuli.errors import BaserateError
+from baserate.experiments.tasks.word_problems.problem_screens import problem_screen
+from baserate.experiments.window.drawing import textures
+from baserate.experiments.window.drawing.layout import check_screen, lay_out
+from baserate.experiments.window.drawing.picture import paint
+from baserate.experiments.window.input.answers import Draft
 from baserate.stimuli.loading import load_study, study_path
+from baserate.support.errors import BaserateError
 
 
 def figure(screen, size=SMALL):

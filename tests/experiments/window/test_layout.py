@@ -24,14 +24,14 @@ from sample_screens import (
     runs,
 )
 
+from baserate.experiments.figures.shapes import Stroke
+from baserate.experiments.figures.typeface import Font, typeface
+from baserate.experiments.figures.wrapping import wrap
 from baserate.experiments.screens import Choice, Entry, Page
-from baserate.experiments.window.answers import Draft
-from baserate.experiments.window.layout import check_screen, lay_out
-from baserate.experiments.window.picture import picture
-from baserate.experiments.window.shapes import Stroke
-from baserate.experiments.window.typeface import Font, typeface
-from baserate.experiments.window.wrapping import wrap
-from baserate.stimuli.errors import BaserateError
+from baserate.experiments.window.drawing.layout import check_screen, lay_out
+from baserate.experiments.window.drawing.picture import picture
+from baserate.experiments.window.input.answers import Draft
+from baserate.support.errors import BaserateError
 
 FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 
@@ -213,7 +213,7 @@ def test_checking_and_picturing_load_no_heavy_library():
     code = (
         "import sys, baserate.experiments.window.window\n"
         "from baserate.experiments.screens import Page\n"
-        "from baserate.experiments.window.picture import picture\n"
+        "from baserate.experiments.window.drawing.picture import picture\n"
         "print(picture(Page(name='a', text='b'), (800, 600)).size)\n"
         "print({'psychopy', 'pyglet', 'matplotlib'} & set(sys.modules))"
     )

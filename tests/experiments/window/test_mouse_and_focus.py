@@ -9,13 +9,13 @@ from desk import Desk
 from lab import DIAGNOSIS, study_file
 
 import baserate
-from baserate.experiments.journal import read_journal
-from baserate.experiments.procedure import Script, farewell, participant_question
 from baserate.experiments.screens import Choice, Entry, Response, Slider
-from baserate.experiments.window.answers import BUTTON, LINE, OUT_OF, Draft, first_draft
-from baserate.experiments.window.events import DOUBLE_CLICK_S
-from baserate.experiments.window.layout import lay_out
-from baserate.experiments.window.picture import picture
+from baserate.experiments.session.timeline import Script, farewell, participant_question
+from baserate.experiments.storage.journal import read_journal
+from baserate.experiments.window.drawing.layout import lay_out
+from baserate.experiments.window.drawing.picture import picture
+from baserate.experiments.window.input.answers import BUTTON, LINE, OUT_OF, Draft, first_draft
+from baserate.experiments.window.input.events import DOUBLE_CLICK_S
 from baserate.stimuli.loading import load_study
 
 RUN = [sys.executable, "-m", "baserate", "run"]

@@ -8,7 +8,7 @@ import pytest
 
 from baserate import BaserateError
 from baserate.experiments.window import mac_flips
-from baserate.experiments.window.events import (
+from baserate.experiments.window.input.events import (
     ESCAPE,
     Click,
     Erased,
@@ -17,8 +17,8 @@ from baserate.experiments.window.events import (
     SelectedAll,
     Typed,
 )
-from baserate.experiments.window.keyboards import MacKeyboard, WindowsKeyboard
-from baserate.experiments.window.listener import Listener
+from baserate.experiments.window.input.keyboards import MacKeyboard, WindowsKeyboard
+from baserate.experiments.window.input.listener import Listener
 from baserate.experiments.window.monitors import index_of_monitor
 from baserate.experiments.window.refresh import refresh_hz
 

@@ -12,10 +12,10 @@ from desk import Desk
 from sample_screens import CONFIRM, ENTRY, FEEDBACK, ICONS, PAGE, SCREENS, TRIAL
 
 from baserate.experiments.screens import Blank
-from baserate.experiments.window.answers import LINE, Draft
-from baserate.experiments.window.double_press import PAUSE_S
-from baserate.experiments.window.layout import lay_out
-from baserate.experiments.window.picture import picture
+from baserate.experiments.window.drawing.layout import lay_out
+from baserate.experiments.window.drawing.picture import picture
+from baserate.experiments.window.input.answers import LINE, Draft
+from baserate.experiments.window.input.double_press import PAUSE_S
 
 DRIVER = Path(__file__).with_name("driver.py")
 NINE = SCREENS["largest trial"]

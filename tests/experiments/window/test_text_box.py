@@ -9,11 +9,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sample_screens import ENTRY, RATIO, SCREENS, SIZES, SMALL, assert_nothing_cut_or_covered, runs
 
-from baserate.experiments.window.answers import Draft, first_draft, react
-from baserate.experiments.window.editing import Line, edit
-from baserate.experiments.window.events import Click, Dragged, Erased, Moved, SelectedAll, Typed
-from baserate.experiments.window.layout import lay_out
-from baserate.experiments.window.shapes import ACCENT, Box, Run
+from baserate.experiments.figures.shapes import ACCENT, Box, Run
+from baserate.experiments.window.drawing.layout import lay_out
+from baserate.experiments.window.input.answers import Draft, first_draft, react
+from baserate.experiments.window.input.editing import Line, edit
+from baserate.experiments.window.input.events import (
+    Click,
+    Dragged,
+    Erased,
+    Moved,
+    SelectedAll,
+    Typed,
+)
 
 LONG = replace(ENTRY, max_length=200)
 MOTIONS = st.sampled_from(["left", "right", "word left", "word right", "start", "end"])

@@ -8,8 +8,9 @@ from sample_screens import CONFIRM, ENTRY, FEEDBACK, PAGE, SCREENS, SLIDER, SMAL
 
 from baserate.experiments.screens import Blank, Response, Stopped
 from baserate.experiments.window import display, window
-from baserate.experiments.window.answers import BUTTON
-from baserate.experiments.window.events import (
+from baserate.experiments.window.drawing.layout import lay_out
+from baserate.experiments.window.input.answers import BUTTON
+from baserate.experiments.window.input.events import (
     ESCAPE,
     Click,
     Closed,
@@ -19,8 +20,7 @@ from baserate.experiments.window.events import (
     Press,
     Typed,
 )
-from baserate.experiments.window.layout import lay_out
-from baserate.stimuli.errors import BaserateError
+from baserate.support.errors import BaserateError
 
 FLIP_S = 0.016
 SPACE, ENTER = Press("space"), Press("enter")

@@ -2,20 +2,25 @@
 
 import json
 import sys
-from pathlib import Path
 
 import pytest
+from checkout import ROOT
 from desk import Desk
 
-from baserate.experiments.procedure import Script, farewell, participant_question, stop_question
 from baserate.experiments.screens import Response
-from baserate.experiments.window.double_press import FASTEST_CHOICE_S, PAUSE_S
-from baserate.experiments.window.layout import lay_out
-from baserate.experiments.window.picture import picture
+from baserate.experiments.session.timeline import (
+    Script,
+    farewell,
+    participant_question,
+    stop_question,
+)
+from baserate.experiments.window.drawing.layout import lay_out
+from baserate.experiments.window.drawing.picture import picture
+from baserate.experiments.window.input.double_press import FASTEST_CHOICE_S, PAUSE_S
 from baserate.stimuli.loading import load_study, study_path
 
 RUN = [sys.executable, "-m", "baserate", "run"]
-SCRIPTS = Path(__file__).parents[3] / "experiments"
+SCRIPTS = ROOT / "experiments"
 
 
 class Person:

@@ -1,0 +1,1 @@
+"""Bayes' rule, in exact fractions."""

@@ -1,0 +1,1 @@
+"""`baserate check`, which explains a design before anyone runs it."""

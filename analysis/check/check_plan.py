@@ -1,0 +1,83 @@
+"""What `check` says of the analysis plan: who is left out, and what each claim tests."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from baserate.analysis.claims.hypotheses import planned
+from baserate.analysis.report.describe_tests import quantity
+from baserate.analysis.report.numbers import listed, percent
+from baserate.stimuli.analysis_plan import EVERY_ITEM, Exclusion
+from baserate.stimuli.checks.exclusion_rules import conditions_with, scored_cases
+from baserate.stimuli.study import Study
+from baserate.support.errors import BaserateError, suggest
+
+_LEFT_OUT: dict[Exclusion, str] = {
+    "incomplete": "those who do not finish",
+    "non-learner": "those who miss a learning criterion",
+    "failed-check": "those who fail the check of the instructions at their last attempt",
+    "seen-before": "those who say that they have seen a problem before",
+    "resumed": "those whose session was interrupted and resumed",
+}
+
+
+def explain_exclusions(study: Study) -> Iterator[str]:
+    plan = study.analysis
+    if not (plan.exclude or plan.trained_accuracy):
+        yield "The analysis leaves out nobody by rule."
+        return
+    yield "The analysis leaves out:"
+    for rule in plan.exclude:
+        acting = conditions_with(study, rule)
+        where = ""
+        if not acting:
+            where = " This design has none, so the rule does nothing."
+        elif len(acting) < len(study.conditions):
+            where = f" It can act only in {listed(acting)}, so the losses may be unequal."
+        yield f"  {rule}: {_LEFT_OUT[rule]}.{where}"
+    if plan.trained_accuracy:
+        scored = dict.fromkeys(
+            f"{case} is {disease}"
+            for design in study.conditions.values()
+            for task in design.diagnoses.values()
+            for case, disease in scored_cases(task, plan.trained_probes).items()
+        )
+        which = f"trained_probes ({', '.join(plan.trained_probes)})"
+        yield (
+            f"  trained_accuracy: those under {percent(plan.trained_accuracy)} correct at transfer "
+            f"on any of the {which if plan.trained_probes else 'trained cases'}."
+        )
+        yield f"    Correct means: {', '.join(scored)}."
+
+
+def explain_claims(study: Study) -> Iterator[str]:
+    """With what is really tested, which a claim's own words may not match."""
+    for claim in study.claims:
+        [test] = planned([claim], ["each condition"])
+        what = quantity(dict(claim, versus=None))  # a contrast is spelled out below
+        if len(study.analysed_conditions) > 1:
+            what += f" in {test.condition}"
+        if claim.versus:
+            what += f", minus that in {claim.versus},"
+        yield f"  {claim.says}"
+        yield f"    Holds if the {what} is {claim.direction} {test.null:g}."
+
+
+def refuse_untestable_claims(
+    path: Path, study: Study, problems: pd.DataFrame, probes: pd.DataFrame
+) -> None:
+    trained = [EVERY_ITEM] if len(probes.columns) else []
+    items = {
+        "rare_share": list(dict.fromkeys(probes.get("probe", []))),
+        "training_accuracy": trained,
+        "blocks_to_criterion": trained,
+    }
+    posed = [EVERY_ITEM, *problems["problem"].unique()] if len(problems) else []
+    for number, claim in enumerate(study.claims, 1):
+        for measure, item in ((claim.measure, claim.item), (claim.correlate, claim.correlate_item)):
+            if measure and item not in (known := items.get(measure, posed)):
+                raise BaserateError(
+                    f"{path}: claims.{number}: the design gives no {measure} for '{item}', so "
+                    f"this claim could not be tested. {suggest(item, known)}"
+                )

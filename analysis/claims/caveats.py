@@ -1,0 +1,84 @@
+"""Withholds a verdict that guessing, lapses, caution or unequal losses could have made."""
+
+from collections.abc import Collection, Sequence
+
+import pandas as pd
+
+from baserate.analysis.claims.hypotheses import Hypothesis
+from baserate.analysis.claims.losses import AS_WRONG, LossCheck
+from baserate.analysis.claims.measures import OF_DIAGNOSES, Scores
+from baserate.analysis.claims.verdicts import CANNOT, NO_VERDICT, run_tests
+from baserate.analysis.word_problems.neglect import GUESSING, NEGLECT, needs_neglect
+
+_MOST_ARE_WRONG = ("correct", "below", "below", "")  # measure, result, direction and versus
+INCONCLUSIVE = "inconclusive"
+LIKE_GUESSING = "The responses cannot be told from guessing."
+NEGLECT_NOT_SHOWN = (
+    "The answers lie that way, but lapses or general caution would put them there too, and nothing "
+    "else in them shows neglect of the base rate."
+)
+
+
+def with_caveats(
+    tests: pd.DataFrame,
+    hypotheses: Sequence[Hypothesis],
+    answers: pd.DataFrame,
+    neglect: pd.DataFrame,
+    guessed_diagnoses: Collection[str],
+    losses: LossCheck,
+) -> pd.DataFrame:
+    """Set `caveat` and `unequal_losses`, and change `verdict` to fit.
+
+    `result` stays what the test itself gave.
+    """
+    conclusions = {row.condition: row.conclusion for row in neglect.itertuples()}
+    tests = tests.assign(unequal_losses=False)
+    for test, hypothesis in zip(list(tests.itertuples()), hypotheses, strict=True):
+        conditions = list(filter(None, (test.condition, test.versus)))
+        guessed = all(
+            # A claim about training is its own test of guessing.
+            name in guessed_diagnoses and test.measure == "rare_share"
+            if test.measure in OF_DIAGNOSES
+            else conclusions.get(name) == GUESSING
+            for name in conditions
+        )
+        verdict, caveat = test.verdict, ""
+        if test.planned and guessed and test.n > 1:
+            verdict, caveat = NO_VERDICT, LIKE_GUESSING
+        elif test.result in (CANNOT, "undecided"):
+            continue
+        elif (
+            test.result == test.direction
+            and needs_neglect(test, answers)
+            and any(conclusions.get(name) != NEGLECT for name in conditions)
+        ):
+            verdict, caveat = INCONCLUSIVE, NEGLECT_NOT_SHOWN
+        elif test.versus and losses.differ(hypothesis):
+            tests.loc[test.Index, "unequal_losses"] = True
+            verdict, caveat = _despite_losses(test.result, test.verdict, hypothesis, losses)
+        elif (scores := losses.unscored_as_wrong(hypothesis)) and (
+            _result(hypothesis, scores, losses) != test.result
+        ):
+            caveat = f"This does not hold {AS_WRONG}."
+        elif (test.measure, test.result, test.direction, test.versus) == _MOST_ARE_WRONG and (
+            conclusions.get(test.condition) != NEGLECT
+        ):
+            caveat = "But the errors do not show neglect of the base rate."
+        tests.loc[test.Index, ["verdict", "caveat"]] = verdict if test.planned else "", caveat
+    return tests
+
+
+def _result(hypothesis: Hypothesis, scores: Scores, losses: LossCheck) -> str:
+    return str(run_tests([hypothesis], scores, losses.plan)["result"].item())
+
+
+def _despite_losses(
+    result: str, verdict: str, hypothesis: Hypothesis, losses: LossCheck
+) -> tuple[str, str]:
+    for assumption, scores in losses.alternatives(hypothesis):
+        if _result(hypothesis, scores, losses) != result:
+            return INCONCLUSIVE, (
+                f"The conditions {hypothesis.condition} and {hypothesis.versus} lost different "
+                f"shares of their data, and the result does not hold {assumption}."
+            )
+    return verdict, ""

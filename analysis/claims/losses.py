@@ -1,0 +1,133 @@
+"""The people and answers that each condition lost, and whether a result survives those losses."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from baserate.analysis.claims.hypotheses import Hypothesis
+from baserate.analysis.claims.measures import OF_DIAGNOSES, Scores
+from baserate.analysis.claims.verdicts import estimate, is_paired, samples
+from baserate.stimuli.analysis_plan import EVERY_ITEM, Plan
+
+WITH_EVERYONE = "with everyone who has data"
+AS_WRONG = "if the answers that could not be scored count as wrong"
+AT_WORST = "if those who have no data were unlike the rest"
+
+
+def members(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.Index]:
+    """Everyone who agreed to take part in each condition, whether or not they gave a response."""
+    people = tables["participants"]
+    people = people[people["status"] != "declined"]
+    keys = ["participant", "condition"]
+    responded = [tables[name][keys] for name in ("answers", "learners") if name in tables]
+    pairs = pd.concat([people[keys].head(0), *responded]).drop_duplicates()
+    silent = people.loc[~people["participant"].isin(pairs["participant"]), keys]
+    found = {}
+    for condition in dict.fromkeys([*pairs["condition"], *silent["condition"]]):
+        # Someone who left before any task belongs to each `condition/task` of their condition.
+        absent = silent["condition"].isin([condition, condition.partition("/")[0]])
+        present = pairs["condition"] == condition
+        found[condition] = pd.Index(
+            [*pairs["participant"][present], *silent["participant"][absent]]
+        )
+    return found
+
+
+def count_losses(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """For each condition: the people left out, and the responses lost among those who count."""
+    people = tables["participants"].set_index("participant")
+    groups = members(tables)
+    losses = pd.DataFrame({"participants": {name: len(ids) for name, ids in groups.items()}})
+    losses["left_out"] = [int((~people["included"][ids]).sum()) for ids in groups.values()]
+
+    def add(total: str, lost: str, rows: pd.DataFrame, is_lost: pd.Series) -> None:
+        counts = is_lost[rows["included"]].groupby(rows["condition"]).agg(["size", "sum"])
+        losses[[total, lost]] = counts.reindex(losses.index, fill_value=0).to_numpy(int)
+
+    if (answers := tables.get("answers")) is not None:
+        add("answers", "answers_not_scored", answers, answers["estimate"].isna())
+    if (trials := tables.get("trials")) is not None:
+        transfer = trials.loc[trials["phase"] == "transfer", ["condition", "included", "response"]]
+        add("transfer_trials", "timeouts", transfer, transfer["response"] == "")
+    return losses.rename_axis("condition").reset_index()
+
+
+@dataclass
+class LossCheck:
+    """Compares two conditions' losses, and scores people under other assumptions about them."""
+
+    tables: Mapping[str, pd.DataFrame]
+    scores: Scores
+    score_everyone: Callable[[], Scores]  # slow, and seldom needed
+    plan: Plan
+
+    @cached_property
+    def _everyone(self) -> Scores:
+        everyone_counts = self.tables["participants"]["included"].all()
+        return self.scores if everyone_counts else self.score_everyone()
+
+    @cached_property
+    def _members(self) -> dict[str, pd.Index]:
+        return members(self.tables)
+
+    def _answers(self, test: Hypothesis, condition: str) -> pd.DataFrame:
+        answers = self.tables["answers"]
+        own = answers["included"] & (answers["condition"] == condition)
+        return answers[own if test.item == EVERY_ITEM else own & (answers["problem"] == test.item)]
+
+    def _lost(self, test: Hypothesis, condition: str, scores: Scores) -> pd.Series:
+        """For each person who took part, 1 if they have no score, and otherwise 0."""
+        people = self._members.get(condition, pd.Index([]))
+        scored = scores.get((test.measure, test.item, condition), pd.Series()).index
+        return pd.Series(~people.isin(scored), people, dtype=float)
+
+    def _unequal(self, test: Hypothesis, lost: Mapping[str, pd.Series]) -> bool:
+        shares: Scores = {("correct", EVERY_ITEM, name): own for name, own in lost.items()}
+        contrast = Hypothesis("correct", EVERY_ITEM, test.condition, 0, "", test.versus)
+        some = any(own.any() for own in lost.values())
+        return some and estimate(contrast, shares, self.plan).p < self.plan.alpha
+
+    def differ(self, test: Hypothesis) -> bool:
+        """Whether the two conditions of a contrast lost significantly different shares."""
+        lost = {name: self._lost(test, name, self.scores) for name in (test.condition, test.versus)}
+        if self._unequal(test, lost):
+            return True
+        if test.measure in OF_DIAGNOSES:
+            return False
+        for name, people in lost.items():
+            answers = self._answers(test, name)
+            unscored = answers["estimate"].isna().groupby(answers["participant"]).mean()
+            lost[name] = np.maximum(people, unscored.reindex(people.index, fill_value=1))
+        return self._unequal(test, lost)
+
+    def unscored_as_wrong(self, test: Hypothesis) -> Scores | None:
+        """None unless the test is of the share correct, and some answer could not be scored."""
+        if test.measure != "correct" or test.correlate:
+            return None
+        scores, changed = dict(self.scores), False
+        for condition in filter(None, (test.condition, test.versus)):
+            keyed = self._answers(test, condition).dropna(subset="bayes")
+            changed |= keyed["correct"].isna().any()
+            right = keyed["correct"].fillna(False).astype(float)
+            scores["correct", test.item, condition] = right.groupby(keyed["participant"]).mean()
+        return scores if changed else None
+
+    def alternatives(self, test: Hypothesis) -> Iterator[tuple[str, Scores]]:
+        """The scores under each assumption that a contrast must survive if its losses differ."""
+        if as_wrong := self.unscored_as_wrong(test):
+            yield AS_WRONG, as_wrong
+        yield WITH_EVERYONE, self._everyone
+        names = test.condition, test.versus
+        lost = {name: self._lost(test, name, self._everyone) for name in names}
+        first, second = samples(test, self._everyone)
+        if self._unequal(test, lost) and not is_paired(test, first, second):
+            # Lee's (2009) bounds: trim the fuller group, at either end, to the other's share.
+            emptier, fuller = sorted(names, key=lambda name: -lost[name].mean())
+            key = test.measure, test.item, fuller
+            ranked = self._everyone[key].sort_values()
+            keep = round(len(lost[fuller]) * (1 - lost[emptier].mean()))
+            for trimmed in (ranked.head(keep), ranked.tail(keep)):
+                yield AT_WORST, self._everyone | {key: trimmed}

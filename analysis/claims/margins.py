@@ -1,0 +1,76 @@
+"""How near to its null an estimate must lie to count as no effect, on each scale.
+
+A plan's `equivalence` is the margin of a share around one half, and the other margins follow from
+it. With the usual .10, they are:
+
+    shares, mean answers and distances from Bayes   a factor of 1.5 in odds (.40 to .60 at one half)
+    log odds                                        log 1.5
+    deviations from Bayes, weights, correlations    .10
+    blocks to criterion                             half a block
+"""
+
+import math
+from dataclasses import dataclass
+
+from baserate.analysis.claims.hypotheses import Hypothesis
+from baserate.analysis.claims.scales import SCALES
+from baserate.stimuli.analysis_plan import Plan
+
+_BLOCKS_PER_EQUIVALENCE = 5
+
+
+@dataclass(frozen=True)
+class Margin:
+    """The values that count as no effect, on the scale of the estimate."""
+
+    low: float
+    high: float
+    odds_factor: float = math.nan  # where the margin was set in odds
+
+
+def odds_factor(plan: Plan) -> float:
+    return (0.5 + plan.equivalence) / (0.5 - plan.equivalence)
+
+
+def weight_margin(plan: Plan) -> float:
+    """How far a weight, or a difference of weights, may be from a value and still count as it."""
+    return plan.equivalence
+
+
+def margin_of(hypothesis: Hypothesis, plan: Plan, midpoint: float = math.nan) -> Margin:
+    """`midpoint` lies between a contrast's two means, and turns a ratio of odds into points."""
+    null, factor = hypothesis.null, odds_factor(plan)
+    if hypothesis.claim and hypothesis.claim.margin:
+        size = hypothesis.claim.margin
+    elif hypothesis.correlate:
+        size = plan.equivalence
+    else:
+        match SCALES[hypothesis.measure].unit:
+            case "probability" if hypothesis.versus:
+                size = _difference_at(midpoint, factor)
+                return Margin(null - size, null + size, factor)
+            case "probability":
+                return Margin(_times_odds(null, 1 / factor), _times_odds(null, factor), factor)
+            case "log odds":
+                size = math.log(factor)
+            case "weight":
+                size = weight_margin(plan)
+            case "blocks":
+                size = _BLOCKS_PER_EQUIVALENCE * plan.equivalence
+            case "points":
+                size = plan.equivalence
+    return Margin(null - size, null + size)
+
+
+def _times_odds(probability: float, factor: float) -> float:
+    p = min(max(probability, 0), 1)
+    return p * factor / (p * factor + 1 - p)
+
+
+def _difference_at(midpoint: float, factor: float) -> float:
+    """The difference of two shares, one on each side of `midpoint`, whose odds are in that ratio.
+
+    It solves (m + d/2)(1 - m + d/2) = factor (m - d/2)(1 - m - d/2) for d.
+    """
+    k = (factor + 1) / (factor - 1)
+    return k - math.sqrt(k * k - 4 * midpoint * (1 - midpoint))

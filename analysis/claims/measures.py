@@ -1,0 +1,51 @@
+"""Each participant's score on each measure: what every test is made on."""
+
+import math
+from collections.abc import Mapping
+
+import pandas as pd
+
+from baserate.analysis.word_problems.weights import log_odds
+from baserate.stimuli.analysis_plan import EVERY_ITEM, Measure
+
+Key = tuple[Measure, str, str]  # a measure, its problem or probe, and a condition
+Scores = dict[Key, pd.Series]  # each indexed by participant
+# The other measures are of answers to word problems.
+OF_DIAGNOSES: tuple[Measure, ...] = ("rare_share", "training_accuracy", "blocks_to_criterion")
+
+
+def answer_scores(answers: pd.DataFrame, items: set[str], clip: float | None) -> Scores:
+    """Scores over all problems, and on each problem in `items`."""
+    values = answers[["participant", "condition", "problem"]].assign(
+        correct=answers["correct"].to_numpy(float, na_value=math.nan),
+        neglect=answers["neglect"].to_numpy(float, na_value=math.nan),
+        estimate=answers["estimate"],
+        log_odds=log_odds(answers, clip),
+        bias=answers["estimate"] - answers["bayes"],
+        error=(answers["estimate"] - answers["bayes"]).abs(),
+    )
+    rows = pd.concat([values.assign(problem=EVERY_ITEM), values[values["problem"].isin(items)]])
+    means = rows.groupby(["problem", "condition", "participant"], sort=False).mean()
+    return {
+        (measure, item, condition): people[measure].droplevel([0, 1]).dropna()
+        for (item, condition), people in means.groupby(level=[0, 1], sort=False)
+        for measure in means.columns
+    }
+
+
+def person_scores(people: pd.DataFrame, columns: Mapping[Measure, str]) -> Scores:
+    """Scores from a table with one row for each person and condition."""
+    return {
+        (measure, EVERY_ITEM, condition): rows.set_index("participant")[column].dropna()
+        for measure, column in columns.items()
+        if column in people
+        for condition, rows in people.groupby("condition", sort=False)
+        if rows[column].notna().any()
+    }
+
+
+def share_scores(shares: pd.DataFrame) -> Scores:
+    return {
+        ("rare_share", probe, condition): people.set_index("participant")["rare_share"].dropna()
+        for (condition, probe), people in shares.groupby(["condition", "probe"], sort=False)
+    }

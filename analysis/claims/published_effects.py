@@ -1,0 +1,82 @@
+"""The published effect that a claim is about, from the claim or the study's published results."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from baserate.analysis.claims.hypotheses import Hypothesis
+from baserate.stimuli.analysis_plan import EVERY_ITEM
+from baserate.stimuli.study import Study
+
+_ROUNDING = 0.01  # how far a claim's figure may be from the results that it was worked out from
+
+
+@dataclass(frozen=True)
+class PublishedEffect:
+    value: float  # on the scale of the claim's estimate: in a contrast, the difference
+    source: str
+    means: tuple[float, ...] = ()  # of the condition, and of the one subtracted, where known
+
+
+def published_effect(hypothesis: Hypothesis, study: Study) -> PublishedEffect | None:
+    """The claim's own figure, or else that of the first paper which gives all that it needs."""
+    claim = hypothesis.claim
+    if claim is None:
+        return None
+    listed = list(_listed(hypothesis, study))
+    if claim.published is None:
+        return next(iter(listed), None)
+    means = next((e.means for e in listed if abs(e.value - claim.published) <= _ROUNDING), ())
+    return PublishedEffect(claim.published, claim.source, means)
+
+
+def with_published(hypotheses: Sequence[Hypothesis], study: Study | None) -> list[Hypothesis]:
+    """The same tests, with each claim's `published` and `source` filled in where they are known."""
+
+    def filled(hypothesis: Hypothesis) -> Hypothesis:
+        if not (study and hypothesis.claim and (effect := published_effect(hypothesis, study))):
+            return hypothesis
+        figure = {"published": effect.value, "source": effect.source}
+        return replace(hypothesis, claim=hypothesis.claim.model_copy(update=figure))
+
+    return list(map(filled, hypotheses))
+
+
+def _listed(hypothesis: Hypothesis, study: Study) -> Iterator[PublishedEffect]:
+    if hypothesis.correlate:
+        return
+    conditions = filter(None, (hypothesis.condition, hypothesis.versus))
+    by_source = [_means(hypothesis, study, condition) for condition in conditions]
+    for source in by_source[0]:
+        if all(source in means for means in by_source):
+            first, *second = (means[source] for means in by_source)
+            yield PublishedEffect(first - sum(second), source, (first, *second))
+
+
+def _means(hypothesis: Hypothesis, study: Study, condition: str) -> dict[str, float]:
+    """Each paper's figure for the claim's measure in one condition."""
+    figures: dict[str, dict[tuple[str, str, str], float]] = {}
+    for row in study.published:
+        if row.condition in (None, condition):
+            for name, value in row.values.items():
+                figures.setdefault(row.source, {})[row.measure, row.of, name] = float(value)
+    measure, item = hypothesis.measure, hypothesis.item
+    means = {}
+    for source, own in figures.items():
+        rare, common = (own.get(("choice", disease, item)) for disease in "RC")
+        if (measure, "", item) in own:
+            means[source] = own[measure, "", item]
+        elif measure == "rare_share" and rare and common and "o" not in item:
+            means[source] = rare / (rare + common)
+        elif item == EVERY_ITEM and any(key[0] == measure for key in own):
+            problems = [(measure, "", name) for name in _problems(study, condition)]
+            if problems and all(key in own for key in problems):
+                means[source] = fmean(own[key] for key in problems)
+    return means
+
+
+def _problems(study: Study, condition: str) -> list[str]:
+    """A table's conditions need not be the study's, and then its problems are not known."""
+    if len(study.conditions) > 1 and condition.partition("/")[0] not in study.conditions:
+        return []
+    return list(study.design(condition).problem_rates)

@@ -1,0 +1,44 @@
+"""The scale of each measure: its name, its bounds and what it is tested against."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from baserate.analysis.stats.estimates import mean_interval, wilson
+from baserate.stimuli.analysis_plan import Measure
+
+
+@dataclass(frozen=True)
+class Scale:
+    label: str
+    unit: Literal["probability", "points", "log odds", "weight", "blocks"]  # sets its margin
+    null: float  # what it is tested against, unless a claim says otherwise
+    bounds: tuple[float, float] | None = None
+    counts_people: bool = False  # with one answer each, it is a share of people
+
+    def is_headcount(self, values: np.ndarray) -> bool:
+        return self.counts_people and bool(((values == 0) | (values == 1)).all())
+
+    def interval(self, values: np.ndarray, alpha: float) -> tuple[float, float, float]:
+        if len(values) and self.is_headcount(values):
+            return float(values.mean()), *wilson(int(values.sum()), len(values), alpha=alpha)
+        return mean_interval(values, self.bounds, alpha=alpha)
+
+
+SCALES: dict[Measure, Scale] = {
+    "correct": Scale("share correct", "probability", 0.5, (0, 1), counts_people=True),
+    "neglect": Scale(
+        "share ignoring the base rate", "probability", 0.5, (0, 1), counts_people=True
+    ),
+    "estimate": Scale("mean answer", "probability", 0.5, (0, 1)),
+    "log_odds": Scale("log odds of the answer", "log odds", 0),
+    "bias": Scale("deviation from Bayes", "points", 0, (-1, 1)),
+    "error": Scale("distance from Bayes", "probability", 0, (0, 1)),
+    "prior_weight": Scale("weight on the prior", "weight", 1),
+    "likelihood_weight": Scale("weight on the likelihood", "weight", 1),
+    "prior_minus_likelihood": Scale("weight on the prior less that on the likelihood", "weight", 0),
+    "rare_share": Scale("rare share", "probability", 0.5, (0, 1)),
+    "training_accuracy": Scale("accuracy in training", "probability", 0.5, (0, 1)),
+    "blocks_to_criterion": Scale("blocks to criterion", "blocks", 0),
+}

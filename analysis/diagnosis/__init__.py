@@ -1,0 +1,1 @@
+"""Analysing training and transfer in the diagnosis task."""

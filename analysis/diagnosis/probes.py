@@ -1,0 +1,97 @@
+"""Pools transfer cases over disease pairs, and finds the two diseases that each sets at odds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from baserate.analysis.diagnosis.ideal_observers import fixed_noise
+from baserate.analysis.diagnosis.structure import Structure
+from baserate.stimuli.tasks.diagnosis.role_codes import role_and_pair, symptoms_of
+
+# With three or more pairs, a disease of a pair that a two-pair case does not involve.
+UNINVOLVED = "other"
+_USUAL_ORDER = [
+    *("I", "PC", "PR", "PC+PR", "I+PC+PR", "I+PCo", "I+PRo", "PC+PRo", "I+PC+PRo", "I+PCo+PRo"),
+]
+
+
+@dataclass(frozen=True)
+class Probe:
+    """One case, such as `PC2+PR3`, as the analysis sees it."""
+
+    name: str  # pooled: PC+PRo
+    choices: tuple[str, ...]  # what each disease is to this case: C, R, Co, Ro or other
+    contest: tuple[int, int] | None  # the common and the rare disease, by position
+    base_rate_decides: bool  # the symptoms fit both alike, and one is the commoner
+    trained: bool
+
+
+def read_probe(structure: Structure, case: str) -> Probe:
+    if structure.paired:
+        name, choices = _pooled(structure, case)
+    else:
+        name, choices = case, tuple(structure.diseases)
+    contest = _contest(structure, case, choices)
+    decides = False
+    if contest:
+        [fit] = fixed_noise(structure, [case], prior=np.ones(len(structure.diseases)))
+        common, rare = fit[list(contest)]
+        alike = abs(common - rare) <= 0.1 * (common + rare) and common >= fit.max() / 2
+        decides = bool(alike) and structure.commoner(*structure.base_rates[list(contest)])
+    return Probe(name, choices, contest, decides, case in structure.outcomes)
+
+
+def probe_order(name: str) -> tuple[int, int, str]:
+    usual = _USUAL_ORDER.index(name) if name in _USUAL_ORDER else len(_USUAL_ORDER)
+    return usual, name.count("+"), name
+
+
+def choice_order(choice: str) -> tuple[bool, bool, str]:
+    """A sort key: C, R, Co, Ro, other."""
+    return choice == UNINVOLVED, choice.endswith("o"), choice
+
+
+def _pooled(structure: Structure, case: str) -> tuple[str, tuple[str, ...]]:
+    """The pair of the case's first symptom, in the order I, PC, PR, is its own."""
+    symptoms = [role_and_pair(symptom) for symptom in symptoms_of(case)]
+    involved = list(dict.fromkeys(pair for _, pair in symptoms))
+    own = involved[0]
+    name = "+".join(
+        role + "o" * involved.index(pair)
+        for role, pair in sorted(symptoms, key=lambda symptom: involved.index(symptom[1]))
+    )
+
+    def choice(disease: str) -> str:
+        role, pair = role_and_pair(disease)
+        if pair == own:
+            return role
+        return f"{role}o" if pair in involved or len(involved) == 1 else UNINVOLVED
+
+    return name, tuple(map(choice, structure.diseases))
+
+
+def _contest(structure: Structure, case: str, choices: tuple[str, ...]) -> tuple[int, int] | None:
+    # Diseases by this case's symptoms: whether the two were ever seen together.
+    linked = structure.symptom_rates[:, structure.present([case])[0] > 0] > 0
+    if len(choices) == 2:
+        rivals = [0, 1]
+    elif {"C", "R"} <= set(choices) and structure.paired:
+        rivals = _paired_rivals(case, choices, linked[:, linked.sum(axis=0) == 1].any(axis=1))
+    else:
+        rivals = np.flatnonzero(linked.any(axis=1)).tolist()
+    if len(rivals) != 2:
+        return None
+    first, second = rivals
+    rates = structure.base_rates
+    return (second, first) if structure.commoner(rates[second], rates[first]) else (first, second)
+
+
+def _paired_rivals(case: str, choices: tuple[str, ...], predicted: np.ndarray) -> list[int]:
+    """Within a pair, C against R. Across pairs, the rare disease that a symptom predicts."""
+    own_common = choices.index("C")
+    if len({role_and_pair(symptom)[1] for symptom in symptoms_of(case)}) == 1:
+        return [own_common, choices.index("R")]
+    common, rare = (
+        [k for k in np.flatnonzero(predicted).tolist() if choices[k][0] == role] for role in "CR"
+    )
+    return [*(common or [own_common]), *rare] if len(rare) == 1 else []

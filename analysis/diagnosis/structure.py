@@ -1,0 +1,160 @@
+"""Which symptoms went with which diseases how often, from a study or from the trials alone."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from baserate.stimuli.tasks.diagnosis.phases import Patient
+from baserate.stimuli.tasks.diagnosis.role_codes import by_pair, role_and_pair, symptoms_of
+from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
+from baserate.support.errors import BaserateError
+
+# How far shares of trials may differ by chance alone, when they are counted in a table.
+_SAMPLING_SLACK = 0.05
+
+
+@dataclass(frozen=True)
+class Structure:
+    frequencies: Mapping[Patient, float]  # over all of training
+    task: Diagnosis | None = None
+
+    @classmethod
+    def of(cls, task: Diagnosis) -> Self:
+        return cls(task.frequencies, task)
+
+    @cached_property
+    def diseases(self) -> list[str]:
+        return by_pair({patient.disease for patient in self.frequencies})
+
+    @cached_property
+    def symptoms(self) -> list[str]:
+        return by_pair({s for patient in self.frequencies for s in symptoms_of(patient.symptoms)})
+
+    @cached_property
+    def outcomes(self) -> dict[str, list[str]]:
+        """The diseases with which each trained case came."""
+        outcomes: dict[str, list[str]] = {}
+        for patient, n in self.frequencies.items():
+            if n:
+                outcomes.setdefault(patient.symptoms, []).append(patient.disease)
+        return outcomes
+
+    @cached_property
+    def certain(self) -> dict[str, str]:
+        """The trained cases that always had the same disease."""
+        return {case: diseases[0] for case, diseases in self.outcomes.items() if len(diseases) == 1}
+
+    def present(self, cases: Any) -> Any:
+        """Cases by symptoms: 1 where the case has the symptom."""
+        rows = [[symptom in case.split("+") for symptom in self.symptoms] for case in cases]
+        return np.array(rows, dtype=float).reshape(-1, len(self.symptoms))
+
+    def shares(self, frequencies: Mapping[Patient, float]) -> Any:
+        """Each disease's share of these patients."""
+        totals = np.zeros(len(self.diseases))
+        for patient, n in frequencies.items():
+            totals[self.diseases.index(patient.disease)] += n
+        return totals / totals.sum()
+
+    @cached_property
+    def base_rates(self) -> Any:
+        return self.shares(self.frequencies)
+
+    @cached_property
+    def last_base_rates(self) -> Any:
+        """Those of the last phase of training, or None if they never changed."""
+        if self.task is None:
+            return None
+        last = self.shares({p: float(n) for p, n in [*self.task.per_block.values()][-1].items()})
+        return None if np.allclose(last, self.base_rates) else last
+
+    @cached_property
+    def symptom_rates(self) -> Any:
+        """Diseases by symptoms: the probability of the symptom under the disease."""
+        counts = np.zeros((len(self.diseases), len(self.symptoms)))
+        for patient, n in self.frequencies.items():
+            counts[self.diseases.index(patient.disease)] += n * self.present([patient.symptoms])[0]
+        return counts / (self.base_rates * sum(self.frequencies.values()))[:, None]
+
+    @cached_property
+    def paired(self) -> bool:
+        """Whether it is made of like copies of one structure, whose results can be pooled."""
+        if self.task and self.task.pairs:
+            return True
+        copies: dict[int, Counter[tuple[str, ...]]] = {}
+        for patient, n in self.frequencies.items():
+            roles, pairs = zip(
+                *map(role_and_pair, [patient.disease, *symptoms_of(patient.symptoms)]), strict=True
+            )
+            if roles[0] not in ("C", "R") or len(set(pairs)) > 1:
+                return False
+            copies.setdefault(pairs[0], Counter())[roles] += n  # type: ignore[assignment]
+        first, *others = copies.values()
+        return {roles[0] for roles in first} == {"C", "R"} and all(
+            other.keys() == first.keys() and _distance(first, other) <= self._slack
+            for other in others
+        )
+
+    def commoner(self, first: float, second: float) -> bool:
+        """Whether one base rate is really above another."""
+        return bool(first - second > self._slack * (first + second))
+
+    @property
+    def _slack(self) -> float:
+        return 1e-9 if self.task else _SAMPLING_SLACK
+
+
+def _distance(first: Mapping[Any, float], second: Mapping[Any, float]) -> float:
+    """The share of trials that would have to change to make one set of frequencies the other."""
+    one, two = sum(first.values()), sum(second.values())
+    keys = {*first, *second}
+    return sum(abs(first.get(key, 0) / one - second.get(key, 0) / two) for key in keys) / 2
+
+
+def _counted(trials: pd.DataFrame) -> dict[Patient, float]:
+    training = trials[(trials["phase"] == "training") & (trials["disease"] != "")]
+    sizes = training.groupby(["symptoms", "disease"]).size()
+    return {Patient(*key): float(n) for key, n in sizes.items()}
+
+
+def find_structure(trials: pd.DataFrame, task: Diagnosis | None, where: str) -> Structure:
+    """The study's structure if there is one, and else the one that these trials show."""
+    counted = _counted(trials)
+    if task is None:
+        structure = Structure(counted)
+        if len(structure.diseases) < 2:
+            raise BaserateError(
+                f"{where}: Bayes needs the base rates, but there are no training trials with two "
+                "or more diseases. Add them, or name the design with --study."
+            )
+        rates = dict(zip(structure.diseases, structure.base_rates, strict=True))
+        for rare in (code for code in rates if role_and_pair(code)[0] == "R"):
+            if structure.commoner(rates[rare], rates.get(common := f"C{rare[1:]}", 1)):
+                raise BaserateError(
+                    f"{where}: {rare} stands for the rare disease, but comes more often than "
+                    f"{common} in training. Swap their codes, and those of PC and PR. If that "
+                    "is so in one condition only, give it its own labels with [[groups]]."
+                )
+        shown = {symptom for case in trials["symptoms"].unique() for symptom in symptoms_of(case)}
+        untrained = {Patient(symptom, structure.diseases[0]): 0.0 for symptom in shown}
+        return Structure(untrained | counted) if shown - {*structure.symptoms} else structure
+    if len(task.training) > 1:
+        # A criterion makes the phases' lengths, and so the overall base rates, depend on people.
+        varies = any(phase.criterion for phase in task.training.values())
+        whole = counted.keys() == task.frequencies.keys()
+        return Structure(counted if varies and whole else task.frequencies, task)
+    n = sum(counted.values())
+    if n and _distance(counted, task.frequencies) > _SAMPLING_SLACK + np.sqrt(
+        len(task.frequencies) / n
+    ):
+        seen = ", ".join(f"{patient} {k / n:.0%}" for patient, k in list(counted.items())[:6])
+        raise BaserateError(
+            f"{where}: the training trials ({seen}) do not have the study's base rates. Name the "
+            "study that was run, or leave --study out to take the base rates from the trials."
+        )
+    return Structure.of(task)

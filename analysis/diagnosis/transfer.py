@@ -1,0 +1,160 @@
+"""Transfer choices beside the ideal observers', with the participant as the unit."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from baserate.analysis.diagnosis.ideal_observers import LEARNING_OBSERVERS, fixed_noise, maximising
+from baserate.analysis.diagnosis.probes import Probe, choice_order, probe_order, read_probe
+from baserate.analysis.diagnosis.structure import Structure
+from baserate.analysis.stats.estimates import mean_interval
+
+
+@dataclass(frozen=True)
+class TransferTables:
+    transfer: pd.DataFrame  # a row for each probe and choice
+    probes: pd.DataFrame  # a row for each probe: the rare disease's share of its contest
+    shares: pd.DataFrame  # a row for each person and probe
+
+
+def _codes(values: pd.Series, known: Any) -> Any:
+    """Positions in `known`; -1 for anything else."""
+    return pd.Index(known).get_indexer(values)
+
+
+def _tally(shape: tuple[int, ...], *codes: Any) -> Any:
+    flat = np.ravel_multi_index(codes, shape)
+    return np.bincount(flat, minlength=int(np.prod(shape))).reshape(shape).astype(float)
+
+
+def _ratio(part: Any, whole: Any) -> Any:
+    return np.divide(part, whole, out=np.full(np.shape(part), np.nan), where=whole > 0)
+
+
+def _mean(values: Any) -> float:
+    values = values[~np.isnan(values)]
+    return float(values.mean()) if len(values) else np.nan
+
+
+def _norms(structure: Structure, trials: pd.DataFrame, people: Any, cases: Any) -> dict[str, Any]:
+    """Each observer's choice probabilities, as people by cases by diseases."""
+    bayes = fixed_noise(structure, cases)
+    norms = {"bayes": bayes, "bayes_maximising": maximising(bayes)}
+    if structure.last_base_rates is not None:
+        norms["bayes_last_phase"] = fixed_noise(structure, cases, structure.last_base_rates)
+
+    training = trials[(trials["phase"] == "training") & (trials["disease"] != "")]
+    training = training[training["participant"].isin(people)]
+    shown, trained = pd.factorize(training["symptoms"])
+    seen = _tally(
+        (len(people), len(structure.diseases), max(len(trained), 1)),
+        _codes(training["participant"], people),
+        _codes(training["disease"], structure.diseases),
+        shown,
+    )[..., : len(trained)]
+    n, k = seen.sum(axis=-1), seen @ structure.present(trained)
+    untrained = (n.sum(axis=-1) == 0)[:, None, None]
+    for name, observer in LEARNING_OBSERVERS.items():
+        norms[name] = np.where(untrained, np.nan, observer(n, k, structure.present(cases)))
+    shape = (len(people), *bayes.shape)
+    return {name: np.broadcast_to(norm, shape) for name, norm in norms.items()}
+
+
+def analyse_transfer(trials: pd.DataFrame, structure: Structure, alpha: float) -> TransferTables:
+    """`trials` are one condition's, with at least one of transfer."""
+    transfer = trials[trials["phase"] == "transfer"]
+    person, people = pd.factorize(transfer["participant"])
+    case, cases = pd.factorize(transfer["symptoms"])
+    choice = _codes(transfer["response"], structure.diseases)
+    # The last place along the diseases counts the trials with no response.
+    outcomes = len(structure.diseases) + 1
+    tally = _tally((len(people), len(cases), outcomes), person, case, choice % outcomes)
+    chosen, timeouts = tally[..., :-1], tally[..., -1]
+    answered = chosen.sum(axis=-1, keepdims=True)
+    # An observer makes as many choices as the person did, on the same cases.
+    choosers = {"observed": chosen} | {
+        name: norm * answered for name, norm in _norms(structure, trials, people, cases).items()
+    }
+    probes = [read_probe(structure, symptoms) for symptoms in cases]
+    rt = transfer["rt"].to_numpy()
+
+    by_choice, by_probe, by_person = [], [], []
+    for name in sorted({probe.name for probe in probes}, key=probe_order):
+        own = [index for index, probe in enumerate(probes) if probe.name == name]
+        alike = [probes[index] for index in own]
+        counts = {chooser: values[:, own] for chooser, values in choosers.items()}
+        by_choice += _choices(alike, counts, int(timeouts[:, own].sum()), alpha)
+        summary, shares = _contest(alike, counts, alpha)
+        timed = np.isin(case, own) & (choice >= 0)
+        times = pd.Series(rt[timed]).groupby(person[timed]).median().reindex(range(len(people)))
+        timing = zip(("rt", "rt_low", "rt_high"), mean_interval(times, alpha=alpha), strict=True)
+        summary |= {"timeouts": int(timeouts[:, own].sum()), **dict(timing)}
+        by_probe.append(summary)
+        rows = {"participant": people, "probe": name, **shares, "median_rt": times.to_numpy()}
+        by_person.append(pd.DataFrame(rows)[tally[:, own].sum(axis=(1, 2)) > 0])
+    return TransferTables(
+        pd.DataFrame(by_choice), pd.DataFrame(by_probe), pd.concat(by_person, ignore_index=True)
+    )
+
+
+def _choices(
+    probes: list[Probe], counts: dict[str, Any], timeouts: int, alpha: float
+) -> list[dict[str, Any]]:
+    """For each choice, the mean of each person's proportion among the trials they answered."""
+    roles = np.array([probe.choices for probe in probes])
+    answered = counts["observed"].sum(axis=(1, 2))
+    rows = []
+    for role in sorted(set(roles.flat), key=choice_order):
+        proportions = {
+            chooser: _ratio((values * (roles == role)).sum(axis=(1, 2)), answered)
+            for chooser, values in counts.items()
+        }
+        observed, low, high = mean_interval(proportions.pop("observed"), (0, 1), alpha=alpha)
+        rows.append(
+            {"probe": probes[0].name, "choice": str(role), "n": int((answered > 0).sum())}
+            | {"observed": observed, "ci_low": low, "ci_high": high}
+            | {chooser: _mean(values) for chooser, values in proportions.items()}
+            | {"trials": int(answered.sum()), "timeouts": timeouts}
+        )
+    return rows
+
+
+def _contest(
+    probes: list[Probe], counts: dict[str, Any], alpha: float
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The rare disease's share of the choices of it and its rival: in all, and for each person."""
+    first = probes[0]
+    common, rare = np.zeros((2, len(probes), len(first.choices)))
+    for row, probe in enumerate(probes):
+        if probe.contest:
+            common[row, probe.contest[0]] = rare[row, probe.contest[1]] = 1
+    sides = {
+        chooser: [(values * side).sum(axis=(1, 2)) for side in (common, rare)]
+        for chooser, values in counts.items()
+    }
+    shares = {chooser: _ratio(r, c + r) for chooser, (c, r) in sides.items()}
+    observed = shares.pop("observed")
+    mean, low, high = mean_interval(observed, (0, 1), alpha=alpha)
+    answered = counts["observed"].sum(axis=(1, 2))
+    rivals = [first.choices[k] for k in first.contest] if first.contest else ["", ""]
+    summary = {
+        "probe": first.name,
+        "common": rivals[0],
+        "rare": rivals[1],
+        "trained": first.trained,
+        "base_rate_decides": first.base_rate_decides,
+        "n": int((~np.isnan(observed)).sum()),
+        "n_neither": int((np.isnan(observed) & (answered > 0)).sum()) if first.contest else 0,
+        "rare_share": mean,
+        "ci_low": low,
+        "ci_high": high,
+        **{chooser: _mean(values) for chooser, values in shares.items()},
+        "lean_common": int((observed < 0.5).sum()),
+        "lean_even": int((observed == 0.5).sum()),
+        "lean_rare": int((observed > 0.5).sum()),
+    }
+    n_common, n_rare = (side.astype(int) for side in sides["observed"])
+    each = {"n": answered.astype(int), "n_common": n_common, "n_rare": n_rare}
+    return summary, each | {"rare_share": observed}

@@ -1,0 +1,182 @@
+"""One condition, from its trials to every table of fits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from baserate.analysis.fitting import ranking
+from baserate.analysis.fitting.candidates import Request
+from baserate.analysis.fitting.groups import Group
+from baserate.analysis.fitting.likelihood import log_likelihood
+from baserate.analysis.fitting.participants import ParticipantFits, Wanted, encode, fit_together
+from baserate.analysis.fitting.pooling import Pooling
+from baserate.analysis.fitting.table_fit import TableFit, fit_table
+from baserate.analysis.fitting.trial_arrays import Choices, Scored
+from baserate.analysis.fitting.workers import portable, spread
+from baserate.analysis.models.model import Model
+from baserate.analysis.models.registry import ModelSource
+
+Tables = dict[str, pd.DataFrame]
+OWN_TABLE = "These participants"
+
+
+@dataclass(frozen=True)
+class Fitted:
+    group: Group
+    request: Request  # with only the models that could be fitted here
+    tables: Tables  # only those that have rows
+    caveats: list[str]
+
+
+def fit_group(group: Group, request: Request) -> Fitted:
+    tables: Tables = {}
+    caveats = []
+    if len(group.trials) and not (group.trials["phase"] == "training").any():
+        request = replace(request, models=[model for model in request.models if not model.learns])
+        caveats.append("There are no training trials, so the models that learn were not fitted.")
+    if len(group.people):
+        tables["participants"] = people = _usable(group, request)
+        kept = group.trials["participant"].isin(people["participant"][people["fitted"]])
+        if kept.any():
+            group = replace(group, trials=group.trials[kept])
+        if kept.any() and request.models:
+            tables |= _each_person(group, request)
+            if "predictions" not in tables and any(model.learns for model in request.models):
+                caveats.append(
+                    "Nobody made choices both in training and at transfer, so no fit to training "
+                    "alone could predict transfer."
+                )
+    if len(group.trials) and request.models:
+        tables |= _whole_tables(group, request, own="patterns" in tables)
+    elif group.papers:
+        caveats.append("The given table was not fitted, for want of any order of training.")
+    filled = {name: table.reset_index(drop=True) for name, table in tables.items() if len(table)}
+    return Fitted(group, request, filled, caveats)
+
+
+def _chose(group: Group, on: Scored) -> pd.Series:
+    """The participant of each trial of that kind that has a choice."""
+    trials = group.trials[group.trials["response"].isin(group.structure.diseases)]
+    return trials["participant"] if on == "all" else trials["participant"][trials["phase"] == on]
+
+
+def _usable(group: Group, request: Request) -> pd.DataFrame:
+    people, trials = group.people, group.trials
+    silent = "made no choice" + (" at transfer" if request.on == "transfer" else "")
+    lacks = {silent: ~people["participant"].isin(_chose(group, request.on))}
+    if any(model.learns for model in request.models):
+        trained = trials["participant"][trials["phase"] == "training"]
+        lacks["has no training trials"] = ~people["participant"].isin(trained)
+    reason = people["reason"]
+    for why, who in lacks.items():
+        reason = reason.mask(who & (reason == ""), why)
+    return people.assign(fitted=reason == "", reason=reason)
+
+
+def _each_person(group: Group, request: Request) -> Tables:
+    models, at_transfer = request.models, _chose(group, "transfer")
+    foretold = {*at_transfer} & {*_chose(group, "training")}
+    learners = [model for model in models if model.learns and foretold]
+    held = {model.name: request.settings_of(model, group.structure) for model in models}
+    wanted = [Wanted(model, request.on, held[model.name]) for model in models]
+    wanted += [Wanted(model, "training", held[model.name]) for model in learners]
+    found = fit_together(wanted, group.trials, group.structure, request.starts, request.jobs)
+    found, trained = found[: len(models)], found[len(models) :]
+    fits = ranking.ranked(pd.concat(each.fits for each in found))
+    parameters = pd.concat(each.parameters for each in found).reset_index(drop=True)
+    tables = {
+        "comparison": ranking.compare(fits),
+        "fits": fits,
+        "parameters": parameters,
+        "parameter_summary": ranking.summarise_parameters(parameters),
+    }
+    if len(at_transfer):
+        encoding = encode(group.trials, group.structure)
+        transfer = Choices.of(group.trials, encoding, "transfer")
+        tables["patterns"] = _patterns(transfer, Pooling(transfer, encoding), models, found)
+        if learners:
+            tables |= _predictions(transfer, learners, trained)
+    return tables
+
+
+def _patterns(
+    choices: Choices, pooling: Pooling, models: Sequence[Model], found: Sequence[ParticipantFits]
+) -> pd.DataFrame:
+    """The transfer table that each model gives with every person's own parameters."""
+    everyone = np.arange(len(choices.people))
+    parts = {
+        model.name: pooling.observed.to_frame("observed").assign(
+            predicted=pooling.table(choices.predict(model, each.values, everyone)),
+            bayes=pooling.bayes,
+        )
+        for model, each in zip(models, found, strict=True)
+    }
+    return pd.concat(parts, names=["model"]).reset_index()
+
+
+def _predictions(
+    choices: Choices, models: Sequence[Model], found: Sequence[ParticipantFits]
+) -> Tables:
+    """Transfer, as foretold by a fit to training alone."""
+    parts = []
+    for model, trained in zip(models, found, strict=True):
+        who = pd.Index(choices.people).get_indexer(trained.fits["participant"])
+        score = log_likelihood(choices.counts[who], choices.predict(model, trained.values, who))
+        n = choices.trials[who]
+        rows = trained.fits[["participant", "model", "converged"]].assign(
+            training_trials=trained.fits["trials"],
+            training_log_likelihood=trained.fits["log_likelihood"],
+            trials=n,
+            log_likelihood=score,
+            log_likelihood_guessing=-n * np.log(choices.counts.shape[2]),
+            chance=np.exp(score / np.maximum(n, 1)),
+        )
+        parts.append(rows[n > 0])
+    rows = pd.concat(parts, ignore_index=True)
+    _, rows["standing"] = ranking.standing(-2 * rows["log_likelihood"], rows["participant"])
+    return {"predictions": rows, "prediction_summary": ranking.compare_predictions(rows)}
+
+
+def _whole_tables(group: Group, request: Request, *, own: bool) -> Tables:
+    targets: list[tuple[str, str, pd.DataFrame | None]] = []
+    targets += [(OWN_TABLE, OWN_TABLE, None)] if own else []
+    targets += [(paper.source, paper.label or paper.source, paper.table) for paper in group.papers]
+    pairs = [
+        (name, label, table, model) for name, label, table in targets for model in request.models
+    ]
+    tasks = [
+        (portable(model), table, group, request.settings_of(model, group.structure), request.starts)
+        for _, _, table, model in pairs
+    ]
+    found = spread(_fit_table, tasks, request.jobs, "Fitting whole tables") if tasks else []
+    parts: dict[str, list[pd.DataFrame]] = {}
+    for (name, label, _, _), fit in zip(pairs, found, strict=True):
+        summary = {
+            "free_parameters": len(fit.parameters),
+            "cells": len(fit.cells),
+            "orders": fit.orders,
+            "rmse": fit.rmse,
+            "converged": fit.converged,
+        }
+        for kind, rows in {
+            "table_fits": pd.DataFrame([summary]),
+            "table_parameters": fit.parameters,
+            "table_cells": fit.cells,
+        }.items():
+            named = rows.assign(table=name, model=fit.model, label=label)
+            parts.setdefault(kind, []).append(named[["table", "model", *rows, "label"]])
+    return {kind: pd.concat(rows) for kind, rows in parts.items()}
+
+
+def _fit_table(
+    model: ModelSource,
+    table: pd.DataFrame | None,
+    group: Group,
+    held: dict[str, float],
+    starts: int | None,
+) -> TableFit:
+    return fit_table(
+        model, table, group.trials, group.structure, held=held, starts=starts, diagnose=True
+    )

@@ -1,0 +1,42 @@
+"""Joins what `fit` or `recover` found in each condition."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from baserate.analysis.dataset import Dataset
+from baserate.analysis.fitting.groups import title_of
+from baserate.analysis.results import Results
+from baserate.experiments.storage.journal import Mode
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one condition of one study."""
+
+    study: str
+    condition: str
+    tables: Mapping[str, pd.DataFrame]
+    findings: list[str]
+
+
+def model_results(
+    command: str,
+    outcomes: Sequence[Outcome],
+    mode: Mode,
+    write_report: Callable[[Path], None],
+    remarks: Sequence[str] = (),
+    sources: Sequence[Path] = (),
+    datasets: Sequence[Dataset] = (),
+) -> Results:
+    parts = (
+        (name, table.assign(condition=outcome.condition, study=outcome.study))
+        for outcome in outcomes
+        for name, table in outcome.tables.items()
+    )
+    findings = {title_of(each.study, each.condition): each.findings for each in outcomes}
+    return Results(
+        command, parts, findings, mode, write_report, remarks, sources, datasets=datasets
+    )

@@ -1,0 +1,119 @@
+"""The numbers to recruit and the power curves, with the sentences that say them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from baserate.analysis.power.curves import curve, reaches
+from baserate.analysis.power.pools import Pool
+from baserate.analysis.report.numbers import count, counted, percent
+from baserate.stimuli.study import NO_CONDITION, Study
+from baserate.support.progress import progress
+
+WARNING = "SIMULATED STUDIES: these are estimates of power, and no results."
+_FLOOR = (
+    "Take that as a floor, since published, pilot and simulated effects tend to be larger than "
+    "true ones."
+)
+_ROUGH = 1.5  # the ratio of a range's ends
+# The upper edge of the band reaches the target first.
+_READ_FROM = {"recruit": "as_claimed", "recruit_low": "high", "recruit_high": "low"}
+
+
+@dataclass(frozen=True)
+class SamplePlan:
+    study: Study
+    target: float
+    repeats: int
+    claims: pd.DataFrame  # one row for each planned test, with the number to recruit
+    curves: pd.DataFrame  # one row for each test and sample size
+
+    @property
+    def findings(self) -> list[str]:
+        needed = self.claims["recruit"]
+        goal = f"{percent(self.target)} power"
+        groups = (self.curves["participants"] // self.curves["per_condition"]).max()
+        each = f" ({count(needed.max() / groups)} to a condition)" if groups > 1 else ""
+        headline = f"Recruit {count(needed.max())} participants{each} to give every claim {goal}."
+        low, high = self.claims["recruit_low"].max(), self.claims["recruit_high"].max(skipna=False)
+        if not high <= _ROUGH * low:
+            most = _upper_end(high, self.claims["most_tried"].max())
+            headline += (
+                f" That is rough: it may be {count(low)} to {most}. A larger pilot or --pool, or "
+                "more --repeats, would narrow it."
+            )
+        if needed.isna().any():
+            short = f"{needed.isna().sum()} of {counted(len(needed), 'test')}"
+            headline = f"No size that was tried gives {goal} to {short}, with the effects below."
+        elif self.claims["is_floor"].any():
+            headline += f" {_FLOOR}"
+        if needed.notna().all() and not self.claims["lost"][needed.idxmax()]:
+            headline += " To allow for recruits who will be left out, give --lost."
+        return [headline, *map(_sentence, self.claims.itertuples())]
+
+
+def plan_sample(
+    study: Study,
+    tests: Sequence[tuple[int, Pool]],
+    target: float,
+    sizes: Sequence[int] | None,
+    repeats: int,
+    seed: int,
+) -> SamplePlan:
+    curves, rows = [], []
+    for number, pool in progress(tests, len(tests), "Resampling"):
+        groups = 1 if pool.in_every_condition else len(study.conditions)
+        rng = np.random.default_rng(seed)
+        points = curve(pool, study.analysis, repeats, rng, sizes and sorted(sizes))
+        about = {
+            "number": number,
+            "claim": study.claims[number - 1].says,
+            "condition": pool.hypothesis.condition,
+            "versus": pool.hypothesis.versus,
+        }
+        points.insert(0, "participants", points["per_condition"] * groups)
+        curves.append(pd.DataFrame(about, points.index).join(points))
+        tried, last = points["per_condition"].to_numpy(), points.iloc[-1]
+        needed = {
+            name: groups * reaches(tried, points[column].to_numpy(), target)
+            for name, column in _READ_FROM.items()
+        }
+        grounds = {
+            "most_tried": groups * tried[-1],
+            "opposite": bool(2 * last.as_claimed < last.power and last.power > 0.2),
+            "lost": pool.lost,
+            "basis": pool.basis,
+            "is_floor": pool.is_floor,
+        }
+        rows.append(about | needed | grounds)
+    all_curves = pd.concat(curves, ignore_index=True)
+    return SamplePlan(study, target, repeats, pd.DataFrame(rows), all_curves)
+
+
+def label(test: Any) -> str:
+    where = test.condition != NO_CONDITION and not test.versus
+    return f"Claim {test.number}{f' in {test.condition}' if where else ''}"
+
+
+def _upper_end(high: float, most_tried: float) -> str:
+    return f"over {count(most_tried)}" if pd.isna(high) else count(high)
+
+
+def _sentence(test: Any) -> str:
+    opening = f"{label(test)}, “{test.claim.rstrip('.')}”"
+    lost = f", with {percent(test.lost)} of recruits not counting" if test.lost else ""
+    if pd.isna(test.recruit) and test.opposite:
+        return f"{opening}: no size will do, as the effect goes the other way in {test.basis}."
+    if pd.isna(test.recruit):
+        return (
+            f"{opening}: not reached with {count(test.most_tried)}, as the effect is absent or too "
+            f"small in {test.basis}."
+        )
+    most = _upper_end(test.recruit_high, test.most_tried)
+    number = count(test.recruit)
+    if test.recruit_low != test.recruit_high:
+        number += f" (plausibly {count(test.recruit_low)} to {most})"
+    return f"{opening}: {number}, from {test.basis}{lost}."

@@ -1,0 +1,1 @@
+"""What may appear in output that is meant to be shared."""

@@ -1,0 +1,93 @@
+"""From what a user points at, and says about it, to data sets with their analysis plans."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+import pandas as pd
+
+from baserate.analysis.dataset import REVISED_PLAN, Dataset
+from baserate.analysis.readers.corrections import correct
+from baserate.analysis.readers.gather import gather
+from baserate.analysis.readers.inputs import Source, Sources, sort_inputs
+from baserate.analysis.readers.tables.columns.mapping_layers import (
+    MappingSource,
+    load_mapping,
+    mapping_files,
+)
+from baserate.analysis.readers.tables.tidy.left_out import unscored_conditions
+from baserate.stimuli.loading import StudySource, load_study
+from baserate.stimuli.parse_probability import Unit
+from baserate.stimuli.study import About, Study
+from baserate.support.errors import BaserateError
+from baserate.support.progress import working
+
+
+@working("Reading")
+def read_datasets(
+    paths: Sources,
+    *,
+    study: StudySource | None = None,
+    unit: Unit | None = None,
+    mapping: MappingSource | None = None,
+    corrections: Source | None = None,
+    tolerance: float | None = None,
+    pool_versions: bool = False,
+    replacing: Path | None = None,
+) -> tuple[list[Dataset], list[str]]:
+    """The data sets, all of one mode, and remarks on the input as a whole.
+
+    `replacing` is where an export is about to be written. One that lies there is not remarked on.
+    """
+    if unit not in (None, *get_args(Unit)):
+        raise BaserateError(f"The unit must be percent or proportion, not {unit!r}.")
+    if tolerance is not None and not 0 <= tolerance <= 100:
+        raise BaserateError(f"The tolerance must be 0 to 100 percentage points, not {tolerance}.")
+    given = None if study is None else load_study(study)
+    coded: Path | pd.DataFrame | None = (
+        Path(corrections).expanduser()
+        if isinstance(corrections, str | os.PathLike)
+        else corrections
+    )
+    aids = (*mapping_files(mapping), *([coded] if isinstance(coded, Path) else []))
+    mapped = load_mapping(mapping)
+    inputs = sort_inputs(paths, aids)
+    if replacing:
+        exports = inputs.files.exports.items()
+        inputs.files.replaced = {at: s for at, s in exports if at.resolve() == replacing.resolve()}
+    datasets, remarks = gather(
+        inputs,
+        study=given,
+        unit=unit,
+        mapping=mapped,
+        pool_versions=pool_versions,
+    )
+    if coded is not None:
+        datasets = correct(
+            datasets, coded, unit_given=bool(unit or mapped.unit), encoding=mapped.encoding
+        )
+    datasets = [replace(d, warnings=(*d.warnings, *unscored_conditions(d))) for d in datasets]
+    datasets = [replace(_planned(dataset, given), aids=aids) for dataset in datasets]
+    if tolerance is not None:
+        datasets = [_with_tolerance(dataset, tolerance) for dataset in datasets]
+    return datasets, remarks
+
+
+def _with_tolerance(dataset: Dataset, tolerance: float) -> Dataset:
+    plan = dataset.plan.model_copy(update={"tolerance": tolerance})
+    if dataset.study:
+        return replace(dataset, study=dataset.study.model_copy(update={"analysis": plan}))
+    return replace(dataset, own_plan=plan)
+
+
+def _planned(dataset: Dataset, given: Study | None) -> Dataset:
+    """Journals keep their own design, and take only the given study's plan and claims."""
+    if not (given and dataset.study):
+        return dataset
+    about = About.model_fields.keys() - {"language", "translation"}
+    planned = dataset.study.model_copy(update={key: getattr(given, key) for key in about})
+    warnings = dataset.warnings
+    if (given.analysis, given.claims) != (dataset.study.analysis, dataset.study.claims):
+        warnings = tuple(dict.fromkeys([*warnings, REVISED_PLAN]))
+    return replace(dataset, study=planned, warnings=warnings)

@@ -1,0 +1,1 @@
+"""Reads baserate's own journals and exports."""

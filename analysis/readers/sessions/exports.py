@@ -1,0 +1,269 @@
+"""Reads our own CSV or XLSX export back as the data sets that it was made from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+import pandas as pd
+from pydantic import ValidationError
+
+from baserate.analysis.dataset import ANSWER_COLUMNS, PARTICIPANT_COLUMNS, TRIAL_COLUMNS, Dataset
+from baserate.analysis.export.codebook import TABLES, Column, columns_of
+from baserate.analysis.readers.tables.cell_values import yes_or_no
+from baserate.analysis.readers.tables.cells.grid import MAX_BYTES, Grid, file_grid
+from baserate.analysis.readers.tables.cells.workbook import sheet_grids
+from baserate.experiments.storage.file_search import EXPORT_INDEX, EXPORT_WORKBOOK
+from baserate.experiments.storage.journal import UNDECODABLE, Header, Mode, parse_study
+from baserate.experiments.storage.notes import Note
+from baserate.experiments.storage.session_csv import from_text
+from baserate.experiments.storage.session_files import Stored
+from baserate.stimuli.analysis_plan import USUAL_EXCLUSIONS, Exclusion, Plan
+from baserate.support.errors import BaserateError
+from baserate.support.remark import Remark
+from baserate.support.textfile import read_bytes
+
+FORMAT = 1
+INDEX, WORKBOOK = EXPORT_INDEX, EXPORT_WORKBOOK
+BIDS_DESCRIPTION = "dataset_description.json"
+_NEEDED = {"participants": PARTICIPANT_COLUMNS, "answers": ANSWER_COLUMNS, "trials": TRIAL_COLUMNS}
+
+
+class _Described(msgspec.Struct):
+    name: str
+    mode: Mode
+    columns: dict[str, list[str]]  # for each table that it has rows in
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+    study: msgspec.Raw
+    withdrawn: int = 0
+    # The plan of a data set that has no study.
+    tolerance: float | None = None
+    exclude: tuple[Exclusion, ...] = USUAL_EXCLUSIONS
+    unreadable_sessions: int = 0
+    versions: dict[str, msgspec.Raw] = {}  # the studies of pooled versions
+    shareable: dict[str, str] = {}  # of each note and warning, its start that anyone may see
+    within: tuple[str, ...] = ()
+
+    def remarks(self, texts: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(
+            Remark(start, text.removeprefix(start).strip())
+            if (start := self.shareable.get(text))
+            else text
+            for text in texts
+        )
+
+
+class _Index(msgspec.Struct):
+    """What tables cannot hold: each data set's design and plan."""
+
+    format: int
+    workbook: bool
+    datasets: list[_Described]
+
+
+def write_index(folder: Path, datasets: Sequence[Dataset], *, workbook: bool) -> None:
+    described = [
+        _Described(
+            dataset.name,
+            dataset.mode,
+            {name: list(rows) for name in TABLES if len(rows := getattr(dataset, name))},
+            tuple(map(str, dataset.notes)),
+            tuple(map(str, dataset.warnings)),
+            msgspec.Raw(dataset.study.model_dump_json() if dataset.study else "null"),
+            dataset.withdrawn,
+            dataset.own_plan.tolerance,
+            dataset.own_plan.exclude,
+            dataset.unreadable_sessions,
+            {
+                version: msgspec.Raw(study.as_json)
+                for version, study in dataset.versions.items()
+                if len(dataset.versions) > 1
+            },
+            {
+                str(remark): remark.shareable
+                for remark in (*dataset.notes, *dataset.warnings)
+                if isinstance(remark, Remark)
+            },
+            dataset.within,
+        )
+        for dataset in datasets
+    ]
+    index = msgspec.json.encode(_Index(FORMAT, workbook, described))
+    (folder / INDEX).write_bytes(msgspec.json.format(index) + b"\n")
+
+
+def is_bids_export(folder: Path) -> bool:
+    """Not another lab's BIDS, whose tables a mapping can read."""
+    described = folder / BIDS_DESCRIPTION
+    return described.is_file() and b'"Name": "baserate"' in read_bytes(described, MAX_BYTES)
+
+
+def read_export(folder: Path) -> list[Dataset]:
+    try:
+        index = msgspec.json.decode(read_bytes(folder / INDEX, MAX_BYTES), type=_Index)
+        studies = [
+            None if bytes(d.study) == b"null" else parse_study(bytes(d.study))
+            for d in index.datasets
+        ]
+        versions = {
+            d.name: {version: parse_study(bytes(study)) for version, study in d.versions.items()}
+            for d in index.datasets
+        }
+    except (*UNDECODABLE, ValidationError):
+        index = None
+    if index is None or index.format > FORMAT:
+        raise BaserateError(f"{folder / INDEX} is damaged, or comes from a newer baserate.")
+
+    names = {name: None for described in index.datasets for name in described.columns}
+    if not {"participants"} <= names.keys() <= TABLES.keys() or any(
+        not {*_NEEDED[name]} <= {*columns}
+        for described in index.datasets
+        for name, columns in described.columns.items()
+    ):
+        raise BaserateError(f"{folder / INDEX} is damaged.")
+    if index.workbook:
+        files, grids = [folder / WORKBOOK], sheet_grids(folder / WORKBOOK)
+        for name in names.keys() - grids.keys():
+            raise BaserateError(f"{files[0]}: the sheet '{name}' is missing.")
+    else:
+        files = [folder / f"{name}.csv" for name in names]
+        grids = {file.stem: file_grid(file, TABLES[file.stem]) for file in files}
+    tables = {name: _typed(name, grids[name], guarded=not index.workbook) for name in names}
+    _refuse_strangers(tables, grids, [described.name for described in index.datasets])
+
+    def rows(name: str, described: _Described) -> pd.DataFrame:
+        if name not in described.columns:
+            return pd.DataFrame(columns=_NEEDED[name])
+        own = tables[name][tables[name]["study"] == described.name].reset_index(drop=True)
+        return own[[key for key in described.columns[name] if key in own]].infer_objects()
+
+    return [
+        _with_current_version(
+            Dataset(
+                name=described.name,
+                study=study,
+                mode=described.mode,
+                participants=rows("participants", described),
+                answers=rows("answers", described),
+                trials=rows("trials", described),
+                sources=(*files, folder / INDEX),
+                notes=described.remarks(described.notes),
+                warnings=described.remarks(described.warnings),
+                unreadable_sessions=described.unreadable_sessions,
+                versions=versions[described.name],
+                within=described.within,
+                withdrawn=described.withdrawn,
+                statuses_known=True,
+                own_plan=Plan.model_construct(
+                    tolerance=described.tolerance, exclude=described.exclude
+                ),
+            )
+        )
+        for described, study in zip(index.datasets, studies, strict=True)
+    ]
+
+
+def _with_current_version(dataset: Dataset) -> Dataset:
+    """The release that wrote the export may have worked a version out in another way."""
+    people, study = dataset.participants, dataset.study
+    if not study or "version" not in people or people["version"].nunique() > 1:
+        return dataset
+    people = people.assign(version=study.version)
+    return replace(dataset, participants=people, versions={study.version: study})
+
+
+class ExportedSession(NamedTuple):
+    dataset: Dataset
+    row: dict[str, Any]  # of its participants
+
+
+def exported_sessions(folder: Path, dataset: Dataset) -> list[Stored[ExportedSession]]:
+    """Each participant of a data set that was made from journals."""
+    assert dataset.study
+    sessions = []
+    for row in dataset.participants.to_dict("records"):
+        name, code, seed = row["participant"], row.get("session", ""), row.get("seed")
+        header = Header(
+            session=code,
+            participant=name.partition(" (")[0],  # without what told it from a namesake
+            mode=dataset.mode,
+            condition=row["condition"],
+            task_order=(),
+            seed=0 if pd.isna(seed) else int(seed),
+            started=row["started"],
+            version=dataset.study.version,
+            software={},
+            study=msgspec.Raw(),
+        )
+        notes = [Note(code, "note", row["notes"], "")] if row.get("notes") else []
+        # A copy that differs is left out for that reason, and not by a decision on the session.
+        if row["excluded"] and " (copy " not in name:
+            notes.append(Note(code, "exclude", row["excluded"], ""))
+        digest = ExportedSession(dataset, row)
+        sessions.append(Stored(folder, header, dataset.study, row["status"], digest, name, notes))
+    return sessions
+
+
+def _typed(name: str, grid: Grid, *, guarded: bool) -> pd.DataFrame:
+    """The columns that are not derived, indexed by line."""
+    header = grid.cells[0].tolist()
+    if missing := [key for key in ["study", *_NEEDED[name]] if key not in header]:
+        raise BaserateError(f"{grid.name}: the export's columns are missing: {', '.join(missing)}.")
+    filled = np.flatnonzero((grid.cells[1:] != "").any(axis=1)) + 1
+    table = {}
+    for key, column in columns_of(name, header).items():
+        if column.derived:
+            continue
+        kinds, texts = pd.factorize(grid.cells[filled, header.index(key)])
+        values = []
+        for kind, text in enumerate(texts):
+            try:
+                values.append(_value(from_text(text) if guarded else text, column))
+            except (ValueError, BaserateError):
+                line = grid.lines[filled[kinds == kind][0]]
+                raise BaserateError(
+                    f"{grid.name}, {grid.counted_in} {line}, column '{key}': {text!r} is not "
+                    f"{' or '.join(column.levels) or f'a {column.kind}'}."
+                ) from None
+        table[key] = pd.Series(values).take(kinds).set_axis(grid.lines[filled])
+    return pd.DataFrame(table)
+
+
+def _value(text: str, column: Column) -> object:
+    if column.kind == "text":
+        if text and column.levels and text not in column.levels:
+            raise ValueError(text)
+        return text
+    if not text:
+        return np.nan
+    if column.kind == "boolean":
+        return yes_or_no(text)
+    number = float(text.replace(",", "."))
+    if column.unit == "proportion" and not 0 <= number <= 1:
+        raise ValueError(text)
+    return int(number) if column.kind == "integer" else number
+
+
+def _refuse_strangers(
+    tables: dict[str, pd.DataFrame], grids: dict[str, Grid], studies: list[str]
+) -> None:
+    """After an edit, rows could drop out of the analysis, or count twice, without a word."""
+    people = pd.MultiIndex.from_frame(tables["participants"][["study", "participant"]])
+    for name, table in tables.items():
+        who = pd.MultiIndex.from_frame(table[["study", "participant"]])
+        faults = {
+            f"its study is not one of {', '.join(studies)}": ~table["study"]
+            .isin(studies)
+            .to_numpy(),
+            "its participant is not among the participants": ~who.isin(people),
+            "its participant is listed twice": who.duplicated() & (name == "participants"),
+        }
+        for cause, rows in faults.items():
+            if rows.any():
+                grid = grids[name]
+                raise BaserateError(
+                    f"{grid.name}, {grid.counted_in} {table.index[rows][0]}: {cause}."
+                )

@@ -1,0 +1,293 @@
+"""From sessions to data sets: one for each study, mode and version of the design."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from baserate.analysis.dataset import ANSWER_COLUMNS, RATES, REVISED_PLAN, TRIAL_COLUMNS, Dataset
+from baserate.analysis.export.codebook import DEMOGRAPHIC, TABLES
+from baserate.analysis.readers.sessions.exports import ExportedSession
+from baserate.analysis.readers.sessions.responses import FOLLOW_UPS, Responses
+from baserate.analysis.readers.tables.cell_values import listed
+from baserate.experiments.storage.find_sessions import version_labels
+from baserate.experiments.storage.ids import id_key
+from baserate.experiments.storage.notes import exclusion, remarks
+from baserate.experiments.storage.released_plans import is_improved_plan
+from baserate.experiments.storage.session_files import Stored, Trace
+from baserate.stimuli.bundled import bundled_studies
+from baserate.stimuli.study import Study
+from baserate.support.errors import BaserateError
+from baserate.support.remark import Remark
+
+Sessions = Sequence[Stored[Any]]  # each digest is a `Responses` or an `ExportedSession`
+MAX_NAMED = 3
+
+
+def journal_datasets(
+    sessions: Sessions, *, pool_versions: bool = False, plan_named: bool = False
+) -> list[Dataset]:
+    """The sessions must be of one mode. `plan_named` says that the user chose an analysis plan."""
+    labels = version_labels(sessions)
+    groups = defaultdict(list)
+    for stored in sessions:
+        name = stored.study.name
+        groups[name if pool_versions else labels[name, stored.study.version]].append(stored)
+    return [_dataset(name, groups[name], plan_named) for name in sorted(groups)]
+
+
+def _dataset(name: str, sessions: Sessions, plan_named: bool) -> Dataset:
+    study = max(sessions, key=lambda stored: stored.header.started).study
+    notes, warnings = [], []
+    versions = {stored.study.version: stored.study for stored in sessions}
+    if len(versions) > 1:
+        for other in versions.values():
+            _refuse_other_norms(study, other)
+        notes.append(Remark(f"{len(versions)} versions of the design were pooled, as asked."))
+    if not plan_named:
+        refuse_different_plans(sessions)
+    elif len(_by_plan(sessions)) > 1:
+        warnings.append(REVISED_PLAN)
+    if not plan_named and any(s.header.format == 1 for s in sessions) and is_improved_plan(study):
+        notes.append(
+            Remark(
+                "Sessions run with baserate 0.2.0 hold this bundled study's analysis plan and "
+                "claims as they were then. They were analysed with those of this release."
+            )
+        )
+    parts = _exported(sessions)
+    if journals := [stored for stored in sessions if isinstance(stored.digest, Responses)]:
+        own = Dataset(
+            name=name,
+            study=study,
+            mode=journals[0].header.mode,
+            participants=pd.DataFrame(map(_person, journals)),
+            answers=_answers(journals),
+            trials=_trials(journals, study),
+            sources=tuple(stored.path for stored in journals),
+            warnings=_mixed_simulations(journals),
+            statuses_known=True,
+        )
+        if parts:
+            exports = sorted({str(part.sources[0].parent) for part in parts})
+            count = len(sessions) - len(journals)
+            what = f"Sessions that were taken from an export, beside the journals: {count}."
+            warnings.append(Remark(what, f"They are in {', '.join(exports)}."))
+        parts.insert(0, own)
+    pooled = _pooled(parts)
+    return replace(
+        pooled,
+        name=name,
+        study=study,
+        versions={**pooled.versions, **versions},
+        notes=tuple(dict.fromkeys([*notes, *pooled.notes])),
+        warnings=tuple(dict.fromkeys([*warnings, *pooled.warnings])),
+    )
+
+
+def _by_plan(sessions: Sessions) -> list[list[Stored[Any]]]:
+    groups: list[list[Stored[Any]]] = []
+    for stored in sessions:
+        study = stored.study
+        for group in groups:
+            other = group[0].study
+            if other is study or (other.analysis, other.claims) == (study.analysis, study.claims):
+                group.append(stored)
+                break
+        else:
+            groups.append([stored])
+    return groups
+
+
+def refuse_different_plans(sessions: Sessions) -> None:
+    """The plan can be edited between sessions without a change to the design."""
+    if len(groups := _by_plan(sessions)) < 2:
+        return
+    studies = [group[0].study for group in groups]
+    plans = [study.analysis.model_dump(mode="json") for study in studies]
+    if any(study.claims != studies[0].claims for study in studies):
+        for plan, study in zip(plans, studies, strict=True):
+            number = [other.claims for other in studies].index(study.claims) + 1
+            plan["claims"] = f"set {number}"
+    keys = [key for key in plans[0] if any(plan[key] != plans[0][key] for plan in plans)]
+    described = "; ".join(
+        ", ".join(f"{key} = {'not set' if plan[key] is None else plan[key]}" for key in keys)
+        + f" in {listed([stored.name for stored in group], MAX_NAMED)}"
+        for plan, group in zip(plans, groups, strict=True)
+    )
+    name = studies[0].name
+    bundled = f", or --study {name} for the bundled plan" if name in bundled_studies() else ""
+    raise BaserateError(
+        f"The sessions of {name} were run with different analysis plans or claims: {described}. "
+        f"Say which holds for everyone: add --study FILE, where FILE is the study file of {name} "
+        f"with the plan that you mean{bundled}."
+    )
+
+
+def _exported(sessions: Sessions) -> list[Dataset]:
+    """Of each exported data set, the part that is among these sessions."""
+    chosen = defaultdict(list)
+    for stored in sessions:
+        if isinstance(stored.digest, ExportedSession):
+            chosen[id(stored.digest.dataset)].append(stored)
+    parts = []
+    for own in chosen.values():
+        by_name = {stored.digest.row["participant"]: stored for stored in own}
+        part = _renamed(own[0].digest.dataset, {old: s.name for old, s in by_name.items()})
+        notes = {stored.name: stored.notes for stored in own}
+        names = part.participants["participant"]
+        people = part.participants.assign(
+            excluded=[exclusion(notes[name]) for name in names],
+            notes=[remarks(notes[name]) for name in names],
+        )
+        parts.append(replace(part, participants=people))
+    return parts
+
+
+def _renamed(dataset: Dataset, names: dict[str, str]) -> Dataset:
+    """With only these people, under their new names."""
+    tables = {}
+    for name in TABLES:
+        table = getattr(dataset, name)
+        table = table[table["participant"].isin(names)].reset_index(drop=True)
+        tables[name] = table.assign(participant=table["participant"].map(names).astype(str))
+    return replace(dataset, **tables)
+
+
+def with_sheets(dataset: Dataset, parts: list[Dataset], traces: dict[str, Trace[Any]]) -> Dataset:
+    """Add sessions that were read from their CSV files. `traces` are by those files' paths."""
+    for part in parts:
+        assert part.study
+        taken = set(map(id_key, dataset.participants["participant"]))
+        names = part.participants["participant"]
+        part = _renamed(part, {n: f"{n} (CSV)" if id_key(n) in taken else n for n in names})
+        sources = part.participants["source"].str.split("; ").str[0]
+        people = part.participants.assign(
+            session=[traces[source].code if source in traces else "" for source in sources],
+            flags="read from its CSV",
+            resumed=False,
+            failed_check=False,
+            version=next(v for v, study in dataset.versions.items() if study == part.study),
+        )
+        dataset = replace(_pooled([dataset, replace(part, participants=people)]), input_order=None)
+    return dataset
+
+
+def _pooled(parts: list[Dataset]) -> Dataset:
+    """The first, with the people of all."""
+    if len(parts) == 1:
+        return parts[0]
+    tables = {}
+    for name in (*TABLES, "rows"):
+        own = [getattr(part, name) for part in parts]
+        table = pd.concat([rows for rows in own if len(rows)] or own[:1], ignore_index=True)
+        texts = [key for key, column in TABLES.get(name, {}).items() if column.kind == "text"]
+        tables[name] = table.fillna({key: "" for key in texts if key in table})
+    return replace(
+        parts[0],
+        **tables,
+        sources=tuple(path for part in parts for path in part.sources),
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        warnings=tuple(dict.fromkeys(warning for part in parts for warning in part.warnings)),
+        versions={version: study for part in parts for version, study in part.versions.items()},
+    )
+
+
+def _mixed_simulations(sessions: Sessions) -> tuple[str, ...]:
+    simulators = [stored.header.simulator for stored in sessions]
+    kinds = {frozenset((simulator | {"seed": None}).items()) for simulator in simulators}
+    if len(kinds) == 1:
+        return ()
+    return (
+        Remark(
+            f"These sessions were simulated in {len(kinds)} ways, and are pooled. Give each its "
+            "own --data to keep them apart."
+        ),
+    )
+
+
+def _refuse_other_norms(study: Study, other: Study) -> None:
+    def norms(of: Study, condition: str) -> list[Any]:
+        design = of.conditions[condition]
+        shares = [
+            {patient: n / sum(task.frequencies.values()) for patient, n in task.frequencies.items()}
+            for task in design.diagnoses.values()
+        ]
+        return [*shares, design.problem_rates]
+
+    for name in other.conditions:
+        if name not in study.conditions or norms(study, name) != norms(other, name):
+            raise BaserateError(
+                f"The versions of {study.name} differ in their conditions, rates or cases, so "
+                "Bayes gives different answers for them. Leave --pool-versions out."
+            )
+
+
+def _person(stored: Stored[Responses]) -> dict[str, Any]:
+    header, responses = stored.header, stored.digest
+    flags = []
+    if responses.gaps_s:
+        flags.append(f"resumed after {_spoken(sum(responses.gaps_s))}")
+    if responses.failed_check:
+        flags.append("failed the instruction check")
+    if stored.name != header.participant:
+        flags.append("shares its ID")
+    fork = stored.fork_of and f"a copy of {stored.fork_of.name} whose responses differ from it"
+    return {
+        "participant": stored.name,
+        "condition": header.condition,
+        "status": stored.status,
+        "excluded": fork or exclusion(stored.notes),
+        "flags": "; ".join(flags),
+        "notes": remarks(stored.notes),
+        "source": stored.path.name,
+        "session": header.session,
+        "task_order": ", ".join(header.task_order),
+        "started": header.started,
+        "duration_s": responses.duration_s,
+        "resumed": bool(responses.gaps_s),
+        "gap_s": sum(responses.gaps_s),
+        "failed_check": responses.failed_check,
+        "version": stored.study.version,
+        "seed": header.seed,
+        **{name: header.software.get(name, "") for name in ("baserate", "psychopy")},
+        **{DEMOGRAPHIC + name: reply for name, reply in responses.demographics.items()},
+    }
+
+
+def _spoken(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.0f} h"
+
+
+def _owners(sessions: Sessions, rows_of_each: list[int]) -> pd.DataFrame:
+    owners = [(stored.name, stored.header.condition) for stored in sessions]
+    table = pd.DataFrame(owners, columns=["participant", "condition"], dtype=str)
+    return table.take(np.repeat(table.index, rows_of_each)).reset_index(drop=True)
+
+
+def _answers(sessions: Sessions) -> pd.DataFrame:
+    parts = [stored.digest.answers for stored in sessions]
+    table = _owners(sessions, list(map(len, parts)))
+    for name in [*ANSWER_COLUMNS[2:], "attempts", *FOLLOW_UPS.values()]:
+        table[name] = pd.Series([row[name] for rows in parts for row in rows])
+    return table.astype(dict.fromkeys([*RATES, "rt", "confidence"], float))
+
+
+def _trials(sessions: Sessions, study: Study) -> pd.DataFrame:
+    def column(name: str) -> pd.Series:
+        parts = [stored.digest.trials[name] for stored in sessions]
+        if isinstance(parts[0], list):
+            return pd.Series(list(chain.from_iterable(parts)), dtype=str)
+        return pd.Series(np.concatenate(parts))
+
+    table = _owners(sessions, [len(stored.digest.trials["trial"]) for stored in sessions])
+    if several := [name for name, d in study.conditions.items() if len(d.diagnoses) > 1]:
+        names = table["condition"]
+        table["condition"] = names.mask(names.isin(several), names + "/" + column("task"))
+    return table.assign(**{name: column(name) for name in TRIAL_COLUMNS[2:]})

@@ -1,0 +1,1 @@
+"""Reads anyone's tables in three steps: `cells`, then `columns`, then `tidy`."""

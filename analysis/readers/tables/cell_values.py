@@ -1,0 +1,211 @@
+"""Values out of columns of text, with errors that say where.
+
+Rows here carry their origin in `source`, `counted_in` and `line`, and their file's own names for
+our columns in `headings`, so that a fault can be placed after any joining or sorting.
+"""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+
+import pandas as pd
+
+from baserate.stimuli.parse_probability import read_answer
+from baserate.support.errors import BaserateError, suggest
+
+# As R, pandas, BIDS, JavaScript and Excel write it. Never applied to IDs: NA can be initials.
+_MISSING = {"", "na", "nan", "<na>", "n/a", "null", "#n/a"}
+UNITS = {"percent": "percent", "percentage": "percent", "%": "percent", "proportion": "proportion"}
+# As programs write them, and Excel in the languages that it has translated them into.
+_YES = {"1", "true", "t", "yes", "y", "x", "present", "wahr", "verdadero", "vrai", "waar", "vero"}
+_NO = {"0", "false", "f", "no", "n", "absent", "falsch", "falso", "faux", "onwaar"}
+
+
+TELL_APART = (
+    "If a column tells the two apart, add --between COLUMN for different people with one ID, or "
+    "--within COLUMN for one person."
+)
+UNREAD = "If the column means something else, leave it unread, as with --column trial=."
+
+
+def place(row: pd.Series) -> str:
+    """`answers.csv, line 12`."""
+    return f"{row['source']}, {row['counted_in']} {row['line']}"
+
+
+def shown(text: str) -> str:
+    """A cell, quoted and cut to fit a message."""
+    return repr(text if len(text) <= 60 else text[:60] + "…")
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    """The first few names, and how many more there are."""
+    every = [name if len(name) <= 60 else f"{name[:20]}…{name[-39:]}" for name in names]
+    more = f" and {len(every) - most} more" if len(every) > most else ""
+    return ", ".join(every[:most]) + more
+
+
+def quoted(argument: str) -> str:
+    """As it must be typed on a command line."""
+    return argument if re.fullmatch(r"[\w.=-]+", argument) else f'"{argument}"'
+
+
+def fault(row: pd.Series, column: str, cause: str) -> BaserateError:
+    """The error for one cell."""
+    heading = row["headings"].get(column)
+    where = f"column '{heading}'" if heading else column
+    return BaserateError(f"{place(row)}, {where}: {cause}")
+
+
+def refuse(rows: pd.DataFrame, bad: pd.Series, column: str, cause: str) -> None:
+    """Raise for the first bad row, if there is one."""
+    if bad.any():
+        raise fault(rows[bad].iloc[0], column, cause)
+
+
+def convert(
+    rows: pd.DataFrame, column: str, read: Callable[[str], object], dtype: type = str
+) -> pd.Series:
+    """Read each distinct cell of a column once. A refusal is placed at its first row."""
+    codes, texts = pd.factorize(rows[column])
+    values: list[object] = []
+    try:
+        for text in texts.tolist():
+            values.append(read(text))
+    except BaserateError as error:
+        raise fault(rows[codes == len(values)].iloc[0], column, str(error)) from error
+    return pd.Series(values, dtype=dtype).take(codes).set_axis(rows.index)
+
+
+def first_repeat(rows: pd.DataFrame, key: list[str]) -> tuple[pd.Series, pd.Series] | None:
+    """The first row whose key came before, after the row that it repeats."""
+    repeats = rows.duplicated(key).to_numpy()
+    if not repeats.any():
+        return None
+    groups = rows.groupby(key, dropna=False, sort=False).ngroup().to_numpy()
+    later = repeats.argmax()
+    return rows.iloc[(groups == groups[later]).argmax()], rows.iloc[later]
+
+
+def first_clash(
+    rows: pd.DataFrame, key: list[str], values: list[str]
+) -> tuple[pd.Series, pd.Series] | None:
+    """The first two rows that share a key but differ in values that the key should fix."""
+    return first_repeat(rows.drop_duplicates(key + values), key)
+
+
+def is_missing(text: str) -> bool:
+    """Whether a cell is empty, or says so."""
+    return text.strip().lower() in _MISSING
+
+
+def is_bare(text: str) -> bool:
+    """Whether it is a number with no unit."""
+    return read_answer(text, None).problem == "needs a unit"
+
+
+def label(text: str) -> str:
+    """A name without stray spaces."""
+    return " ".join(text.split())
+
+
+def folded(text: str) -> str:
+    """What is left of a name without letter case, letter width or a closing full stop."""
+    return unicodedata.normalize("NFKC", label(text)).casefold().removesuffix(".")
+
+
+def without_zero_decimals(text: str) -> str:
+    """`20.0` is 20, as pandas and SPSS save it. Not `1.000`, which may be a thousand."""
+    return re.sub(r"^\s*(-?\d+)[.,]00?\s*$", r"\1", text)
+
+
+def level(text: str) -> str:
+    """A level of a factor, such as a session, without stray spaces or decimals."""
+    return without_zero_decimals(label(text))
+
+
+def code(text: str) -> str:
+    """What a cell is compared by with a mapping's label or code. 007 stays apart from 7."""
+    return without_zero_decimals(folded(text).replace(", ", ",")) or text.strip()
+
+
+def number_or_code(text: str) -> float | str:
+    """What a cell is compared by with a code for no response: -99 is also -9.9E+01."""
+    plain = re.sub("^[−–]", "-", code(text))
+    if re.fullmatch(r"[+-]?\d{1,15}([.,]\d{1,15})?(e[+-]?\d\d?)?", plain):
+        return float(plain.replace(",", "."))
+    return plain
+
+
+def yes_or_no(text: str) -> bool:
+    if code(text) not in _YES | _NO:
+        raise BaserateError(f"{shown(text)} is neither 1 (true) nor 0 (false).")
+    return code(text) in _YES
+
+
+def one_of(words: Iterable[str], what: str) -> Callable[[str], str]:
+    """A reader of one of these words in any letter case, which gives the word's own spelling."""
+    known = list(words)
+    spellings = {folded(word): word for word in known} | {word: word for word in known}
+
+    def read(text: str) -> str:
+        word = label(text)
+        if match := spellings.get(word) or spellings.get(folded(word)):
+            return match
+        found = shown(word) if word else "an empty cell"
+        raise BaserateError(f"{found} is not {what}. {suggest(word[:60], known)}")
+
+    return read
+
+
+def first_spelling() -> Callable[[str], str]:
+    """A reader of free names, which spells each as it was first met whatever its letter case."""
+    seen: dict[str, str] = {}
+    return lambda text: seen.setdefault(folded(text), label(text))
+
+
+def whole_number(text: str) -> float:
+    """A trial, block or attempt number; NaN for none."""
+    # Three zeros are refused: 1.000 is one or a thousand.
+    if match := re.fullmatch(r"(\d{1,15})(?:[.,]00?)?", text.strip()):
+        return float(match[1])
+    if is_missing(text):
+        return math.nan
+    raise BaserateError(
+        f"{shown(text)} is not a whole number. Write it in digits only, like 12. {UNREAD}"
+    )
+
+
+_SECONDS = re.compile(r"\s*\+?((?:\d+|\d*[.,]\d+)(?:[eE][+-]?\d\d?)?)\s*(m?s)?\s*")
+
+
+# A mark for thousands that cannot be the decimal one: in 1 250, 1,250.5 or 1.250,5.
+_THOUSANDS = re.compile(r"(?<=\d)(?:[\s'’](?=\d{3}(?!\d))|,(?=\d{3}\.\d)|\.(?=\d{3},\d))")
+
+
+def in_milliseconds(text: str) -> str:
+    """Give a bare time its unit."""
+    return f"{text} ms" if text.rstrip()[-1:].isdigit() else text
+
+
+def in_typed_milliseconds(text: str) -> str:
+    """The same for a time that a spreadsheet may have shown with a mark for thousands."""
+    if re.fullmatch(r"\s*[1-9]\d?[.,]\d{3}\s*", text):
+        raise BaserateError(
+            f"{shown(text)} milliseconds can be read in two ways. Write times with no mark for "
+            "thousands, like 1250, or check --time-unit."
+        )
+    return in_milliseconds(text)
+
+
+def seconds(text: str) -> float:
+    """A response time; NaN for none."""
+    if len(text) < 40 and (match := _SECONDS.fullmatch(_THOUSANDS.sub("", text))):
+        return float(match[1].replace(",", ".")) / (1000 if match[2] == "ms" else 1)
+    if is_missing(text):
+        return math.nan
+    raise BaserateError(
+        f"{shown(text)} is not a time, like 1.25 (seconds) or 1250 ms. For none, leave it empty "
+        "or give its code with --missing."
+    )

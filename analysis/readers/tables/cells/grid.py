@@ -1,0 +1,136 @@
+"""From a file or a DataFrame to a grid of text cells that remember their lines."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from baserate.support.errors import BaserateError
+from baserate.support.remark import Remark
+from baserate.support.textfile import decode_file
+
+MAX_BYTES = 250_000_000
+MAX_LINES = 5_000_000
+MAX_CELLS = 50_000_000
+MAX_TITLE_LINES = 50
+
+_DELIMITERS = ",;\t|"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Cells as they stand in the source, header and all. Short rows are padded with ""."""
+
+    name: str
+    cells: NDArray[np.object_]
+    lines: NDArray[np.int64]  # where each row starts
+    widths: NDArray[np.int64]  # cells in each row before padding
+    counted_in: str = "line"
+    warnings: tuple[Remark, ...] = ()
+
+
+class EmptyFile(BaserateError):
+    """A file with nothing in it."""
+
+
+@lru_cache(maxsize=100_000)
+def plain(name: str) -> str:
+    """A column's name without case, spaces or punctuation: `Hit rate` is `hit_rate`."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def count_headings(rows: Iterable[Iterable[str]], headings: Collection[str]) -> list[int]:
+    """How many of the expected column names each row holds."""
+    expected = set(map(plain, headings)) - {""}
+    return [len(expected.intersection(map(plain, row))) for row in rows]
+
+
+def file_grid(path: Path, headings: Collection[str], encoding: str | None = None) -> Grid:
+    """Read a delimited text file. Its delimiter is the one that sets most `headings` apart."""
+    decoded = decode_file(path, MAX_BYTES, encoding)
+    name, text = str(path), decoded.text
+    if not text.strip():
+        raise EmptyFile(f"{path} is empty.")
+    refuse_over(name, text.count("\n"), MAX_LINES, "lines")
+    # Decimal commas and titles mislead a count of delimiters, but not the header.
+    top = text[:1_000_000].split("\n", MAX_TITLE_LINES + 1)
+    splits = [(mark, line.split(mark)) for mark in _DELIMITERS for line in top[:-1] or top]
+    counts = count_headings((row for _, row in splits), headings)
+    delimiter, _ = splits[max(range(len(splits)), key=lambda i: (counts[i], len(splits[i][1])))]
+    refuse_over(name, text.count(delimiter), MAX_CELLS, "cells")
+
+    stream = io.StringIO(text, newline="")
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
+    shared = cache(str)  # one object for each distinct text, which keeps a long table small
+    flat: list[str] = []
+    lines: list[int] = []
+    widths: list[int] = []
+    line = 1
+    try:
+        for row in reader:
+            if reader.line_num > line and _swallows_rows(row, delimiter):
+                raise csv.Error(f"it runs on to line {reader.line_num}")
+            flat.extend(map(shared, row))
+            lines.append(line)
+            widths.append(len(row))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise BaserateError(
+            f'{name}, line {line}: broken quoting ({error}). A cell that opens with " must end '
+            'with ", and a " inside it must be doubled.'
+        ) from error
+
+    width = max(widths)
+    refuse_over(name, len(widths) * width, MAX_CELLS, "cells")
+    cells = np.full((len(widths), width), "", dtype=object)
+    cells[np.arange(width) < np.array(widths)[:, None]] = np.array(flat, dtype=object)
+    doubts = () if decoded.is_unicode or encoding else (_guessed(decoded.encoding, flat),)
+    return Grid(name, cells, np.array(lines), np.array(widths), warnings=doubts)
+
+
+def _guessed(encoding: str, texts: list[str]) -> Remark:
+    """No detector is reliable on a few characters, so the user is shown what came of them."""
+    example = next((text[:40] for text in texts if not text.isascii()), "")
+    return Remark(
+        f"Text that is not Unicode was read as {encoding}.",
+        f"If {example!r} is garbled, add --encoding with the right one, such as cp1252 (western "
+        "Europe), cp1250, cp1251, gb18030, cp932 or mac-roman, or save the file as UTF-8.",
+    )
+
+
+def frame_grid(frame: pd.DataFrame, name: str) -> Grid:
+    """A DataFrame as the text it would be saved as. Its rows count from 1."""
+    refuse_over(name, len(frame), MAX_LINES, "rows")
+    refuse_over(name, frame.size, MAX_CELLS, "cells")
+    if levels := [level for level in frame.index.names if level and level not in frame.columns]:
+        frame = frame.reset_index(levels)
+    cells = np.empty((len(frame) + 1, frame.shape[1]), dtype=object)
+    for position, (heading, column) in enumerate(frame.items()):
+        text = column.astype(str)
+        if column.dtype.kind == "f":  # one missing value makes floats of whole numbers
+            text = text.str.removesuffix(".0")
+        cells[0, position] = str(heading)
+        cells[1:, position] = text.where(column.notna(), "")
+    return Grid(name, cells, np.arange(len(cells)), np.full(len(cells), frame.shape[1]), "row")
+
+
+def _swallows_rows(row: list[str], delimiter: str) -> bool:
+    """Two stray quotes in one column are valid CSV, but hide the rows between them in a cell."""
+    gaps = len(row) - 1
+    breaks = (cell.count("\n") for cell in row)
+    return gaps > 1 and any(
+        count * gaps > 2 and cell.count(delimiter) == count * gaps
+        for cell, count in zip(row, breaks, strict=True)
+    )
+
+
+def refuse_over(name: str, size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise BaserateError(f"{name} has more than the limit of {limit:,} {what}. Split it up.")

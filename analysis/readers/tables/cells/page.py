@@ -1,0 +1,266 @@
+"""A grid with its header found: columns by name, and what became of each row."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from baserate.analysis.readers.tables import cell_values
+from baserate.analysis.readers.tables.cells.grid import MAX_TITLE_LINES, Grid, count_headings, plain
+from baserate.analysis.readers.tables.cells.programs import (
+    SIGNS,
+    Program,
+    import_id_row,
+    is_legacy_qualtrics,
+    qualtrics_header_rows,
+    recognise,
+)
+from baserate.analysis.readers.tables.columns.mapping import NTH
+from baserate.experiments.storage.session_csv import from_text
+from baserate.support.errors import BaserateError
+
+Texts: TypeAlias = NDArray[np.object_]
+Mask: TypeAlias = NDArray[np.bool_]
+
+
+class NoSuchColumn(BaserateError):
+    """Columns that are needed, or that a mapping names, are not in a table."""
+
+
+@cache
+def heading(name: str) -> str:
+    """Like `plain`, but `Q1_1` stays apart from `Q11`."""
+    return "_".join(map(plain, re.split(r"(?<=\d)[\W_]+(?=\d)", name)))
+
+
+class Page:
+    def __init__(self, grid: Grid, headings: Collection[str], header_rows: int = 1) -> None:
+        self.grid = grid
+        self.at = _header_row(grid, headings)
+        self.header: list[str] = [cell.strip() for cell in grid.cells[self.at]]
+        if is_legacy_qualtrics(grid.cells[self.at :]):
+            names = zip(self.header, grid.cells[self.at + 1], strict=True)
+            self.header = [name if re.fullmatch(r"V\d+", code) else code for code, name in names]
+        self.program: Program | None = recognise(self.header, grid.cells[self.at + 1 :])
+        if self.program == "Qualtrics":
+            found = qualtrics_header_rows(self.header, grid.cells[self.at + 1 :])
+            header_rows = max(header_rows, found)
+        self.fates = np.full(len(grid.cells), "", dtype=object)  # why left out; "" while in use
+        self.fates[: self.at] = "above the header"
+        self.fates[self.at : self.at + header_rows] = "header"
+        self.read: set[int] = set()
+        self.fields: dict[str, str] = {}  # of the file's name, which serve as columns
+        # A program writes no column for a part of the task that someone never reached.
+        self.excused: set[str] = set()
+        self.lacking: set[str] = set()
+        self._positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.header):
+            self._positions.setdefault(heading(name), []).append(position)
+        self._leave_out_fillers(header_rows)
+
+    @property
+    def rows(self) -> "Rows":
+        """Those still in use."""
+        return Rows(self, np.flatnonzero(self.fates == ""))
+
+    @property
+    def by_screen(self) -> bool:
+        """Whether it has a row for every screen, and not only for responses."""
+        return self.program in ("jsPsych", "PsychoPy")
+
+    @property
+    def unread(self) -> list[str]:
+        return [name for i, name in enumerate(self.header) if name and i not in self.read]
+
+    def place(self, row: int) -> str:
+        grid = self.grid
+        return f"{grid.name}, {grid.counted_in} {grid.lines[row]}" if grid.lines[row] else grid.name
+
+    def has(self, name: str) -> bool:
+        return bool(self._alike(name)) or heading(name) in self.excused
+
+    def _alike(self, name: str) -> list[int]:
+        nth = None if name in self.header else NTH.fullmatch(name)
+        if nth and len(several := self._alike(nth[1])) > 1:
+            return several[int(nth[2]) - 1 : int(nth[2])]
+        return self._positions.get(heading(name), [])
+
+    def position(self, name: str) -> int | None:
+        alike = self._alike(name)
+        exact = [i for i in alike if self.header[i] == name]
+        # A mapping may tell `RT` from `rt`, but nothing says which is meant by default.
+        if len(alike) > 1 and len(exact) != 1:
+            raise self.twice(name)
+        return next(iter(exact or alike), None)
+
+    def count(self, name: str) -> int:
+        return len(self._alike(name))
+
+    def nth(self, position: int) -> int:
+        """Which of the columns of its name this is, from 1."""
+        return self._positions[heading(self.header[position])].index(position) + 1
+
+    def twice(self, name: str) -> BaserateError:
+        return BaserateError(
+            f"{self.place(self.at)}: two columns are named '{name}'. Rename one, or say which to "
+            f'read, in the mapping or with --column: "{name}#1" or "{name}#2", from the left.'
+        )
+
+    def _leave_out_fillers(self, header_rows: int) -> None:
+        """Empty rows, and the header again in files that were joined."""
+        table = self.grid.cells
+        first = next((i for i, name in enumerate(self.header) if name), 0)
+        heads = [list(map(plain, row)) for row in table[self.at : self.at + header_rows]]
+        starts = {"", *(head[first] for head in heads)}
+        codes, texts = pd.factorize(table[:, first])
+        doubtful = np.array([plain(text) in starts for text in texts])[codes]
+        rows = np.flatnonzero(doubtful & (self.fates == ""))
+        empty = rows
+        for column in table.T:
+            empty = empty[np.array([not text.strip() for text in column[empty]], dtype=bool)]
+        self.fates[empty] = "empty"
+        for head in heads:
+            again = np.setdiff1d(rows, empty)
+            for column, name in zip(table.T, head, strict=True):
+                again = again[np.array([plain(text) == name for text in column[again]], dtype=bool)]
+            self.fates[again] = "header"
+
+    def check_widths(self) -> None:
+        """An unquoted `1,96` moves every later cell one column on, even if the last is empty."""
+        grid, body = self.grid, self.rows.index
+        if not len(body):
+            return
+        last = max((i for i, cell in enumerate(self.header) if cell), default=0)
+        widths = grid.widths[body]
+        wide = widths > max(grid.widths[self.at], widths.min())
+        for column in grid.cells[body, last + 1 :].T:
+            wide |= np.array([bool(cell.strip()) for cell in column])
+        if wide.any():
+            raise BaserateError(
+                f"{self.place(body[wide.argmax()])}: there are more cells than the "
+                f"{last + 1} columns of the header. "
+                'Put quotes round a cell that holds the separator, like "1,96", or give '
+                "every column a name."
+            )
+
+
+def _header_row(grid: Grid, headings: Collection[str]) -> int:
+    top = grid.cells[: MAX_TITLE_LINES + 1]
+    if is_legacy_qualtrics(top):
+        return 0
+    if (ids := import_id_row(top)) is not None and ids >= 2:
+        return ids - 2
+    known = [*headings, *SIGNS]
+    counts = count_headings(top, known)
+    if max(counts):
+        return counts.index(max(counts))
+    return int(np.count_nonzero(top != "", axis=1).argmax())
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some of a page's rows. Every array here has an element for each."""
+
+    page: Page
+    index: NDArray[np.intp]
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def where(self, mask: Mask) -> "Rows":
+        return Rows(self.page, self.index[mask])
+
+    def leave_out(self, mask: Mask, reason: str) -> "Rows":
+        """Record why, and return the others."""
+        self.page.fates[self.index[mask]] = reason
+        return self.where(~mask)
+
+    def all_of(self, text: str) -> Texts:
+        texts = np.empty(len(self), dtype=object)
+        texts.fill(text)  # one object, where `np.full` would make one for each row
+        return texts
+
+    def column(self, name: str) -> Texts:
+        """The cells under a name. `response.age` may also be a field of jsPsych's `response`."""
+        page = self.page
+        if (position := page.position(name)) is not None:
+            page.read.add(position)
+            return self.each(page.grid.cells[self.index, position], from_text, name)
+        if name.lower() in page.fields:
+            return self.all_of(page.fields[name.lower()])
+        if page.has(name):
+            page.lacking.add(name)
+            return self.all_of("")
+        outer, _, field = name.partition(".")
+        if field and page.has(outer):
+            texts = self.each(self.column(outer), lambda text: _field(text, field), name)
+            whole = Rows(page, np.arange(len(page.fates))).column(outer)
+            if any(f'"{field}"' in text for text in pd.unique(whole)):
+                return texts
+            if page.program == "jsPsych" and page.excused:
+                page.lacking.add(name)
+                return texts
+        raise NoSuchColumn(name)
+
+    def given_once(self, read: Callable[["Rows"], Texts]) -> Texts:
+        """A program's log may give an ID or a condition only on the one screen that set it."""
+        texts, page = read(self), self.page
+        if not (page.by_screen and (texts == "").any()):
+            return texts
+        every = Rows(page, np.flatnonzero(~np.isin(page.fates, ["header", "above the header"])))
+        given = set(read(every)) - {""}
+        return self.all_of(given.pop()) if len(given) == 1 else texts
+
+    def each(self, texts: Texts, read: Callable[[str], object], name: str) -> Texts:
+        """Read each distinct text once. A refusal is placed at its first row."""
+        codes, distinct = pd.factorize(texts)
+        values = np.empty(len(distinct), dtype=object)
+        for code, text in enumerate(distinct):
+            try:
+                values[code] = read(text)
+            except BaserateError as error:
+                raise self.fault(codes == code, name, str(error)) from error
+        return np.asarray(values[codes])
+
+    def test(self, texts: Texts, holds: Callable[[str], object]) -> Mask:
+        return self.each(texts, holds, "").astype(bool)
+
+    def among(self, name: str, values: Iterable[str]) -> Mask:
+        """Where a column holds one of these values."""
+        wanted, texts = set(map(cell_values.code, values)), self.column(name)
+        if field := self.page.fields.get(name.lower()):
+            other = self.test(
+                texts, lambda text: cell_values.code(text) not in ("", cell_values.code(field))
+            )
+            cause = f"the file's name gives {field!r} for this, so it is unclear which counts. "
+            self.refuse(other, name, cause + "Call the field in file_name something else.")
+            texts = self.all_of(field)
+        return self.test(texts, lambda text: cell_values.code(text) in wanted)
+
+    def matching(self, when: dict[str, tuple[str, ...]]) -> Mask:
+        mask = np.ones(len(self), dtype=bool)
+        for name, values in when.items():
+            mask &= self.among(name, values)
+        return mask
+
+    def fault(self, bad: Mask, name: str, cause: str) -> BaserateError:
+        place = self.page.place(self.index[bad.argmax()])
+        return BaserateError(f"{place}, column '{name}': {cause}" if name else f"{place}: {cause}")
+
+    def refuse(self, bad: Mask, name: str, cause: str) -> None:
+        if bad.any():
+            raise self.fault(bad, name, cause)
+
+
+def _field(text: str, field: str) -> str:
+    try:
+        value = json.loads(text, parse_float=str, parse_int=str)[field]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return ""
+    return value if isinstance(value, str) else json.dumps(value)

@@ -1,0 +1,88 @@
+"""How Qualtrics, jsPsych and PsychoPy Builder lay out their files and write their cells."""
+
+import json
+import re
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from baserate.analysis.readers.tables.cells.grid import plain
+
+Program = Literal["Qualtrics", "jsPsych", "PsychoPy"]
+
+_QUALTRICS = {"startdate", "enddate", "recordeddate", "responseid", "distributionchannel"}
+_JSPSYCH = {"trialtype", "trialindex", "timeelapsed", "internalnodeid"}
+_PSYCHOPY = {"psychopyversion", "thisrowt", "thistrialn", "thisrepn"}
+SIGNS = sorted(_QUALTRICS | _JSPSYCH | _PSYCHOPY)
+
+# Qualtrics' `Status`, in words and in its numeric export.
+NOT_RESPONDENTS = {
+    "a Qualtrics preview": ["Survey Preview", "Offline Survey Preview", "1", "17"],
+    "a Qualtrics test response": ["Survey Test", "2"],
+    "marked as spam by Qualtrics": ["Spam", "Imported Spam", "8", "9", "12"],
+}
+CHANNELS = {"a Qualtrics preview": ["preview"], "a Qualtrics test response": ["test"]}
+# Plugins of jsPsych that never take a response to a problem or a case.
+SILENT_PLUGINS = [
+    *("instructions", "preload", "fullscreen", "call-function", "browser-check"),
+    *("external-html", "pavlovia", "pipe", "resize", "virtual-chinrest"),
+]
+OTHER_SCREEN = "another screen, such as instructions"
+NOTHING = {"null", "undefined", "None", "[]"}
+
+_IMPORT_ID = re.compile(r"""\s*\{\s*["']ImportId["']""", re.IGNORECASE)
+_ITEM = re.compile(r"""u?'([^']*)'|"([^"]*)"|([^\s,'"][^,]*)""")
+
+
+def recognise(header: list[str], below: NDArray[np.object_]) -> Program | None:
+    names = set(map(plain, header))
+    if len(names & _QUALTRICS) > 2 or {"responseid", "finished"} <= names:
+        return "Qualtrics"
+    if import_id_row(below[:2]) is not None:
+        return "Qualtrics"
+    if len(names & _JSPSYCH) > 2:
+        return "jsPsych"
+    if names & _PSYCHOPY or any(name.endswith((".thisN", ".thisTrialN")) for name in header):
+        return "PsychoPy"
+    return None
+
+
+def import_id_row(rows: NDArray[np.object_]) -> int | None:
+    """The last of Qualtrics' header rows, which holds its own name for each column."""
+    return next((i for i, row in enumerate(rows) if any(map(_IMPORT_ID.match, row[:5]))), None)
+
+
+def is_legacy_qualtrics(rows: NDArray[np.object_]) -> bool:
+    """Its older export calls its own columns V1, V2 and so on, and names them in the next row."""
+    return [plain(row[0]) for row in rows[:2]] == ["v1", "responseid"]
+
+
+def qualtrics_header_rows(header: list[str], below: NDArray[np.object_]) -> int:
+    """Three in its CSV, two in its XLSX, and one if someone has tidied the file."""
+    if (ids := import_id_row(below[:2])) is not None:
+        return ids + 2
+    for name, cell in zip(map(plain, header), below[0] if len(below) else (), strict=False):
+        wordy = name.endswith("date") and cell.strip() and not any(map(str.isdigit, cell))
+        if name in _QUALTRICS and (plain(cell) == name or wordy):
+            return 2
+    return 1
+
+
+def items(text: str) -> list[str] | None:
+    """The members of a cell such as `['fever', 'rash']`, or None if it is no list."""
+    text = text.strip()
+    if text[:1] + text[-1:] not in ("[]", "()"):
+        return None
+    return ["".join(match).strip() for match in _ITEM.findall(text[1:-1])]
+
+
+def only_field(text: str) -> str:
+    """What was typed, out of jsPsych's `{"Q0":"95"}`. Any other cell stays as it is."""
+    if not text.startswith("{"):
+        return text
+    try:
+        [value] = json.loads(text, parse_float=str, parse_int=str).values()
+    except (ValueError, RecursionError):
+        return text
+    return "" if value is None else value if isinstance(value, str) else text

@@ -1,0 +1,229 @@
+"""What another lab's columns and codes mean. A mapping is only ever compared with cells."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    model_validator,
+)
+
+from baserate.analysis.dataset import RATES
+from baserate.stimuli.parse_probability import Unit, read_probability
+from baserate.stimuli.schema import Probability, SchemaError, Table, inside, refuse_unknown
+from baserate.support.errors import BaserateError
+
+# One or several columns; or, by what each stands for, columns that count where they are filled.
+Spec: TypeAlias = tuple[str, ...] | dict[str, str]
+
+ANSWER_ROLES = ["answer", "out_of", "problem", *RATES, "unit"]
+TRIAL_ROLES = ["phase", "symptoms", "response", "disease", "block"]
+ROLES = ["participant", "condition", "trial", "rt", *ANSWER_ROLES, *TRIAL_ROLES]
+NUMBER = "{n}"
+NAME_PARTS = ["participant", "condition", "phase"]
+NTH = re.compile(r"(.+)#(\d{1,4})")  # one of several columns of one name
+WILDCARD = re.compile(r"(\*|\{\w*\})")
+
+_CONSTANT = ["condition", "problem", *RATES, "out_of", "phase"]
+_LABELLED = ["phase", "symptoms", "disease", "response", "condition", "problem", "answer"]
+_BY_FILLED_COLUMN = ["phase", "symptoms", "condition"]
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, str | int | float):
+        raise SchemaError('this must be one text or number, like "left" or -66.')
+    return str(value)
+
+
+def one_or_more(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _cells(value: Any) -> tuple[str, ...]:
+    return tuple(map(_cell, one_or_more(value)))
+
+
+def _names(value: Any) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, _cells(value))))
+
+
+def _spec(value: Any) -> Spec:
+    if isinstance(value, dict):
+        return {str(meaning): _cell(name) for meaning, name in value.items()}
+    return _names(value)
+
+
+def _text_keys(value: Any) -> Any:
+    return {str(key): item for key, item in value.items()} if isinstance(value, dict) else value
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise SchemaError(
+            f"'{name}' is not an encoding, such as cp1250, gb18030 or mac-roman."
+        ) from None
+    return name
+
+
+Cell = Annotated[str, PlainValidator(_cell)]
+Cells = Annotated[tuple[str, ...], PlainValidator(_cells)]
+Names = Annotated[tuple[str, ...], PlainValidator(_names)]
+Labels = Annotated[dict[str, Cell], BeforeValidator(_text_keys)]
+
+
+class Problem(Table):
+    """A word problem's rates and, in a wide table, where its answers are."""
+
+    prior: Probability | None = None
+    hit_rate: Probability | None = None
+    false_alarm_rate: Probability | None = None
+    answer: Names = ()
+    out_of: Names = ()
+    rt: Names = ()
+    when: dict[str, Cells] = Field(default_factory=dict)
+    name: Cell = ""
+    condition: Cell = ""
+    unit: Unit | None = None
+
+
+class Group(Table):
+    """Labels that hold only in some rows, as when keys or names are counterbalanced."""
+
+    when: dict[str, Cells]
+    symptoms: Labels = Field(default_factory=dict)
+    disease: Labels = Field(default_factory=dict)
+    response: Labels = Field(default_factory=dict)
+
+
+class Mapping(Table):
+    sheet: Names = ()
+    header_rows: int = Field(default=1, ge=1, le=10, strict=True)
+    summaries: Literal["drop", "keep"] | None = None
+    ids: Literal["file", "row"] | None = None
+    between: Names = ()
+    within: Names = ()
+    copies: Literal["drop", "keep"] | None = None
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
+    file_name: str = Field(default="", max_length=200)
+    unit: Unit | None = None
+    rate_unit: Unit | None = None
+    time_unit: Literal["s", "ms"] | None = None
+    missing: Cells = ()
+    watching: bool = Field(default=False, strict=True)
+    several_keys: Literal["first", "last"] | None = None
+    columns: dict[str, Annotated[Spec, PlainValidator(_spec)]] = Field(default_factory=dict)
+    constants: dict[str, Cell] = Field(default_factory=dict)
+    keep: dict[str, Cells] = Field(default_factory=dict)
+    drop: dict[str, Cells] = Field(default_factory=dict)
+    labels: dict[str, Labels] = Field(default_factory=dict)
+    label_columns: dict[str, dict[str, Cell]] = Field(default_factory=dict)
+    groups: tuple[Group, ...] = ()
+    problems: Annotated[dict[str, Problem], BeforeValidator(_text_keys)] = Field(
+        default_factory=dict
+    )
+
+    @model_validator(mode="after")
+    def _known_roles(self) -> Self:
+        refuse_unknown(self.columns, ROLES, "columns")
+        refuse_unknown(self.constants, _CONSTANT, "constants")
+        refuse_unknown(self.labels, _LABELLED, "labels")
+        refuse_unknown(self.label_columns, ["symptoms", "disease", "response"], "label_columns")
+        for role, spec in self.columns.items():
+            if isinstance(spec, dict) and role not in _BY_FILLED_COLUMN:
+                raise SchemaError("name one column, or a list of columns.", "columns", role)
+            if spec == ("?",):
+                raise SchemaError("replace the ? with the name of a column.", "columns", role)
+            if not spec and role in ("answer", "response"):
+                raise SchemaError("this cannot be left unread. Name its column.", "columns", role)
+        for role, value in self.constants.items():
+            with inside("constants", role):
+                if self.columns.get(role):
+                    raise SchemaError("a column is named for this too. Give one or the other.")
+                if role in RATES:
+                    _check_rate(value)
+        for role, labels in self.labels.items():
+            for label in (label for label, meaning in labels.items() if meaning == "?"):
+                raise SchemaError(
+                    "replace the ? with what this label means.", "labels", role, label
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _one_meaning(self) -> Self:
+        if self._asks(ANSWER_ROLES) and self._asks(TRIAL_ROLES):
+            raise SchemaError(
+                "this maps both word problems and diagnosis trials. Write a mapping for each.",
+                "columns",
+            )
+        for name in self.within:
+            if name.casefold() in map(str.casefold, self.between):
+                raise SchemaError(f"'{name}' is given as `between` too. Keep one.", "within")
+        parts = self.name_fields
+        if self.file_name and (
+            len(WILDCARD.findall(self.file_name)) > 5
+            or not parts
+            or len({*parts} - {""}) < len(parts)
+        ):
+            raise SchemaError(
+                'write it like "{participant}_*", with at most five of *, {participant}, '
+                "{condition}, {phase} and fields of your own, each field once.",
+                "file_name",
+            )
+        for role in filter(NAME_PARTS.__contains__, parts):
+            if self.columns.get(role) or role in self.constants:
+                raise SchemaError(f"'{role}' is given in another way too. Keep one.", "file_name")
+        if self.ids and (self.columns.get("participant") or "participant" in parts):
+            raise SchemaError("'participant' is given in another way too. Keep one.", "ids")
+        return self
+
+    def _asks(self, roles: list[str]) -> bool:
+        named = {role for role, spec in self.columns.items() if spec}
+        named |= {*self.constants, *self.labels, *self.label_columns}
+        named |= {"problem"} if self.problems else set()
+        named |= {"symptoms"} if self.groups or self.watching else set()
+        return not named.isdisjoint(roles)
+
+    @property
+    def says_anything(self) -> bool:
+        """Whether it says what cannot hold for journals, whose conditions are between people."""
+        said = {key: getattr(self, key) for key in self.model_fields_set - {"encoding"}}
+        return any(
+            value != getattr(Mapping(), key) and (key, value) != ("between", ("condition",))
+            for key, value in said.items()
+        )
+
+    @property
+    def kind(self) -> Literal["answers", "trials"] | None:
+        """Which table this describes, if it says."""
+        return (
+            "answers" if self._asks(ANSWER_ROLES) else "trials" if self._asks(TRIAL_ROLES) else None
+        )
+
+    @property
+    def name_fields(self) -> list[str]:
+        return [part[1:-1].lower() for part in WILDCARD.findall(self.file_name) if part != "*"]
+
+    @property
+    def headings(self) -> list[str]:
+        """The columns that it names, by which the header row can be told."""
+        names = [*self.keep, *self.drop, *self.problems, *self.between, *self.within]
+        for spec in [*self.columns.values(), *self.label_columns.values()]:
+            names += spec.values() if isinstance(spec, dict) else spec
+        for problem in self.problems.values():
+            names += [*problem.answer, *problem.out_of, *problem.when]
+        names += [name for group in self.groups for name in group.when]
+        names += [nth[1] for nth in map(NTH.fullmatch, names) if nth]
+        return [name.replace(NUMBER, "1") for name in names]
+
+
+def _check_rate(text: str) -> None:
+    try:
+        read_probability(text)
+    except BaserateError as error:
+        raise SchemaError(str(error)) from None

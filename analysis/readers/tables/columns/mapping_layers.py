@@ -1,0 +1,60 @@
+"""From a mapping's files and dicts, of which the later override, to one `Mapping`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from pydantic import ValidationError
+
+from baserate.analysis.readers.tables.columns.mapping import NAME_PARTS, Mapping, one_or_more
+from baserate.stimuli.loading import merged, read_toml
+from baserate.stimuli.toml_errors import explain
+from baserate.support.errors import BaserateError
+
+Layer: TypeAlias = str | os.PathLike[str] | dict[str, Any]
+MappingSource: TypeAlias = Layer | Sequence[Layer]
+
+
+def _layers(source: MappingSource | None) -> list[Layer]:
+    return [source] if isinstance(source, str | os.PathLike | dict) else list(source or ())
+
+
+def mapping_files(source: MappingSource | None) -> list[Path]:
+    return [Path(layer).expanduser() for layer in _layers(source) if not isinstance(layer, dict)]
+
+
+def load_mapping(source: MappingSource | None) -> Mapping:
+    settings: dict[str, Any] = {}
+    for layer in _layers(source):
+        if isinstance(layer, dict):
+            settings = _layered(settings, layer)
+        else:
+            path = Path(layer).expanduser()
+            text, own = read_toml(path)
+            _validated(own, path, text)
+            settings = _layered(settings, own)
+    if not settings:  # as for journals, which should not wait for the validator to be built
+        return Mapping.model_construct()
+    mapping = _validated(settings, Path("The mapping"), "")
+    for unused in {*mapping.name_fields} - {*NAME_PARTS, *map(str.lower, mapping.headings)}:
+        raise BaserateError(
+            f"The mapping's file_name has {{{unused}}}, which nothing uses. Write {{participant}}, "
+            "{condition}, {phase} or *, or use it like a column, as in between, keep or drop."
+        )
+    return mapping
+
+
+def _validated(settings: dict[str, Any], path: Path, text: str) -> Mapping:
+    try:
+        return Mapping.model_validate(settings)
+    except ValidationError as error:
+        raise explain(path, text, error, [()]) from None
+
+
+def _layered(base: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    settings = merged(base, overrides)
+    # An option adds to these lists, or a code that the file gives would come back as an answer.
+    for key in {"missing", "between", "within"} & base.keys() & overrides.keys():
+        settings[key] = [*one_or_more(base[key]), *one_or_more(overrides[key])]
+    return settings

@@ -1,0 +1,163 @@
+"""The error for missing columns: what was found, and the mapping to write."""
+
+import json
+import re
+from difflib import get_close_matches
+from string import digits
+from typing import Literal
+
+from baserate.analysis.dataset import RATES
+from baserate.analysis.readers.tables import cell_values
+from baserate.analysis.readers.tables.cell_values import shown
+from baserate.analysis.readers.tables.cells.grid import plain
+from baserate.analysis.readers.tables.cells.page import NoSuchColumn, Page
+from baserate.analysis.readers.tables.cells.programs import items
+
+# Guesses go only into advice. Nothing is read by them.
+_USUAL = {
+    "participant": r"(participant|subject|subj|sub|ppt|pp|vpn?|proband|respondent|worker|person"
+    r"|prolificp?|user|p|s|run)(id|nr|no|num|number|code)|id|pid|ppt|pp|vpn?|subj|subject|proband"
+    r"|respondent|person|teilnehmer|participante|sujeto|worker|prolific|ps|who",
+    "condition": r"cond|group|grp|treat(ment)?|arm|format|gruppe|bedingung|grupo",
+    "prior": r"baserate|prevalence|br|prev",
+    "hit_rate": r"sens|sensitivity|hits?|hr|tpr|truepositives?(rate)?",
+    "false_alarm_rate": r"far?|fpr?|false(alarms?|positives?)(rate)?",
+    "answer": r"estimate|response|resp|judge?ment|ppv|antwort|respuesta",
+    "problem": r"item|scenario|task|question",
+    "phase": r"stage|part|blocktype|task",
+    "symptoms": r"symptom\d*|cues?\d*|stimulus|stim\d*|features?",
+    "response": r"(?!corr|right|true|target|expected)\w*resp(keys)?|choice|keypress|answer",
+    "disease": r"category|outcome|correctanswer|corrans|diagnosis",
+}
+_LAST_RESORTS = ("stimulus", "keypress", "task")  # these say what was on the screen, not its role
+# Such a column may as well number the rows, or the people of each group.
+_VAGUE_IDS = ("id", "pid", "sid", "runid")
+
+
+def candidates(page: Page, role: str) -> list[str]:
+    """The columns that may play the role."""
+    names = {plain(name): name for name in page.header}
+    usual = [name for name in names if re.fullmatch(_USUAL[role], name)]
+    usual = [name for name in usual if name not in _LAST_RESORTS] or usual
+    alike = usual or get_close_matches(plain(role), names, n=3, cutoff=0.8)
+    if page.has(role):
+        alike = [plain(role)]
+    return [names[name] for name in alike if name in names]
+
+
+def guess(page: Page, role: str) -> str | None:
+    return next(iter(candidates(page, role)), None)
+
+
+def _guesses(page: Page, role: str) -> list[str]:
+    """The likeliest column, with `symptom2` and so on after `symptom1`."""
+    first = guess(page, role) or "?"
+    if role != "symptoms" or not first[-1].isdigit():
+        return [first]
+    return [name for name in page.header if name.rstrip(digits) == first.rstrip(digits)]
+
+
+def _setting(page: Page, role: str) -> str:
+    """A line of the draft. Where a wrong choice could pass unnoticed, the user must make it."""
+    first, *others = names = _guesses(page, role)
+    likely = candidates(page, role)
+    if len(likely) > len(names) or plain(first) in (*_VAGUE_IDS, "diagnosis"):
+        return f'{role} = "?"  # perhaps {" or ".join(map(_quoted, likely[:6]))}'
+    return f"{role} = {_quoted(names if others else first)}"
+
+
+def likelier_kind(page: Page) -> Literal["answers", "trials"]:
+    def signs(*roles: str) -> int:
+        return sum(2 * page.has(role) + bool(guess(page, role)) for role in roles)
+
+    trials = signs("phase", "symptoms", "disease") > signs(*RATES, "answer")
+    return "trials" if trials and (page.has("phase") or guess(page, "symptoms")) else "answers"
+
+
+def missing_roles(page: Page, kind: str, roles: list[str]) -> NoSuchColumn:
+    return NoSuchColumn(
+        f"{page.place(page.at)}: columns are missing: {', '.join(roles)}. {_found(page)} "
+        f"An answers table needs participant, {', '.join(RATES)}, answer; "
+        "a trials table needs participant, phase, symptoms, response.\n"
+        "Say what your columns mean: save this as mapping.toml, check it, replace each ?, and "
+        f"add --map mapping.toml.\n\n{_draft(page, kind, roles)}"
+    )
+
+
+def missing_column(page: Page, name: str) -> NoSuchColumn:
+    close = get_close_matches(name, page.header, n=1, cutoff=0.7)
+    return NoSuchColumn(
+        f"{page.place(page.at)}: the mapping names the column {shown(name)}, which is not "
+        f"here. {f'Did you mean {close[0]!r}? ' if close else ''}{_found(page)}"
+    )
+
+
+def _found(page: Page) -> str:
+    """Columns that hold something come first, as a survey has hundreds that do not."""
+    used = (page.grid.cells[page.rows.index[:1000]] != "").any(axis=0)
+    names = [page.header[i] for i in (~used).argsort(kind="stable") if page.header[i]]
+    return f"Found: {cell_values.listed(names, 150) or 'none'}."
+
+
+def _draft(page: Page, kind: str, roles: list[str]) -> str:
+    def setting(role: str) -> str:
+        return _setting(page, role)
+
+    ids = not page.has("participant") and page.program != "Qualtrics" and guess(page, "participant")
+    lines = ["[columns]", *([setting("participant")] if ids else [])]
+    if not page.has("condition") and (group := guess(page, "condition")):
+        lines.append(f"# condition = {_quoted(group)}  # to compare its levels")
+    roles = [role for role in roles if role != "participant"]
+    if kind == "trials":
+        roles += [] if page.has("disease") else ["disease"]
+        lines += map(setting, roles)
+        if not guess(page, "phase"):
+            lines.append(
+                '# or, by the column that is filled: phase = { training = "?", transfer = "?" }'
+            )
+        return "\n".join(lines + _draft_labels(page))
+    unit = ['unit = "?"  # of a bare answer: percent or proportion', ""]
+    fixed = [rate for rate in RATES if rate in roles and not guess(page, rate)]
+    if len(fixed) < len(RATES):
+        lines += [setting(role) for role in roles if role not in fixed]
+        lines += ["", "[constants]", *(f'{rate} = "?%"' for rate in fixed)] if fixed else []
+        return "\n".join(unit + lines)
+    rates = ", ".join(f'{rate} = "?%"' for rate in RATES)
+    if guess(page, "answer") and (problem := guess(page, "problem")):
+        lines += [setting("answer"), setting("problem"), "", "[problems]"]
+        lines += [f"{_quoted(name)} = {{ {rates} }}" for name in _values(page, problem)]
+    else:
+        lines = [*lines, ""] if len(lines) > 1 else []
+        lines += ["[problems]  # a line for each column of answers"]
+        answer, mark, comment = setting("answer").partition("  # ")
+        lines += [f"first = {{ {answer}, {rates} }}{mark}{comment}"]
+    return "\n".join(unit + lines)
+
+
+def _draft_labels(page: Page) -> list[str]:
+    meanings = {
+        "phase": "training or transfer",
+        "symptoms": "I1 (shared), PC1 or PR1 (only with the common or the rare disease), I2, ...",
+        "disease": "C1 (common), R1 (rare), C2, ...",
+        "response": 'as for disease, and "" for none',
+    }
+    lines = []
+    for role, meaning in meanings.items():
+        if guess(page, role):
+            lines += ["", f"[labels.{role}]  # {meaning}"]
+            lines += [f'{_quoted(value)} = "?"' for value in _values(page, *_guesses(page, role))]
+    return lines
+
+
+def _values(page: Page, *names: str) -> list[str]:
+    columns = page.grid.cells[:, list(map(page.header.index, names))]
+    from_page: list[str] = columns[page.rows.index].ravel().tolist()
+    values: dict[str, None] = {}
+    for text in dict.fromkeys(from_page):
+        members = items(text)
+        values |= dict.fromkeys([text.strip()] if members is None else members)
+    return [value for value in values if not cell_values.is_missing(value) and len(value) < 60][:20]
+
+
+def _quoted(text: str | list[str]) -> str:
+    return json.dumps(text, ensure_ascii=False)

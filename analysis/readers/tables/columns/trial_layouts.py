@@ -1,0 +1,153 @@
+"""From a page to one row of text for each trial, with the lab's labels turned into our codes."""
+
+import re
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from baserate.analysis.readers.tables import cell_values
+from baserate.analysis.readers.tables.cell_values import shown
+from baserate.analysis.readers.tables.cells import programs
+from baserate.analysis.readers.tables.cells.page import Rows, Texts
+from baserate.analysis.readers.tables.columns.roles import (
+    Roles,
+    finder,
+    joined,
+    labeller,
+    not_covered,
+)
+from baserate.support.errors import BaserateError
+
+_Labels = dict[str, dict[str, str]]
+
+_CODED = ["symptoms", "disease", "response"]
+_BETWEEN_COLUMNS = "\x1f"  # nobody types it. Not NUL, which NumPy drops from the end of a text.
+# Tried in turn, so that a label may itself hold a space or a hyphen.
+_SEPARATORS = [r"\+", r"[+,;|&\n]| and |<br ?/?>", r"[+,;|&/_\n]", r"[\s+,;|&/_-]", ""]
+
+
+def lacking(roles: Roles) -> list[str]:
+    """The roles that a trials table needs and nothing here plays."""
+    return [role for role in ("phase", "symptoms", "response") if not roles.given(role)]
+
+
+def trial_cells(rows: Rows, roles: Roles) -> dict[str, np.ndarray]:
+    """Our columns, and under `row` where in the page each trial stands."""
+    if roles.page.by_screen:
+        rows = _only_trials(rows, roles)
+    found = {role: roles.texts(rows, role) for role in ("phase", "condition", "trial", "block")}
+    for role in ("phase", "condition"):
+        found[role] = roles.labelled(rows, role, found[role])
+    found |= {role: roles.texts(rows, role) for role in ("rt", "disease", "response")}
+    found["symptoms"] = _symptoms(rows, roles)
+    if roles.mapping.watching:
+        watched = rows.test(found["phase"], lambda text: cell_values.folded(text) == "training")
+        found["response"] = np.where(watched, "", found["response"])
+    for own, labels in _labels_by_row(rows, roles):
+        part = rows.where(own)
+        for role in _CODED:
+            # A response is a disease's name unless it has labels of its own.
+            table = "disease" if role == "response" and not labels[role] else role
+            if role == "symptoms":
+                read = _case_reader({} if isinstance(roles.spec(role), dict) else labels[role])
+            elif labels[table]:
+                read = labeller(table, labels[table])
+            else:
+                continue
+            found[role][own] = part.each(found[role][own], read, roles.name(role))
+    return {**found, "row": rows.index}
+
+
+def _only_trials(rows: Rows, roles: Roles) -> Rows:
+    """Instructions, fixation crosses and questions have no case, or no phase."""
+    case = _symptoms(rows, roles)
+    phaseless = roles.texts(rows, "phase") == ""
+    known = set(case[~phaseless]) - {""}
+    doubtful = phaseless & rows.test(case, known.__contains__)
+    own = rows.where(doubtful)
+    own.refuse(
+        roles.texts(own, "response") != "",
+        roles.name("phase"),
+        "this row has a case and a response, but no phase. If it is practice or feedback, leave "
+        "such rows out with --keep or --drop.",
+    )
+    return rows.leave_out((case == "") | phaseless, programs.OTHER_SCREEN)
+
+
+def _symptoms(rows: Rows, roles: Roles) -> Texts:
+    spec = roles.spec("symptoms")
+    if not spec:
+        return rows.all_of("")
+    if isinstance(spec, tuple):
+        parts = [roles.column(rows, "symptoms", name) for name in spec]
+        if len(parts) > 1:
+            parts = [np.where(rows.test(part, cell_values.is_missing), "", part) for part in parts]
+        return joined(parts, _BETWEEN_COLUMNS)
+
+    def present(text: str) -> bool:
+        return not roles.is_nothing(text) and cell_values.yes_or_no(text)
+
+    marks = {code: rows.each(rows.column(name), present, name) for code, name in spec.items()}
+    return joined([np.where(m.astype(bool), rows.all_of(c), "") for c, m in marks.items()], "+")
+
+
+def _case_reader(labels: dict[str, str]) -> Callable[[str], str]:
+    find = finder(labels)
+
+    def codes(text: str) -> list[str]:
+        if (whole := find(text)) is not None:
+            return [whole]
+        if (members := programs.items(text)) is not None:
+            splits = [members]
+        elif not labels:
+            return [text]
+        else:
+            splits = [[p for p in re.split(mark, text) if p.strip()] for mark in _SEPARATORS]
+            if any(len(label) > 1 or label.isdigit() for label in labels):
+                splits.pop()  # AB is A and B only where every label is a letter
+        if not labels:
+            return splits[0]
+        for parts in splits:
+            if None not in (meanings := list(map(find, parts))):
+                return [meaning for meaning in meanings if meaning]
+        likeliest = splits[:2][-1]
+        raise not_covered("symptoms", next(p for p in likeliest if find(p) is None), labels)
+
+    def read(text: str) -> str:
+        parts = text.split(_BETWEEN_COLUMNS) if text else []
+        return "+".join(code for part in parts for code in codes(part) if code)
+
+    return read
+
+
+def _labels_by_row(rows: Rows, roles: Roles) -> Iterator[tuple[np.ndarray, _Labels]]:
+    """Rows that share their labels, as positions, with those labels."""
+    mapping = roles.mapping
+    common = {role: mapping.labels.get(role, {}) for role in _CODED}
+    names = [name for columns in mapping.label_columns.values() for name in columns.values()]
+    if not (mapping.groups or names) or not len(rows):
+        yield np.arange(len(rows)), common
+        return
+    group = np.zeros(len(rows), dtype=int)
+    if mapping.groups:
+        fits = np.array([rows.matching(group.when) for group in mapping.groups])
+        cause = "this row must fit the `when` of exactly one of the mapping's [[groups]]."
+        rows.refuse(fits.sum(axis=0) != 1, next(iter(mapping.groups[0].when), "when"), cause)
+        group = fits.argmax(axis=0)
+    held = {name: rows.column(name) for name in names}
+    keys = pd.DataFrame(dict(enumerate([group, *held.values()])))
+    for own in keys.groupby(list(keys), sort=False).indices.values():
+        labels = {role: dict(common[role]) for role in _CODED}
+        for role in _CODED if mapping.groups else ():
+            labels[role] |= getattr(mapping.groups[group[own[0]]], role)
+        for role, columns in mapping.label_columns.items():
+            for code, name in columns.items():
+                if cell_values.is_missing(label := held[name][own[0]].strip()):
+                    continue
+                if labels[role].setdefault(label, code) != code:
+                    raise BaserateError(
+                        f"{rows.page.place(rows.index[own[0]])}, column '{name}': "
+                        f"{shown(label)} stands for both {labels[role][label]} and {code}."
+                    )
+        yield own, labels

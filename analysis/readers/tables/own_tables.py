@@ -1,0 +1,209 @@
+"""What a session's CSV, or one of our tables of results, needs to count the same people again.
+
+Neither holds its study's plan, and a session's CSV does not hold the experimenter's exclusions.
+"""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from baserate.analysis.dataset import Dataset
+from baserate.analysis.readers.sessions.journals import refuse_different_plans
+from baserate.analysis.readers.sessions.responses import FOLLOW_UPS
+from baserate.analysis.readers.tables import cell_values
+from baserate.experiments.storage import notes
+from baserate.experiments.storage.file_search import Files, Standing, naming, search
+from baserate.experiments.storage.find_sessions import Archive
+from baserate.experiments.storage.group_files import Tracer
+from baserate.experiments.storage.journal import read_journal, session_file, session_name
+from baserate.experiments.storage.session_csv import is_unedited
+from baserate.experiments.storage.session_csv_check import read_session_csv
+from baserate.experiments.storage.session_files import Trace, place_of
+from baserate.stimuli.analysis_plan import USUAL_EXCLUSIONS, Plan
+from baserate.stimuli.loading import bundled_with_version
+from baserate.stimuli.study import Study, version_in_0_2
+from baserate.support.errors import BaserateError
+from baserate.support.remark import Remark
+
+Beside = dict[str, Trace[None]]  # what lies beside each session's CSV, by the CSV's path
+_WITHOUT_STUDY = Remark(
+    "A table of results holds no study, so it was analysed with no claims, the default scoring "
+    "rule and base rates counted in its trials. To get the same results again, add --study."
+)
+
+
+def sheets_to_read(
+    archive: Archive[Any], asked: Collection[Path], *, as_tables: bool
+) -> dict[Path, Trace[Any]]:
+    """Of the sessions' CSV files that were `asked` for, those that must be read as tables.
+
+    Their sessions leave the archive's `sessions` and `lost`. A CSV is not needed if its journal or
+    an export of it was asked for too. If all the others are as they were written, beside their
+    journals, then those journals are read, since they hold more.
+    """
+    standings, chosen = archive.files.journals, {}
+    for trace in archive.traces if asked else ():
+        own = [path for path in trace.sheets if path in asked]
+        repeated = trace.exported or any(
+            standings[s.path] >= Standing.PACKED for s in trace.journals
+        )
+        if own and not repeated and trace.code not in archive.withdrawn:
+            chosen[trace.code] = own
+    traces = [trace for trace in archive.traces if trace.code in chosen]
+    if not as_tables and all(_as_written(path, t) for t in traces for path in chosen[t.code]):
+        return {}
+    sheets: dict[Path, Trace[Any]] = {}
+    for trace in traces:
+        read = {path: trace.sheets[path] or read_session_csv(path) for path in chosen[trace.code]}
+        trace.sheets |= read
+        # The reader of tables compares finished ones. An unfinished one only begins another.
+        finished = [path for path, sheet in read.items() if not sheet or sheet.finished]
+        sizes = {path: len(sheet.rows) for path, sheet in read.items() if sheet}
+        used = finished or [max(sizes, key=sizes.__getitem__)]
+        sheets |= dict.fromkeys(used, trace)
+        if earlier := [path for path in read if path not in used]:
+            what = "CSV files of a session before it went on, which were not read"
+            archive.remarks.append(naming(what, earlier))
+        for fault in trace.damaged.values():
+            archive.warn(trace, "A journal is damaged, and its CSV was used, as asked.", fault)
+    taken = {stored.path for trace in traces for stored in trace.journals}
+    archive.sessions = [stored for stored in archive.sessions if stored.path not in taken]
+    # "The journal was used" is no longer true of these.
+    edits = {difference for trace in traces for difference in trace.differences}
+    archive.doubts = [doubt for doubt in archive.doubts if doubt.text.private not in edits]
+    archive.lost = [trace for trace in archive.lost if trace.code not in chosen]
+    return {path: sheets[path] for path in asked if path in sheets}
+
+
+def _as_written(path: Path, trace: Trace[Any]) -> bool:
+    if not trace.journals:
+        return False
+    if (sheet := trace.sheets[path]) and not sheet.finished:  # the session may have gone on
+        return True
+    return is_unedited(path.read_bytes(), read_journal(trace.journals[0].path))
+
+
+def with_current_versions(rows: pd.DataFrame, study: Study | None) -> pd.DataFrame:
+    """A session's CSV has the version that its release worked out, which may not be today's."""
+    written = rows.loc[rows["version"] != "", ["study", "version", "source"]].drop_duplicates()
+    today = {}
+    for (name, version), own in written.groupby(["study", "version"]):
+        if study and version in (study.version, version_in_0_2(study.as_json)):
+            today[version] = study.version
+        elif found := _study_beside(own["source"], version) or bundled_with_version(name, version):
+            today[version] = found.version
+    return rows.assign(version=rows["version"].replace(today)) if today else rows
+
+
+def _study_beside(sources: Collection[str], version: str) -> Study | None:
+    for source in sources:
+        with suppress(BaserateError, ValueError):
+            journal = read_journal(session_file(Path(source)))
+            if journal.header.version == version:
+                return journal.study
+    return None
+
+
+def journals_beside(rows: pd.DataFrame) -> Beside:
+    """`rows` are of one study and version. Only a session's CSV has a version."""
+    sources = rows["source"].unique() if rows["version"].iloc[0] else ()
+    paths = [Path(source) for source in sources if Path(source).is_file()]
+    files = Files()
+    for path in paths:
+        files.update(search(path))
+        if path.name.partition(".")[0] and session_file(path).is_file():
+            files.update(search(session_file(path)))
+    traces = Tracer(files, lambda _: None, ()).traces.values()
+    beside = {str(path): trace for trace in traces for path in trace.sheets}
+    # With columns moved or rows deleted, a CSV is tied to its session only by its name and its ID.
+    named = {place_of(path): trace for trace in traces for path in trace.paths}
+    for path in paths:
+        name = session_name(path)
+        if str(path) in beside or {*rows["participant"][rows["source"] == str(path)]} != {name}:
+            continue
+        trace = named.get(place_of(path))
+        if trace and trace.participant == name:
+            beside[str(path)] = trace
+        elif (noted := session_file(path, notes.SUFFIX)).is_file():
+            beside[str(path)] = Trace("", notes=list(notes.read_notes(noted).notes.values()))
+    return beside
+
+
+def own_study(rows: pd.DataFrame, beside: Beside) -> Study | None:
+    """That of the journals beside them, or else the bundled study of their very version."""
+    name, version = rows[["study", "version"]].iloc[0]
+    sessions = [
+        stored
+        for source in rows["source"].unique()
+        for stored in (beside[source].journals if source in beside else ())
+        if version in (stored.header.version, stored.study.version)
+    ]
+    if sessions:
+        refuse_different_plans(sessions)
+        return max(sessions, key=lambda stored: stored.header.started).study
+    return bundled_with_version(name, version) if version else None
+
+
+def with_follow_ups(answers: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """In a session's CSV, confidence and "seen before" are rows of their own."""
+    for screen, column in FOLLOW_UPS.items():
+        if len(own := rows[rows["screen"] == screen]):
+            keys = zip(own["participant"], own["item"], strict=True)
+            given = dict(zip(keys, own["response"], strict=True))
+            asked = zip(answers["participant"], answers["problem"], strict=True)
+            answers = answers.assign(**{column: [given.get(key, "") for key in asked]})
+    return answers.assign(
+        confidence=cell_values.convert(answers, "confidence", cell_values.whole_number, float),
+        seen_before=cell_values.convert(answers, "seen_before", cell_values.folded),
+    )
+
+
+def as_decided(dataset: Dataset, rows: pd.DataFrame, beside: Beside, *, named: bool) -> Dataset:
+    """Keep to a table's column `included`, and to what lies beside a session's CSV.
+
+    `named` says that the user named the study.
+    """
+    dataset = _as_included(dataset, rows)
+    if not rows["version"].iloc[0]:
+        if named or (rows["included"] == "").all():
+            return dataset
+        return replace(dataset, warnings=(*dataset.warnings, _WITHOUT_STUDY))
+    people, sources = dataset.participants, rows.groupby("participant")["source"].unique()
+    traces = {
+        name: [beside[source] for source in sources[name] if source in beside]
+        for name in people["participant"]
+    }
+    noted = [notes.in_order(n for trace in own for n in trace.notes) for own in traces.values()]
+    people = people.assign(excluded=list(map(notes.exclusion, noted)))
+    warnings = dataset.warnings
+    if missing := [name for name, own in traces.items() if not any(t.journals for t in own)]:
+        doubt = (
+            f"No journal lies beside the CSV of some sessions ({len(missing)}). An exclusion by "
+            "the experimenter is then known only from a .notes file beside the CSV."
+        )
+        if not named and len(missing) == len(traces):
+            plan = "bundled study's" if dataset.study else "default"
+            doubt += f" The {plan} analysis plan was used. If yours differs, give it with --study."
+        warnings += (Remark(doubt, f"They are {cell_values.listed(missing, 3)}."),)
+    return replace(dataset, participants=people, warnings=warnings)
+
+
+def _as_included(dataset: Dataset, rows: pd.DataFrame) -> Dataset:
+    people, marks = dataset.participants, cell_values.convert(rows, "included", cell_values.folded)
+    counted, left_out = (
+        people["participant"].isin(rows["participant"][marks == mark]) for mark in ("true", "false")
+    )
+    exclude = tuple(kind for kind in USUAL_EXCLUSIONS if kind not in {*people["status"][counted]})
+    # A study's own plan decides on non-learners and incomplete sessions.
+    explained = people["status"].isin(
+        [*(USUAL_EXCLUSIONS if dataset.study else exclude), "declined"]
+    )
+    excluded = people["excluded"].mask(
+        left_out & ~explained, "left out when this table was written"
+    )
+    plan = Plan.model_construct(exclude=exclude)
+    return replace(dataset, participants=people.assign(excluded=excluded), own_plan=plan)

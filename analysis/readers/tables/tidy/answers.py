@@ -1,0 +1,211 @@
+"""From rows of text to the tidy answers table."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+
+from baserate.analysis.dataset import RATES
+from baserate.analysis.readers.tables import cell_values
+from baserate.analysis.readers.tables.cell_values import TELL_APART, place, shown
+from baserate.stimuli.parse_probability import Unit, read_answer, read_probability
+from baserate.stimuli.study import NO_CONDITION
+from baserate.support.errors import BaserateError
+from baserate.support.remark import Remark
+
+_PROBLEM = ["condition", "problem"]
+NO_WHOLE = "NA"  # in `out_of`: the second box was left empty
+_ANSWER = ["participant", *_PROBLEM]
+
+
+def tidy_answers(rows: pd.DataFrame, unit: Unit | None, notes: list[str]) -> pd.DataFrame:
+    """Read the rates, name the problems, and leave one row for each answer, still as typed."""
+    rows = rows.assign(**{rate: cell_values.convert(rows, rate, _rate, float) for rate in RATES})
+    _check_rates(rows, notes)
+    rows = _name_problems(rows).assign(
+        unit=_units(rows, unit, notes),
+        rt=cell_values.convert(rows, "rt", cell_values.seconds, float),
+        trial=cell_values.convert(rows, "trial", cell_values.whole_number, float),
+        attempt=cell_values.convert(rows, "attempt", cell_values.whole_number, float),
+    )
+    return _last_attempts(rows, notes)
+
+
+def with_wholes(rows: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
+    """Join the two boxes of "x out of y".
+
+    Where nobody in a condition has the second, that group was asked for one number. Where others
+    have it, the first box alone is half an answer, and is not scored.
+    """
+    if (rows["out_of"] == "").all():
+        return rows
+    part, lacks = rows["answer"], rows["out_of"] == NO_WHOLE
+    has = ~lacks & (rows["out_of"] != "")
+    problem = [rows[name] for name in (*_PROBLEM, *RATES)]
+    answered = ~cell_values.convert(rows, "answer", cell_values.is_missing, bool)
+    one_box = ~has.groupby(rows["condition"]).transform("any") | (
+        ~has.groupby(problem).transform("any") & (answered.groupby(problem).transform("sum") > 1)
+    )
+    bare = lacks & cell_values.convert(rows, "answer", cell_values.is_bare, bool)
+    for which, fate in (
+        (bare & one_box, "were read as plain answers, as nobody there has one"),
+        (bare & ~one_box, "were not scored, as others there have one"),
+    ):
+        if which.any():
+            groups = rows["condition"][which].unique()
+            where = "" if [*groups] == [NO_CONDITION] else f" in {cell_values.listed(groups)}"
+            warnings.append(
+                Remark(
+                    f'Answers{where} with no second number for "out of" {fate}: {which.sum()}.',
+                    f"The first is at {place(rows[which].iloc[0])}.",
+                )
+            )
+    ratios = (part + " out of " + rows["out_of"].where(has, "")).str.strip()
+    return rows.assign(answer=ratios.where(has | (bare & ~one_box), part))
+
+
+def _rate(text: str) -> float:
+    try:
+        return math.nan if cell_values.is_missing(text) else float(read_probability(text))
+    except BaserateError as error:
+        if read_answer(text, "percent").problem:
+            raise
+        raise BaserateError(f"{error} If all rates are, add --rate-unit percent.") from None
+
+
+def _check_rates(rows: pd.DataFrame, notes: list[str]) -> None:
+    prior, hit, false_alarm = (rows[rate] for rate in RATES)
+    keyless = hit.isna() & false_alarm.isna()
+    cause = "the rate is missing. Every row needs it, even where it is only assumed."
+    cell_values.refuse(rows, prior.isna(), "prior", cause)
+    for rate in RATES[1:]:
+        cell_values.refuse(rows, rows[rate].isna() & ~keyless, rate, cause)
+    cell_values.refuse(
+        rows,
+        prior * hit + (1 - prior) * false_alarm == 0,
+        "false_alarm_rate",
+        "with these rates nobody tests positive, so there is no posterior.",
+    )
+    if keyless.any():
+        notes.append(
+            Remark(f"Answers with no hit rate or false-alarm rate, so no key: {keyless.sum()}.")
+        )
+
+
+def _name_problems(rows: pd.DataFrame) -> pd.DataFrame:
+    """Keep the given name, or else make one: `prior 1%, hit rate 80%, false alarms 9.6%`."""
+    given = cell_values.convert(rows, "problem", cell_values.first_spelling())
+    problems = rows[RATES].drop_duplicates()
+    names = [describe_rates(*rates) for rates in problems.itertuples(index=False)]
+    made = rows[RATES].merge(problems.assign(name=names), how="left")["name"].set_axis(rows.index)
+    rows = rows.assign(problem=given.where(given != "", made), rates=made)
+    varies = rows.groupby(_PROBLEM)["rates"].transform("nunique") > 1
+    own = varies & (rows["own_rates"] != "")
+    rows["problem"] = rows["problem"].mask(own, rows["problem"] + ": " + made)
+    # Compared to the name's 12 digits, so that 1/3 is a spreadsheet's 0.333333333333333.
+    if clash := cell_values.first_clash(rows, _PROBLEM, ["rates"]):
+        first, later = clash
+        raise cell_values.fault(
+            later,
+            next(rate for rate in RATES if later[rate] != first[rate]),
+            f"problem {shown(later['problem'])} has other rates at {place(first)}. "
+            "Correct them, or give the two problems different names. If each person had rates of "
+            "their own, name the problems by their rates with --column problem=.",
+        )
+    return rows.assign(**rows.groupby(_PROBLEM)[RATES].transform("first"))
+
+
+def describe_rates(*rates: float | Fraction | None) -> str:
+    words = zip(("prior", "hit rate", "false alarms"), np.array(rates, float), strict=True)
+    return ", ".join(f"{word} {rate * 100:.12g}%" for word, rate in words if not math.isnan(rate))
+
+
+def _units(rows: pd.DataFrame, unit: Unit | None, notes: list[str]) -> pd.Series:
+    """Each row's own unit, or else the declared one."""
+    own = cell_values.convert(rows, "unit", _unit)
+    bare = cell_values.convert(rows, "answer", cell_values.is_bare, bool)
+    if unit is None and (lacking := bare & (own == "")).any():
+        row = rows[lacking].iloc[0]
+        raise cell_values.fault(
+            row,
+            "answer",
+            f"{shown(row['answer'])} has no unit, and none is guessed. Add --unit percent "
+            "if 50 means one half, or --unit proportion if 0.5 does.",
+        )
+    if unit and (~own.isin(["", unit])).any():
+        notes.append(
+            Remark(f"Where the unit column differs from '{unit}', the column was followed.")
+        )
+    # With no unit from anywhere, every number carries its own and this one changes nothing.
+    return own.where(own != "", unit or "percent")
+
+
+def _unit(text: str) -> str:
+    if not cell_values.is_missing(text) and cell_values.folded(text) not in cell_values.UNITS:
+        raise BaserateError(
+            f"{shown(text)} is neither percent nor proportion. If the column means "
+            "something else, leave it unread with --column unit=."
+        )
+    return cell_values.UNITS.get(cell_values.folded(text), "")
+
+
+def unit_doubts(answers: pd.DataFrame, *, declared: bool) -> Iterator[Remark]:
+    """Proportions that were read as percent, perhaps only in one condition or one lab's file.
+
+    `declared` is False if the unit is only that in which the study asks.
+    """
+    in_percent = answers[(answers["unit"] == "percent") & ~answers["ours"].astype(bool)]
+    bare = in_percent[cell_values.convert(in_percent, "answer", cell_values.is_bare, bool)]
+    small = cell_values.convert(
+        bare, "answer", lambda t: not read_answer(t, "proportion").problem, bool
+    )
+    several = bare.groupby("source")["participant"].transform("nunique") > 1
+    # One person may well give only answers under 1%, so their file alone shows nothing.
+    for keys in ([bare["unit"]], [bare["condition"]], [bare["source"].where(several)]):
+        for _, part in bare.groupby(keys):
+            if part["answer"].nunique() > 1 and small[part.index].all():
+                if not declared:
+                    cause = (
+                        "the study asks for percent, but no answer here is above 1. Add --unit "
+                        "proportion if 0.5 means one half, or --unit percent if it means 0.5%."
+                    )
+                    raise cell_values.fault(part.iloc[0], "answer", cause)
+                yield Remark(
+                    f"Bare numbers were read as percent, but none of {len(part)} is above 1: "
+                    "check the unit.",
+                    f"They begin at {place(part.iloc[0])}.",
+                )
+                return
+
+
+def _last_attempts(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """One answer a person and problem, unless `trial` says that it was asked again."""
+    asked = [*_ANSWER, "occasion", "trial"]
+    # A file may have further rows for a person and problem, such as a button or a visit.
+    blank = rows["answer"].map(cell_values.is_missing).astype(bool)
+    answered_first = rows.loc[blank.sort_values(kind="stable").index]
+    spare = blank & answered_first.duplicated([*asked, "attempt", "source"]).reindex(rows.index)
+    if spare.any():
+        rows = rows[~spare]
+        notes.append(Remark(f"Empty rows for a problem that has another, left out: {spare.sum()}."))
+    if repeat := cell_values.first_repeat(rows, [*asked, "attempt"]):
+        first, later = repeat
+        raise cell_values.fault(
+            later,
+            "participant",
+            f"{shown(later['participant'])} already answered this problem at "
+            f"{place(first)}. {TELL_APART} Otherwise remove a copied row, or number a "
+            "problem's repeats in a 'trial' column. If only some rows are answers, choose them "
+            "with --keep COLUMN=VALUE.",
+        )
+    if (rows["attempt"] > 1).any():  # as from a journal, the time is that over all attempts
+        times = rows["rt"].fillna(np.inf).groupby([rows[key] for key in asked], dropna=False)
+        rows = rows.assign(rt=times.transform("sum").replace(np.inf, np.nan))
+    rows = rows.sort_values("attempt").drop_duplicates(asked, keep="last").sort_index()
+    if repeats := rows.duplicated(_ANSWER).sum():
+        notes.append(
+            Remark(f"Answers to a problem that the person had met before, all kept: {repeats}.")
+        )
+    return rows

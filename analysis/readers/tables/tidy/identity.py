@@ -1,0 +1,235 @@
+"""Makes each `participant` one person, by what the user or the study declares.
+
+An ID that recurs in several conditions, files, sessions or labs may be one person or several.
+Where nothing says which, the table is refused with the option for each possibility.
+"""
+
+from pathlib import PurePath
+
+import pandas as pd
+
+from baserate.analysis.readers.tables import cell_values
+from baserate.analysis.readers.tables.cell_values import listed, place, quoted, shown
+from baserate.analysis.readers.tables.tidy.factors import (
+    BETWEEN,
+    CONDITION,
+    UNDECLARED,
+    WITHIN,
+    Declared,
+)
+from baserate.stimuli.study import Study
+from baserate.support.errors import BaserateError
+from baserate.support.remark import Remark
+
+
+def split_by_columns(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Apply `--between` for all but the condition.
+
+    `id` keeps the ID as it was written, and `sample` is the same for rows that are not set apart.
+    """
+    rows = rows.assign(id=rows["participant"], sample=0)
+    levels = {}
+    for column in _columns(rows, BETWEEN):
+        is_file = rows[column].equals(rows["source"])
+        read = _short_names(rows["source"]).__getitem__ if is_file else cell_values.first_spelling()
+        levels[column] = cell_values.convert(rows, column, read)
+    if not levels:
+        return rows
+    names = " and ".join(f"'{column.removeprefix(BETWEEN)}'" for column in levels)
+    return _split(rows, _joined(list(levels.values())), f"{names}, as declared", notes)
+
+
+def split_by_condition(
+    rows: pd.DataFrame,
+    declared: Declared,
+    study: Study | None,
+    notes: list[str],
+    warnings: list[str],
+) -> pd.DataFrame:
+    if not is_between(declared, study):
+        return rows
+    # Our own tables hold one person under each ID, whatever study they are analysed with.
+    if not declared.between and rows["ours"].all():
+        return rows
+    if clash := cell_values.first_clash(rows, ["participant", "record"], ["group"]):
+        said = "--between" if declared.between else "the study"
+        raise cell_values.fault(
+            clash[1],
+            "condition",
+            f"{shown(clash[1]['id'])} is one person, who is in both "
+            f"{shown(clash[0]['group'])} and {shown(clash[1]['group'])}, but {said} "
+            "says that the conditions hold different people. If people did several, use "
+            "--within condition.",
+        )
+    if declared.between:
+        return _split(rows, rows["group"], "the condition, as declared", notes)
+    why = "the condition, as the study's conditions hold different people"
+    return _split(rows, rows["group"], why, warnings, " If they are not, add --within condition.")
+
+
+def is_between(declared: Declared, study: Study | None) -> bool:
+    return declared.between or bool(study and len(study.conditions) > 1 and not declared.within)
+
+
+def _split(
+    rows: pd.DataFrame, level: pd.Series, by: str, said: list[str], remedy: str = ""
+) -> pd.DataFrame:
+    """Add its level to each ID that is at several: `7` becomes `7 (counts)`."""
+    rows = rows.assign(sample=rows.groupby([rows["sample"], level], sort=False).ngroup())
+    recurs = level.groupby(rows["participant"]).transform("nunique") > 1
+    if not recurs.any():
+        return rows
+    names = rows["participant"].mask(recurs, rows["participant"] + " (" + level + ")")
+    taken = recurs & names.isin(rows["participant"][~recurs].unique())
+    cause = "with its level in brackets, this ID is the same as another. Rename one of them."
+    cell_values.refuse(rows, taken, "participant", cause)
+    n_ids, n_people = rows["participant"][recurs].nunique(), names[recurs].nunique()
+    said.append(
+        Remark(
+            f"IDs that recur ({n_ids}) were taken as {n_people} different people by {by}.{remedy}",
+            f"They are: {listed(names[recurs].unique())}.",
+        )
+    )
+    return rows.assign(participant=names)
+
+
+def occasions(rows: pd.DataFrame) -> pd.Series:
+    """Each row's levels of the `--within` columns: a person may meet a problem again at another."""
+    levels = [
+        cell_values.convert(rows, column, cell_values.code) for column in _columns(rows, WITHIN)
+    ]
+    return _joined(levels) if levels else pd.Series("", rows.index, dtype=str)
+
+
+def refuse_undeclared(rows: pd.DataFrame, declared: Declared, study: Study | None) -> None:
+    """Every ID that still recurs must be known to be one person."""
+    if not declared.within:
+        _refuse_several_conditions(rows, declared)
+    # Being in a condition again explains a second file, or another session.
+    same = ["participant", "occasion", *(["group"] if declared.within else [])]
+    clashes = {}
+    for column in _columns(rows, UNDECLARED):
+        key = same[:2] if column.removeprefix(UNDECLARED) in declared.parts else same
+        filled = rows[[*key, column]].drop_duplicates()
+        filled = rows.loc[filled.index[filled[column] != ""]]
+        if clash := cell_values.first_repeat(filled, key):
+            clashes[len(filled), column] = clash
+    if clashes:
+        n_levels, column = max(clashes)  # the finest, as sessions lie within treatments
+        name = column.removeprefix(UNDECLARED)
+        raise _question(rows, clashes[n_levels, column], column, name, f"with another '{name}'")
+    if rows["source"].nunique() > 1 and (clash := _in_several_files(rows, same, study)):
+        more = (
+            " If one file is a copy or an earlier version of the other, take it away. If the ID "
+            'is a part of the path, say which: file_name = "{participant}/*" in the mapping.'
+        )
+        raise _question(rows, clash, "source", declared.file_name, "in another file", more)
+
+
+def _refuse_several_conditions(rows: pd.DataFrame, declared: Declared) -> None:
+    if not rows[["participant", "group"]].drop_duplicates().duplicated("participant").any():
+        return
+    seen = rows.drop_duplicates(["participant", "record", "group"])
+    in_all = seen.groupby("participant")["group"].transform("nunique")
+    in_record = seen.groupby(["participant", "record"])["group"].transform("size")
+    known = (in_record == in_all).groupby(seen["participant"]).transform("any")
+    clash = cell_values.first_clash(seen[~known], ["participant"], ["group"])
+    # In a trials table, a condition that changes within one person's file may be a kind of trial.
+    trials = rows[(rows["screen"] == "trial") & ~rows["ours"]]
+    if clash := clash or cell_values.first_clash(trials, ["participant"], ["group"]):
+        more = ""
+        if declared.parts:
+            more = f" Or declare each of {' and '.join(declared.parts)} by its own name."
+        elif clash[1]["screen"] == "trial":
+            more = " If the column means something else, leave it unread with --column condition=."
+        where = f"in another condition, {shown(clash[0]['group'])}"
+        raise _question(rows, clash, "group", CONDITION, where, more)
+
+
+def _in_several_files(
+    rows: pd.DataFrame, same: list[str], study: Study | None
+) -> tuple[pd.Series, pd.Series] | None:
+    """Training and transfer may have a file each, as they are the two halves of one session."""
+    seen = rows.drop_duplicates([*same, "source", "screen", "phase"])
+    seen = seen.assign(phase=cell_values.convert(seen, "phase", cell_values.folded))
+    if clash := cell_values.first_clash(seen, [*same, "screen", "phase"], ["source"]):
+        return clash
+    if study:  # which has everyone do all its tasks
+        return None
+    # Answers and trials may come from two studies, unless they are the tables of one report.
+    seen = seen.assign(source_or_report=seen["record"].where(seen["ours"], seen["source"]))
+    kinds = seen.groupby(same)["screen"].transform("nunique") > 1
+    return cell_values.first_clash(seen[kinds], same, ["source_or_report"])
+
+
+def _question(
+    rows: pd.DataFrame,
+    clash: tuple[pd.Series, pd.Series],
+    column: str,
+    name: str,
+    where: str,
+    more: str = "",
+) -> BaserateError:
+    first, later = clash
+    levels = rows.loc[rows[column] != "", ["participant", column]].drop_duplicates()
+    recurring = levels["participant"][levels.duplicated("participant")]
+    n = rows["participant"].nunique()
+    if later["source"].startswith("DataFrame"):
+        more += f' In Python, these are mapping={{"between": "{name}"}} and {{"within": "{name}"}}.'
+    name = quoted(name)
+    return cell_values.fault(
+        later,
+        "participant",
+        f"{shown(later['id'])} is also the ID at {place(first)}, {where}. "
+        f"{recurring.nunique()} of {n} IDs recur like this. If they are different people who were "
+        f"given the same ID, add --between {name} ({n + len(recurring)} people). If they are the "
+        f"same people, add --within {name} ({n} people).{more}",
+    )
+
+
+def check_within(rows: pd.DataFrame, declared: Declared, warnings: list[str]) -> None:
+    """`--within` must find the people that it speaks of, or paired data would pass as unpaired."""
+    columns = {column.removeprefix(WITHIN): column for column in _columns(rows, WITHIN)}
+    if declared.within and not declared.parts:
+        columns[CONDITION] = "group"
+    for name, column in columns.items():
+        levels = (
+            cell_values.convert(rows, column, cell_values.code)
+            .groupby(rows["participant"])
+            .nunique()
+        )
+        n_several = (levels > 1).sum()
+        if not n_several and rows[column].nunique() > 1:
+            first, other = rows.drop_duplicates(column)["id"].iloc[:2]
+            raise BaserateError(
+                f"--within {quoted(name)} says that the same people are at several of its "
+                f"levels, but no ID is ({shown(first)} is at one, and {shown(other)} "
+                "at another). Name the column that has one ID for each person with --column "
+                f"participant=COLUMN. If they are different people, use --between "
+                f"{quoted(name)}."
+            )
+        if name == CONDITION and 0 < n_several < len(levels):
+            warnings.append(
+                Remark(
+                    f"The conditions were declared to hold the same people, but only {n_several} "
+                    f"of {len(levels)} people are in more than one.",
+                    f"In only one: {listed(levels.index[levels == 1])}.",
+                )
+            )
+
+
+def _columns(rows: pd.DataFrame, prefix: str) -> list[str]:
+    return [name for name in rows if name.startswith(prefix)]
+
+
+def _joined(levels: list[pd.Series]) -> pd.Series:
+    return levels[0].str.cat(levels[1:], sep=", ") if len(levels) > 1 else levels[0]
+
+
+def _short_names(sources: pd.Series) -> dict[str, str]:
+    """As much of the end of each path as tells the files apart."""
+    parts = {source: PurePath(source).parts for source in sources.unique()}
+    depth = 1
+    while len({own[-depth:] for own in parts.values()}) < len({*parts.values()}):
+        depth += 1
+    return {source: "/".join(own[-depth:]) for source, own in parts.items()}

@@ -1,0 +1,163 @@
+"""Who the rows belong to, and in which condition."""
+
+from typing import get_args
+
+import pandas as pd
+
+from baserate.analysis.dataset import PARTICIPANT_COLUMNS
+from baserate.analysis.readers.tables import cell_values
+from baserate.analysis.readers.tables.cell_values import place, shown
+from baserate.analysis.readers.tables.tidy import identity
+from baserate.analysis.readers.tables.tidy.against_study import check_conditions
+from baserate.analysis.readers.tables.tidy.factors import Declared
+from baserate.experiments.storage.journal import Outcome
+from baserate.stimuli.study import NO_CONDITION, Study
+from baserate.support.remark import Remark
+
+_STATUSES = [*get_args(Outcome), "incomplete"]
+_NO_ID = "the ID is missing. Fill it in, or take it from the file's name with --ids file."
+
+
+def identify(
+    rows: pd.DataFrame,
+    declared: Declared,
+    study: Study | None,
+    notes: list[str],
+    warnings: list[str],
+) -> pd.DataFrame:
+    """Give every row its person, the `group` that they were in, its condition and their status."""
+    status = cell_values.one_of(_STATUSES, "a status")
+    rows = rows.assign(
+        participant=cell_values.convert(rows, "participant", cell_values.label),
+        status=cell_values.convert(rows, "status", lambda text: text.strip() and status(text)),
+        condition=_conditions(rows, study, warnings),
+        occasion=identity.occasions(rows),
+    )
+    cell_values.refuse(rows, rows["participant"] == "", "participant", _NO_ID)
+    rows = identity.split_by_columns(rows, notes)
+    rows["condition"] = _fill_conditions(rows, identity.is_between(declared, study), notes)
+    if study:
+        check_conditions(rows, study, warnings)
+    rows["group"] = cell_values.convert(rows, "condition", lambda name: _group(name, study))
+    rows = identity.split_by_condition(rows, declared, study, notes, warnings)
+    _refuse_two_spellings(rows)
+    identity.refuse_undeclared(rows, declared, study)
+    identity.check_within(rows, declared, warnings)
+    if clash := cell_values.first_clash(rows[rows["status"] != ""], ["participant"], ["status"]):
+        raise cell_values.fault(clash[1], "status", f"this ID has another at {place(clash[0])}.")
+
+    # A session's diagnosis tasks are learnt apart, so each is a condition of its own.
+    tasks = rows.loc[(rows["screen"] == "trial") & (rows["task"] != ""), ["condition", "task"]]
+    tasks = tasks[tasks.groupby("condition")["task"].transform("nunique") > 1]
+    rows.loc[tasks.index, "condition"] = tasks["condition"] + "/" + tasks["task"]
+    return rows
+
+
+def _refuse_two_spellings(rows: pd.DataFrame) -> None:
+    ids = rows.drop_duplicates(["id", "sample", "source"])
+    ids = ids.assign(key=cell_values.convert(ids, "id", cell_values.folded))
+    clash, difference = (
+        cell_values.first_clash(ids, ["sample", "key"], ["id"]),
+        "case or a full stop",
+    )
+    if not clash:
+        # A spreadsheet makes 7 of 007 throughout a file, so a file that has both means two people.
+        ids["key"] = ids["key"].map(cell_values.without_zero_decimals).str.lstrip("0")
+        in_one_file = ids.duplicated(["sample", "key", "source"])
+        doubtful = ids[~ids["key"].isin(ids["key"][in_one_file])]
+        clash, difference = (
+            cell_values.first_clash(doubtful, ["sample", "key"], ["id"]),
+            "its zeros",
+        )
+    if clash:
+        first, later = clash
+        raise cell_values.fault(
+            later,
+            "participant",
+            f"{shown(later['id'])} is, but for {difference}, the ID at {place(first)}. "
+            "If it is one person, spell it alike. If they are two, spell them apart, or add "
+            "--between with a column that tells them apart, or --between file.",
+        )
+
+
+def participants(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row for each person, in the order met."""
+
+    def joined(column: str, joint: str) -> pd.Series:
+        pairs = rows.loc[rows[column] != "", ["participant", column]].drop_duplicates()
+        texts = (pairs.set_index("participant")[column] + joint).sort_values()
+        return texts.groupby(level=0).sum().str.removesuffix(joint)
+
+    people = pd.DataFrame(index=pd.Index(rows["participant"].unique(), name="participant"))
+    people = people.assign(
+        condition=joined("group", " + "),
+        status=joined("status", ""),
+        source=joined("source", "; "),
+        excluded="",
+        flags="",
+    ).fillna({"status": "complete"})
+    return people.reset_index()[PARTICIPANT_COLUMNS].astype(str)
+
+
+def _with_several(rows: pd.DataFrame, key: list[str], column: str) -> list[str]:
+    distinct = rows[[*key, column]].drop_duplicates()
+    return list(distinct.loc[distinct.duplicated(key), "participant"].unique())
+
+
+def _conditions(rows: pd.DataFrame, study: Study | None, warnings: list[str]) -> pd.Series:
+    spelt = cell_values.first_spelling()
+    own = {cell_values.folded(name): name for name in study.conditions} if study else {}
+    names = cell_values.convert(
+        rows, "condition", lambda text: own.get(cell_values.folded(text)) or spelt(text)
+    )
+    written = cell_values.convert(rows, "condition", cell_values.label)
+    if len(merged := names[written.groupby(names).transform("nunique") > 1].unique()):
+        warnings.append(
+            Remark(
+                "Conditions that differ only in case or a full stop were taken as one: "
+                f"{cell_values.listed(merged)}.",
+                "If they are different, give each a name with --label condition.TEXT=NAME.",
+            )
+        )
+    return names
+
+
+def _fill_conditions(rows: pd.DataFrame, between: bool, notes: list[str]) -> pd.Series:
+    """An empty cell takes the person's condition, where they are known to have only one.
+
+    Otherwise it may stand for a condition of its own, which would vanish into another.
+    """
+    empty = rows["condition"] == ""
+    if empty.all() or not empty.any():
+        return rows["condition"].mask(empty, NO_CONDITION)
+    named = rows.loc[~empty, ["participant", "condition"]].drop_duplicates()
+    several = rows["participant"].isin(_with_several(named, ["participant"], "condition"))
+    cell_values.refuse(
+        rows, empty & several, "condition", "it is missing, and this ID has several."
+    )
+    only = named.drop_duplicates("participant").set_index("participant")["condition"]
+    known = rows["participant"].isin(only.index)
+    # Answers and trials may be two tables, of which only one gives the condition.
+    among_filled = rows["screen"].isin(rows["screen"][~empty].unique())
+    remedy = "Fill it in, or leave such rows out with --drop COLUMN= (an empty value)."
+    cell_values.refuse(rows, empty & among_filled & ~known, "condition", f"it is missing. {remedy}")
+    in_row = (~empty).groupby([rows["source"], rows["line"]]).transform("any")
+    cell_values.refuse(
+        rows,
+        empty & among_filled & ~in_row & (not between),
+        "condition",
+        f"it is missing. If each person was in one condition, add --between condition. {remedy}",
+    )
+    notes.append(
+        Remark(
+            f"Rows with no condition took that of their participant, or else '{NO_CONDITION}': "
+            f"{empty.sum()}."
+        )
+    )
+    return rows["condition"].mask(empty, rows["participant"].map(only).fillna(NO_CONDITION))
+
+
+def _group(condition: str, study: Study | None) -> str:
+    """The condition without the task of a `condition/task`."""
+    name, _, task = condition.partition("/")
+    return name if study and task in study.design(condition).tasks else condition

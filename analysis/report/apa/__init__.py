@@ -1,0 +1,1 @@
+"""The Method and Results paragraphs for a paper, in APA style."""

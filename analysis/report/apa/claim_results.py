@@ -1,0 +1,153 @@
+"""The paragraphs of a Results section that report tests."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import pandas as pd
+
+from baserate.analysis.claims.hypotheses import Hypothesis
+from baserate.analysis.claims.scales import SCALES
+from baserate.analysis.claims.verdicts import CANNOT, NO_VERDICT, tested_samples
+from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.describe_tests import (
+    against_published,
+    apa,
+    italic,
+    left_out,
+    measure_of,
+    shown,
+    value_format,
+    why_not,
+)
+from baserate.analysis.report.numbers import (
+    spelled,
+)
+from baserate.analysis.report.phrases import in_condition, probe_name
+from baserate.stimuli.analysis_plan import EVERY_ITEM
+from baserate.stimuli.study import NO_CONDITION
+
+MAX_UNPLANNED = 8
+_RELATIONS = {
+    "above": "was above",
+    "below": "was below",
+    "equivalent": "was equivalent to",
+    "undecided": "did not differ significantly from",
+}
+_VERDICTS = {
+    "replicated": "The claim replicated",
+    "not replicated": "The claim did not replicate",
+    "supported": "The prediction was supported",
+    "not supported": "The prediction was not supported",
+    "inconclusive": "The result was inconclusive",
+    NO_VERDICT: "No verdict was reached",
+}
+
+
+def claim_results(analysis: Analysis) -> list[str]:
+    """A paragraph for each planned claim, and one for the tests that were not planned."""
+    tests = analysis.table("tests").to_dict("records")
+    claims = groupby((test for test in tests if test["planned"]), itemgetter("claim"))
+    return [
+        *(" ".join(_claim(analysis, list(own))) for _, own in claims),
+        " ".join(_unplanned(analysis, [test for test in tests if not test["planned"]])),
+    ]
+
+
+def _measure(measure: Any, item: str) -> str:
+    return measure_of(measure, probe_name(item) if measure == "rare_share" else item)
+
+
+def _sentence(analysis: Analysis, test: Any) -> str:
+    show, what = value_format(test), f"the {_measure(test['measure'], test['item'])}"
+    if test["correlate"]:
+        other = _measure(test["correlate"], test["correlate_item"])
+        what = f"the correlation between {what} and the {other}"
+    elif test["versus"]:
+        groups = (_group(analysis, test, test[side]) for side in ("condition", "versus"))
+        what = f"the difference in {what} between the {' and the '.join(groups)}"
+    if test["result"] == CANNOT and test["uniform"]:
+        said = f"was {show(test['estimate'])}; participants did not vary, so it was not tested"
+    elif test["result"] == CANNOT:
+        said = why_not(test)
+    else:
+        relation = _RELATIONS[test["result"]]
+        if test["result"] == "undecided" and test["p_adjusted"] < analysis.plan.alpha:
+            relation = "had an interval that included"  # a correlation's test is a little laxer
+        null = test["null"]
+        shown = f"{null:g}" if null in (0, 1) else re.sub(r"(\.\d\d)0$", r"\1", show(null))
+        said = f"{relation} {shown}"
+        if relation == _RELATIONS["undecided"] and test["versus"] and not null:
+            said = "was not significant"
+        said += f", {apa(test, analysis.plan.alpha)}"
+    where = NO_CONDITION if test["versus"] else test["condition"]
+    return in_condition(where, f"{what} {said}. {left_out(test)}".rstrip())
+
+
+def _group(analysis: Analysis, test: Any, condition: str) -> str:
+    """The mean and SD are those of the people in the test."""
+    contrast = Hypothesis(test["measure"], test["item"], test["condition"], 0, "", test["versus"])
+    scores = tested_samples(contrast, analysis.scores)[condition == test["versus"]]
+    if len(scores) < 2:
+        return f"{condition} condition"
+    show = value_format(test)
+    counts = SCALES[test["measure"]].is_headcount(scores.to_numpy())
+    spread = "" if counts else f", {italic('SD')} = {show(scores.std())}"
+    mean = (f"{italic('M')} = " if spread else "") + show(scores.mean())
+    return f"{condition} condition ({mean}{spread})"
+
+
+def _claim(analysis: Analysis, tests: list[Any]) -> Iterator[str]:
+    """One claim, with its test in each condition."""
+    kind = "prediction" if tests[0]["prediction"] else "claim"
+    yield f"We tested the {kind} “{tests[0]['claim'].rstrip('.')}.”"
+    for test in tests:
+        yield _sentence(analysis, test)
+        if test["verdict"] in _VERDICTS:
+            yield f"{_VERDICTS[test['verdict']]}{_size(test)}."
+        if test["caveat"]:
+            yield test["caveat"]
+
+
+def _size(test: Any) -> str:
+    """The clauses on an effect's size, unless a caveat has taken the verdict away."""
+    if test["caveat"] and test["verdict"] in (NO_VERDICT, "inconclusive"):
+        return ""
+    said = ""
+    if test["result"] == test["direction"] and test["within_margin"]:
+        said += ", although the whole interval lay within the equivalence margin"
+    if not pd.isna(test["size_agrees"]):
+        source = f" of {test['source'].replace(' & ', ' and ')}" if test["source"] else ""
+        holds = "included" if test["size_agrees"] else "did not include"
+        said += f"; the interval {holds} the published {shown(test, 'published')}{source}"
+    if size := against_published(test):
+        effect = "any effect" if test["result"] in ("undecided", "equivalent") else "the effect"
+        said += f", so {effect} was {size} the published one"
+    return said
+
+
+def _unplanned(analysis: Analysis, tests: list[Any]) -> Iterator[str]:
+    """The main ones are chosen by their kind, never by their result."""
+    probes = analysis.table("probes")
+    deciding = {(p.condition, p.probe) for p in probes.itertuples() if p.base_rate_decides}
+    main = [
+        test
+        for test in tests
+        if test["family"] == "weights"
+        or (test["family"] == "direction" and (test["condition"], test["item"]) in deciding)
+        or (
+            test["family"] == "contrasts"
+            and test["measure"] in ("correct", "log_odds", "prior_weight")
+        )
+        or (test["family"] in ("contrasts", "correlations") and test["item"] == "PC+PR")
+    ]
+    main.sort(key=lambda test: test["item"] not in (EVERY_ITEM, "I", "PC+PR"))
+    del main[MAX_UNPLANNED:]
+    if main:
+        yield "The following tests were not planned."
+    for test in main:
+        yield f"{_sentence(analysis, test)} {test['caveat']}".rstrip()
+    if rest := len(tests) - len(main):
+        yield f"The full report gives {spelled(rest, 'further unplanned test')}."

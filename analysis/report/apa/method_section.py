@@ -1,0 +1,157 @@
+"""A Methods section in APA style, made from what was really run."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from baserate.analysis.claims.guessing import ABOVE_CHANCE
+from baserate.analysis.dataset import REVISED_PLAN
+from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.apa.inference_methods import inference_methods
+from baserate.analysis.report.apa.procedure_from_study import what_was_done
+from baserate.analysis.report.apa.references import cited
+from baserate.analysis.report.describe_tests import italic
+from baserate.analysis.report.loss_findings import in_each_condition
+from baserate.analysis.report.numbers import count, counted, listed, spelled
+from baserate.analysis.report.phrases import differences, scoring_rule
+from baserate.analysis.word_problems.report.weight_methods import weight_methods
+
+_EXCLUSIONS = {
+    "incomplete": "did not finish",
+    "non-learner": "did not meet the learning criterion",
+    "failed-check": "failed the instruction check",
+    "seen-before": "had seen a problem before",
+    "resumed": "were interrupted",
+}
+
+
+def methods(analysis: Analysis) -> list[str]:
+    """The participants, the procedure, how it differs from the original, and the analysis."""
+    parts = _participants, _procedure, _differences, _analysis
+    return [" ".join(part(analysis)) for part in parts]
+
+
+def _participants(analysis: Analysis) -> Iterator[str]:
+    people, mode = analysis.table("participants"), analysis.dataset.mode
+    people = people[people["status"] != "declined"]
+    kept = people[people["included"]]
+    noun = "participant" if mode == "real" else f"{mode} participant"
+    yield f"The sample comprised {counted(len(people), noun)}."
+    if withdrawn := analysis.dataset.withdrawn:
+        yield f"Besides them, {spelled(withdrawn)} withdrew their data."
+    if damaged := analysis.dataset.unreadable_sessions:
+        yield f"The data of {spelled(damaged, 'further session')} were lost to damaged files."
+    dropped = analysis.dataset.dropped_people
+    yield from (f"[{warning} Say why.]" for warning in dropped)
+    yield from _exclusion_rule(analysis)
+    losses = analysis.table("losses")
+    unscored = in_each_condition(losses, "answers_not_scored", "answers")
+    if len(kept) < len(people):
+        reasons = people["reason"][~people["included"]]
+        sizes = reasons.str.split(";").str[0].value_counts()
+        why = "; ".join(f"{reason}, {italic('n')} = {n}" for reason, n in sizes.items())
+        yield f"We left out {len(people) - len(kept)} ({why}), so {count(len(kept))} remained."
+        if len(losses) > 1:
+            yield f"Those left out were {in_each_condition(losses, 'left_out', 'participants')}."
+    elif not (unscored or damaged or dropped):
+        yield "Nobody was left out."
+    if len(losses) > 1:
+        groups = [
+            f"{row.condition} ({italic('n')} = {row.participants - row.left_out})"
+            for row in losses.itertuples()
+        ]
+        yield f"The conditions were {listed(groups)}."
+        if losses["participants"].sum() > len(people):
+            yield "The same people took part in more than one of them."
+    if unscored:
+        yield f"Some answers were missing or unreadable, and were not analysed: {unscored}."
+    for column in kept.filter(regex="^demographic_"):
+        name = column.removeprefix("demographic_")
+        if summary := _demographic(kept[column].dropna().str.strip()):
+            yield f"{name.capitalize()}: {summary}."
+    if resumed := int(kept.get("resumed", pd.Series()).sum()):
+        yield f"Of the sessions that were analysed, {resumed} had been interrupted and resumed."
+
+
+def _exclusion_rule(analysis: Analysis) -> Iterator[str]:
+    plan, rules = analysis.plan, [_EXCLUSIONS[name] for name in analysis.rules]
+    if plan.trained_accuracy and not analysis.keep_all:
+        cases = f"any of {listed(plan.trained_probes)}" if plan.trained_probes else "a trained case"
+        rules.append(f"were under {plan.trained_accuracy:.0%} correct on {cases} at transfer")
+    if rules:
+        yield f"The rule was to leave out those who {' or '.join(rules)}."
+    elif analysis.keep_all:
+        yield "No exclusion rule was applied."
+
+
+def _demographic(replies: pd.Series) -> str:
+    """The replies are only ones that the question offered, since `sharing` withholds the rest."""
+    replies = replies[replies != ""]
+    if len(replies) > 1 and replies.str.fullmatch(r"-?[0-9]+").all():
+        values = replies.astype(int)
+        spread = f"{italic('SD')} = {values.std():.1f}, range {values.min()} to {values.max()}"
+        return f"{italic('M')} = {values.mean():.1f}, {spread}"
+    return ", ".join(
+        f"{reply} ({italic('n')} = {n})" for reply, n in replies.value_counts().items()
+    )
+
+
+def _procedure(analysis: Analysis) -> Iterator[str]:
+    study, people = analysis.dataset.study, analysis.table("participants")
+    ran_here = study is not None and analysis.dataset.from_journals
+    if ran_here and analysis.dataset.mode == "simulated":
+        yield "The responses were simulated with baserate."
+    elif ran_here:
+        ours, psychopy = (
+            listed(sorted(people[name].unique())) for name in ("baserate", "psychopy")
+        )
+        yield f"The study ran in baserate {ours}, on PsychoPy {psychopy} (Peirce et al., 2019)."
+    if study and study.citation:
+        yield f"The design was based on {cited(study.citation)}."
+    if study and ran_here and all(study.design(n).consent for n in people["condition"].unique()):
+        yield "Participants gave their consent on screen."
+    yield from what_was_done(analysis)
+
+
+def _differences(analysis: Analysis) -> Iterator[str]:
+    # They describe our own procedure, which a table's study may not have had.
+    study = analysis.dataset.study
+    if study and analysis.dataset.from_journals and (found := differences(study)):
+        yield (
+            "[The study file's notes on how it differs from the original, to reword: "
+            f"{' '.join(found)}]"
+        )
+
+
+def _analysis(analysis: Analysis) -> Iterator[str]:
+    plan = analysis.plan
+    if REVISED_PLAN in analysis.dataset.warnings:
+        yield f"[{REVISED_PLAN} Say what changed, and when.]"
+    if len(analysis.table("tolerance")):
+        yield f"An answer counted as correct if it lay {scoring_rule(plan.tolerance)}."
+    yield from weight_methods(analysis)
+    if len(analysis.table("accounts")):
+        yield (
+            "For each participant we compared Bayes' rule, eight simpler strategies, a weighted "
+            "and a linear-additive rule by the Bayesian information criterion, with its penalty "
+            "scaled up for small samples and differences under 2 as ties."
+        )
+    if len(analysis.table("probes")):
+        yield (
+            "For each transfer case we computed each participant's rare share: their choices of "
+            "the rare disease, out of those of it and its common rival. The Bayesian posterior of "
+            "a case that training never showed used the design's base rates and symptom "
+            "probabilities, the latter clipped to [.01, .99]."
+        )
+    if analysis.guessed_diagnoses:
+        yield (
+            "Diagnoses counted as guesses, and got no verdict, if the whole interval of accuracy "
+            f"on cases with a right answer lay under {ABOVE_CHANCE * 100:g} points above chance."
+        )
+    yield from inference_methods(analysis)
+    if any(analysis.table("tests").get("unequal_losses", ())):
+        yield (
+            "Where two conditions lost significantly different shares of their data, a difference "
+            "between them also had to hold with everyone who had data, with unscored answers as "
+            "errors, and within the bounds of Lee (2009)."
+        )

@@ -1,0 +1,90 @@
+"""What a table shows of its procedure. Its study file may describe more than was run."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from baserate.analysis.dataset import RATES
+from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.numbers import count, listed, percent, probability, spelled
+from baserate.stimuli.study import Design
+
+MAX_LISTED_RATES = 5
+
+
+def shown_by_table(analysis: Analysis, condition: str, design: Design | None) -> Iterator[str]:
+    """The sentences that the rows of this condition bear out."""
+    answers = rows_in(analysis, "answers", condition)
+    if len(answers):
+        yield from _problems(answers, design)
+    for name, structure in analysis.structures.items():
+        if group_of(analysis, name) != condition:
+            continue
+        trials = analysis.table("trials")
+        trials = trials[trials["condition"] == name]
+        training, transfer = (trials[trials["phase"] == each] for each in ("training", "transfer"))
+        diseases = f"{spelled(len(structure.diseases))} diseases"
+        if len(training):
+            yield f"Participants were trained on {diseases} for {_each(training, 'trial')}."
+            shares = training["disease"][training["disease"] != ""].value_counts(normalize=True)
+            if rates := [f"{percent(shares[d])} {d}" for d in structure.diseases if d in shares]:
+                yield f"The training cases were {listed(rates)}."
+        if len(transfer):
+            among = "" if len(training) else f", choosing among {diseases}"
+            yield f"Participants did {_each(transfer, 'transfer trial')}{among}."
+
+
+def group_of(analysis: Analysis, condition: str) -> str:
+    """The condition without the task that the analysis adds where there are several."""
+    study = analysis.dataset.study
+    group = condition.partition("/")[0]
+    return group if study and condition in study.analysed_conditions else condition
+
+
+def rows_in(analysis: Analysis, table: str, condition: str) -> pd.DataFrame:
+    rows = analysis.table(table)
+    if rows.empty:
+        return rows
+    names = [name for name in rows["condition"].unique() if group_of(analysis, name) == condition]
+    return rows[rows["condition"].isin(names)]
+
+
+def _problems(answers: pd.DataFrame, design: Design | None) -> Iterator[str]:
+    problems = answers.drop_duplicates("problem")
+    once = answers.drop_duplicates(["participant", "problem"])
+    everyone_all = (once.groupby("participant").size() == len(problems)).all()
+    of = "" if everyone_all else f" each, out of {spelled(len(problems))}"
+    yield f"Participants answered {_each(once, 'problem')}{of}."
+    yield f"The {rates_in_words(problems[RATES])}."
+    tasks = design.word_problem_tasks.values() if design else ()
+    assumed = {name for task in tasks for name, p in task.problems.items() if not p.hit_rate_stated}
+    if problems["problem"].isin(assumed).any():
+        yield (
+            f"According to the study file, {'a' if len(problems) > 1 else 'that'} hit rate was not "
+            "stated to participants, and was assumed in scoring."
+        )
+
+
+def _each(rows: pd.DataFrame, noun: str) -> str:
+    """How many of these rows a person has."""
+    sizes = rows.groupby("participant").size()
+    least, most = sizes.min(), sizes.max()
+    return spelled(most, noun) if least == most else f"{count(least)} to {count(most)} {noun}s"
+
+
+def rates_in_words(rates: pd.DataFrame) -> str:
+    """`rates` has a row for each problem, and a column for each of its three rates."""
+    distinct = rates.astype(float).drop_duplicates()
+    few = len(distinct) <= MAX_LISTED_RATES and distinct.notna().all(axis=None)
+    if few and (distinct.nunique() > 1).sum() > 1:  # separate lists would suggest a wrong pairing
+        sets = (f"({', '.join(map(probability, row))})" for row in distinct.to_numpy())
+        return f"base rate, hit rate and false-alarm rate of each were {listed(sets)}"
+    parts = []
+    names = "base rate", "hit rate", "false-alarm rate"
+    for name, (_, column) in zip(names, rates.items(), strict=True):
+        values = [probability(rate) for rate in sorted(column.dropna().astype(float).unique())]
+        if len(values) > MAX_LISTED_RATES:
+            parts.append(f"{name}s ranged from {values[0]} to {values[-1]}")
+        elif values:
+            parts.append(f"{name}{'s were' if len(values) > 1 else ' was'} {listed(values)}")
+    return "; the ".join(parts)

@@ -1,0 +1,123 @@
+"""A row of the tests table in words, and in APA style."""
+
+from typing import Any
+
+import pandas as pd
+
+from baserate.analysis.claims.scales import SCALES
+from baserate.analysis.claims.verdicts import CANNOT
+from baserate.analysis.report import numbers
+from baserate.analysis.report.numbers import bayes_factor, count, counted, decimal, level, p_value
+from baserate.analysis.stats.paired import MCNEMAR
+from baserate.stimuli.analysis_plan import EVERY_ITEM
+
+# Marks for italics that nobody types, so that users' text can be escaped whole.
+ITALIC, UPRIGHT = "\x02", "\x03"
+
+
+def italic(text: str) -> str:
+    return f"{ITALIC}{text}{UPRIGHT}"
+
+
+def measure_of(measure: Any, item: str) -> str:
+    label = SCALES[measure].label
+    return label if item == EVERY_ITEM else f"{label} on {item}"
+
+
+def quantity(test: Any) -> str:
+    what = measure_of(test["measure"], test["item"])
+    if test["correlate"]:
+        return f"correlation of {what} with {measure_of(test['correlate'], test['correlate_item'])}"
+    return f"difference in {what}" if test["versus"] else what
+
+
+def compared(test: Any) -> str:
+    return f"{test['condition']} − {test['versus']}" if test["versus"] else str(test["condition"])
+
+
+def value_format(test: Any) -> numbers.Format:
+    return numbers.proportion if test["correlate"] or SCALES[test["measure"]].bounds else decimal
+
+
+def shown(test: Any, column: str) -> str:
+    return value_format(test)(test[column])
+
+
+def shown_interval(test: Any) -> str:
+    return numbers.span(test["ci_low"], test["ci_high"], value_format(test))
+
+
+def why_not(test: Any) -> str:
+    return f"{CANNOT} ({test['why_not'] or 'no data'})"
+
+
+def left_out(test: Any) -> str:
+    """A sentence on the people whose scores a test could not use, if there are any."""
+    if not test["n_left_out"]:
+        return ""
+    used, others = counted(test["n"], "participant"), count(test["n_left_out"])
+    if test["paired"]:
+        return f"This test used the {used} with both scores, and left out {others} with only one."
+    return (
+        f"This test compared the {used} with a score in only one of the conditions, and left out "
+        f"{others} with a score in both."
+    )
+
+
+def against_published(test: Any) -> str:
+    """Whether the effect is smaller or larger than published, if its interval shows either."""
+    published, null = test["published"], test["null"]
+    if pd.isna(test["size_agrees"]) or test["size_agrees"] or published == null:
+        return ""
+    if test["result"] == ("below" if published > null else "above"):
+        return "opposite in direction to"
+    return "larger than" if (test["estimate"] > published) == (published > null) else "smaller than"
+
+
+def statistic(test: Any, style: numbers.Format = str) -> str:
+    if test["test"] == MCNEMAR:
+        gained = test["statistic"]
+        lost = round(gained - test["estimate"] * test["n"])
+        return f"{MCNEMAR} ({count(gained)} against {count(lost)} discordant pairs)"
+    if pd.isna(test["statistic"]) or "sign" in test["test"]:
+        return test["test"] or numbers.MISSING
+    name = (
+        style("z") if pd.isna(test["df"]) else f"{style('t')}({count(test['df']).replace(',', '')})"
+    )
+    return f"{name} = {decimal(test['statistic'])}"
+
+
+def effect(test: Any, style: numbers.Format = str) -> str:
+    if pd.isna(test["effect_size"]) or test["correlate"]:
+        return numbers.MISSING
+    size, low, high = (decimal(test[f"effect_{part}"]) for part in ("size", "low", "high"))
+    # Cohen's g is spelled out, since a bare g is read as Hedges'.
+    owner, symbol = test["effect_name"].split()
+    name = f"{owner} {style(symbol)}" if test["test"] == MCNEMAR else style(symbol)
+    return f"{name} = {size}" + ("" if pd.isna(test["effect_low"]) else f" [{low}, {high}]")
+
+
+def _equals(value: str) -> str:
+    return value if value[0] in "<>" else f"= {value}"
+
+
+def apa(test: Any, alpha: float) -> str:
+    """The estimate and its test, as in `M = .72, 95% CI [.70, .75], t(353) = 15.30, p < .001`."""
+    show = value_format(test)
+    adjusted = "" if test["planned"] else "adjusted "
+    name = italic("M")
+    if test["correlate"]:
+        name = "Spearman's ρ"
+    elif test["versus"]:
+        name = "difference"
+    elif test["test"] == "score test":
+        name = "proportion"
+    parts = [
+        f"{name} = {show(test['estimate'])}",
+        f"{level(alpha)} [{show(test['ci_low'])}, {show(test['ci_high'])}]",
+        statistic(test, italic),
+        f"{adjusted}{italic('p')} {_equals(p_value(test['p_adjusted']))}",
+        effect(test, italic).replace(" [", f", {level(alpha)} ["),
+        "" if pd.isna(test["bf10"]) else f"BF₁₀ {_equals(bayes_factor(test['bf10']))}",
+    ]
+    return ", ".join(part for part in parts if part not in ("", numbers.MISSING))

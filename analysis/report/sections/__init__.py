@@ -1,0 +1,1 @@
+"""The report's sections that are not about one kind of task."""

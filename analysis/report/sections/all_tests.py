@@ -1,0 +1,80 @@
+"""The report's section that lists every test."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from baserate.analysis.claims.verdicts import CANNOT
+from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.describe_tests import (
+    compared,
+    effect,
+    quantity,
+    shown,
+    shown_interval,
+    statistic,
+    why_not,
+)
+from baserate.analysis.report.numbers import bayes_factor, count, level, p_value
+from baserate.analysis.report.parts import Cell, Part, listing
+
+FAMILIES = {
+    "planned": "Tests planned in the study file",
+    "contrasts": "Contrasts between conditions",
+    "direction": "Rare shares against one half",
+    "matching": "Rare shares against the Bayesian posterior, as a matcher would choose",
+    "weights": "Weights against Bayes' weight of 1, and against each other",
+    "correlations": "Correlations over people (Spearman's ρ)",
+}
+
+
+def _people(test: Any) -> str:
+    """As `20`, or `20 paired (5 left out)`."""
+    paired = " paired" if test["paired"] and test["versus"] else ""
+    left_out = f" ({count(test['n_left_out'])} left out)" if test["n_left_out"] else ""
+    return f"{count(test['n'])}{paired}{left_out}"
+
+
+def _result(test: Any) -> str:
+    if test["result"] == CANNOT:
+        return why_not(test)
+    result = "inconclusive" if test["result"] == "undecided" else str(test["result"])
+    return f"{result} (see the note)" if test["caveat"] else result
+
+
+def tests(analysis: Analysis) -> Iterator[Part]:
+    table = analysis.table("tests")
+    if table.empty:
+        return
+    plan = analysis.plan
+    yield (
+        f"The participant is the unit of every test. Tests are two-sided, at {plan.alpha:g}. Those "
+        "that the study file did not plan are adjusted by Holm's method within each table, and "
+        "intervals are not adjusted. A Bayes factor above 1 speaks for an effect, and one below 1 "
+        f"against it (JZS with scale {plan.bf_scale:g} for means, uniform priors for counts). "
+        "A test of a mean near the floor or ceiling of its scale (Gaffke's, or MOVER) has none."
+    )
+    rows = table.to_dict("records")
+    table = table.assign(
+        quantity=list(map(quantity, rows)),
+        condition=list(map(compared, rows)),
+        result=list(map(_result, rows)),
+    )
+    columns: dict[str, Cell] = {
+        "Measure": "quantity",
+        "n": _people,
+        "Estimate": partial(shown, column="estimate"),
+        level(plan.alpha): shown_interval,
+        "Against": partial(shown, column="null"),
+        "Test": statistic,
+        "p": ("p_adjusted", p_value),
+        "Effect size": effect,
+        "BF₁₀": ("bf10", bayes_factor),
+        "Result": "result",
+    }
+    for family, caption in FAMILIES.items():
+        if len(own := table[table["family"] == family]):
+            p = "p" if family == "planned" else "Adjusted p (Holm)"
+            headed = {p if name == "p" else name: cell for name, cell in columns.items()}
+            notes = dict.fromkeys(filter(None, own["caveat"]))
+            yield listing(caption, own, headed, " ".join(notes), file="tests")

@@ -1,0 +1,93 @@
+"""The report's section on how people differ."""
+
+from collections.abc import Iterator
+
+from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report import canvas
+from baserate.analysis.report.numbers import count, decimal, level
+from baserate.analysis.report.parts import Cell, Chart, Part, interval_column, listing
+from baserate.analysis.report.sections import people_figures
+from baserate.analysis.word_problems.classification import MIN_ANSWERS, TIE_BIC
+
+
+def individuals(analysis: Analysis) -> Iterator[Part]:
+    yield from _word_problems(analysis)
+    probes = analysis.table("probes")
+    if len(probes):
+        columns: dict[str, Cell] = {"Case": "probe"}
+        for side in ("common", "even", "rare"):
+            columns["Even" if side == "even" else f"Lean to {side}"] = (f"lean_{side}", count)
+        note = "Numbers of people. With few trials a person, chance alone spreads them out."
+        if probes["rt"].notna().any():
+            columns["Time (s)"] = ("rt", decimal)
+            columns |= interval_column(analysis.plan.alpha, decimal, "rt_low", "rt_high")
+            note += " The time is the mean of each person's median reaction time."
+        no_contest = probes["rare"] == ""
+        probes = probes.assign(**probes.filter(like="lean_").mask(no_contest, axis=0))
+        yield listing("Each transfer case, by person", probes, columns, note, file="shares")
+    yield from _correlations(analysis)
+
+
+def _weights(analysis: Analysis) -> Iterator[Chart]:
+    people, groups = analysis.table("person_weights"), analysis.table("weights")
+    if people.empty:
+        return
+    caption = f"and the group's with {level(analysis.plan.alpha)}s."
+    known = people.groupby("condition")[["prior", "likelihood"]].transform("count") > 0
+    if len(both := people[known.all(axis=1)]):
+        yield Chart(
+            "weights",
+            people_figures.weights(both, groups),
+            f"Each person's weights, {caption} On the dotted line the base rate is ignored. On the "
+            "dashed one both weights are equal, as lapses and caution leave them, and neglect of "
+            f"the base rate lies above it.{canvas.cut_note(both['condition'].nunique())}",
+        )
+    for term in known:
+        if len(one := people[known[term] & ~known.all(axis=1)]):
+            yield Chart(
+                f"{term}-weight",
+                people_figures.one_weight(one, groups, term),
+                f"Each person's weight on the {term}, {caption} The other weight cannot be "
+                f"estimated.{canvas.cut_note(one['condition'].nunique())}",
+            )
+
+
+def _word_problems(analysis: Analysis) -> Iterator[Part]:
+    yield from _weights(analysis)
+    accounts = analysis.table("accounts")
+    if accounts.empty:
+        return
+    means = {name: (name, "mean") for name in ("n", "matches", "chance_matches")}
+    summary = accounts.groupby(["condition", "account"]).agg(people=("n", "size"), **means)
+    matched: dict[str, Cell] = {
+        "Answers": ("n", count),
+        "Matched": ("matches", count),
+        "By chance": ("chance_matches", count),
+    }
+    yield listing(
+        "The best account of each person's answers",
+        summary.reset_index().sort_values(["condition", "people"], ascending=[True, False]),
+        {"Account": "account", "People": ("people", count), **matched},
+        f"For those with at least {MIN_ANSWERS} problems, by BIC corrected for few answers. Any "
+        f"within {TIE_BIC:g} of the best are tied. "
+        "Weighted has free weights on the log odds of the prior and the evidence, "
+        "and linear-additive on the three rates. Unclassified means that nothing beat one fixed "
+        "answer. Matched is the mean number of a person's answers that the account gets right, and "
+        "by chance how many it would if those answers were shuffled over the problems. Each "
+        "person's account is in the private tables/accounts.csv.",
+    )
+
+
+def _correlations(analysis: Analysis) -> Iterator[Part]:
+    tests = analysis.table("tests").to_dict("records")
+    related = [test for test in tests if test["correlate"] and not test["why_not"]]
+    drawn = [
+        test for test in related if test["planned"] or test["item"] in ("I", "PC+PR")
+    ] or related
+    if drawn:
+        yield Chart(
+            "correlations",
+            people_figures.correlations(drawn, analysis.scores),
+            "Transfer choices against the same people's other results, with Spearman's ρ. A larger "
+            f"dot is more people. The tests are in the next section.{canvas.cut_note(len(drawn))}",
+        )

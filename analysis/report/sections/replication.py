@@ -1,0 +1,125 @@
+"""The report's section on the study's claims and on published results."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from baserate.analysis.claims.scales import SCALES
+from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.describe_tests import (
+    against_published,
+    compared,
+    quantity,
+    shown,
+    shown_interval,
+    value_format,
+)
+from baserate.analysis.report.numbers import MISSING, count, level, percent, span
+from baserate.analysis.report.parts import Chart, Part, Prose, interval_column, listing
+from baserate.analysis.report.phrases import CODES, OTHER_PAIR, differences
+from baserate.analysis.report.sections.replication_figures import beside_published
+from baserate.stimuli.analysis_plan import EVERY_ITEM
+
+MAX_DRAWN = 48
+_PROCEDURE_MATTERS = "The size of these effects varies with the procedure and the wording."
+_MEASURES = {
+    "answered": "answered {of}",
+    "median": "median answer",
+    "choice": "chose {of}",
+    "last_block": "chose {of} in the last block",
+}
+
+
+def _agrees(value: Any) -> str:
+    return MISSING if pd.isna(value) else "yes" if value else "no"
+
+
+def _size(test: Any) -> str:
+    size = against_published(test)
+    return f"no: {size.split()[0]}" if size else _agrees(test["size_agrees"])
+
+
+def _margin(test: Any) -> str:
+    return span(test["margin_low"], test["margin_high"], value_format(test))
+
+
+def _verdict(test: Any) -> str:
+    return f"{test['verdict']}. {test['caveat']}" if test["caveat"] else str(test["verdict"])
+
+
+def replication(analysis: Analysis) -> Iterator[Part]:
+    study, alpha = analysis.dataset.study, analysis.plan.alpha
+    if study is None or not (study.claims or study.published):
+        return
+    if study.claims:
+        tests = analysis.table("tests")
+        claims = tests[tests["planned"]]
+        rows = claims.to_dict("records")
+        if any(structure.paired for structure in analysis.structures.values()):
+            yield (
+                f"{CODES} {OTHER_PAIR} The rare share is how often someone chose the rare disease, "
+                "out of their choices of it and its common rival."
+            )
+        yield listing(
+            "The claims that the study file planned to test",
+            claims.assign(
+                condition=list(map(compared, rows)),
+                what=list(map(quantity, rows)),
+                verdict=list(map(_verdict, rows)),
+            ),
+            {
+                "Claim": "claim",
+                "Verdict": "verdict",
+                "Measure": "what",
+                "Estimate": partial(shown, column="estimate"),
+                level(alpha): shown_interval,
+                "Null": partial(shown, column="null"),
+                "Margin": _margin,
+                "Published": partial(shown, column="published"),
+                "Size agrees": _size,
+            },
+            "A claim is replicated if its interval excludes the null in the claimed direction. It "
+            "is not replicated if the interval lies on the other side, or wholly within the "
+            "equivalence margin, which holds the values that count as no effect. Otherwise it is "
+            "inconclusive. The size agrees if the interval holds the published figure."
+            + (
+                " A prediction that no paper made is supported or not, by the same rule."
+                if claims["prediction"].any()
+                else ""
+            ),
+            file="tests",
+        )
+    if len(published := analysis.table("published")):
+        published = published.assign(what=list(map(_describe, published.to_dict("records"))))
+        cut = f" The first {MAX_DRAWN} are shown." if len(published) > MAX_DRAWN else ""
+        yield Chart(
+            "published",
+            beside_published(published.head(MAX_DRAWN)),
+            f"These results, with {level(alpha)}s, beside the published ones.{cut}",
+        )
+        yield listing(
+            "Published results",
+            published,
+            {
+                "Measure": "what",
+                "Source": "source",
+                "Their N": ("published_n", count),
+                "Published": ("published", percent),
+                "Here": ("observed", percent),
+                **interval_column(alpha, percent),
+                "Size agrees": ("agrees", _agrees),
+            },
+            "The published figures have sampling error too, so some disagree by chance alone.",
+            file="published",
+        )
+    # They describe our procedure, which need not be the one that made a table.
+    if analysis.dataset.from_journals and (found := differences(study)):
+        yield Prose("Differences from the original", [" ".join([_PROCEDURE_MATTERS, *found])])
+
+
+def _describe(row: Any) -> str:
+    own = _MEASURES.get(row["measure"])
+    what = own.format(of=row["of"]) if own else SCALES[row["measure"]].label
+    return what if row["item"] == EVERY_ITEM else f"{row['item']}: {what}"

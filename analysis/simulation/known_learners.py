@@ -1,0 +1,67 @@
+"""Simulated people with known parameters, who go through the real task and leave no journal."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from baserate.analysis.diagnosis import learning
+from baserate.analysis.diagnosis.structure import Structure
+from baserate.analysis.exclusions import apply_exclusions
+from baserate.analysis.models.learner import Learner, Population
+from baserate.analysis.models.model import Model
+from baserate.analysis.simulation.participant import SimulatedParticipant
+from baserate.analysis.word_problems.simulated import draw_reasoner
+from baserate.experiments.session.timeline import Script
+from baserate.stimuli.study import Study
+
+_SHOWN = ["phase", "block", "trial", "symptoms", "disease"]
+
+
+@dataclass(frozen=True)
+class Sample:
+    trials: pd.DataFrame  # of everyone
+    counted: pd.Series  # by participant: whether the study's plan would keep them
+    values: Any  # a row of true parameters for each
+    structure: Structure
+
+
+def diagnosis_conditions(study: Study) -> list[str]:
+    return [name for name in study.analysed_conditions if study.design(name).diagnosis]
+
+
+def draw_sample(
+    study: Study,
+    condition: str,
+    model: Model,
+    people: int,
+    *,
+    typical: Mapping[str, float],
+    spread: float,
+    seed: int,
+) -> Sample:
+    design = study.design(condition)
+    [(name, task)] = design.diagnoses.items()
+    population = Population(model, task, typical, spread)
+    rows, values, outcomes = [], [], {}
+    for number in range(1, people + 1):
+        who, rng = f"{model.name}-{number}", Random(f"{seed}/{condition}/{model.name}/{number}")
+        values.append(population.draw_values(rng))
+        learner = Learner(model, population.encoding, values[-1], rng)
+        person = SimulatedParticipant({name: learner}, draw_reasoner("bayes", {}, rng), rng)
+        script = Script(design, [name], rng.getrandbits(32))
+        for screen, response in script.put_to(person.respond):
+            if screen.name in ("trial", "watch"):
+                chosen = response.value if screen.name == "trial" else None
+                rows.append((who, *map(screen.row.get, _SHOWN), chosen or ""))
+        outcomes[who] = script.outcome
+
+    trials = pd.DataFrame(rows, columns=["participant", *_SHOWN, "response"])
+    trials, structure = trials.astype({"block": float}), population.encoding.structure
+    everyone = pd.DataFrame(outcomes.items(), columns=["participant", "status"]).assign(excluded="")
+    learners = learning.learners(learning.with_blocks(trials, task), structure)
+    judged = apply_exclusions(everyone, pd.DataFrame(), learners, study.analysis, keep_all=False)
+    return Sample(trials, judged.set_index("participant")["included"], np.array(values), structure)

@@ -1,0 +1,1 @@
+"""General statistics, with no knowledge of the tasks."""

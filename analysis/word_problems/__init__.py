@@ -1,0 +1,1 @@
+"""Scoring, summarising and simulating answers to word problems."""

@@ -1,0 +1,164 @@
+"""What `check` says of word problems: each question beside its key, and what they can show."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from baserate.analysis.report.numbers import listed, probability
+from baserate.analysis.word_problems.strategies import STRATEGIES, matches, predictions
+from baserate.analysis.word_problems.weights import predictors
+from baserate.stimuli.study import Design
+from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
+from baserate.stimuli.tasks.word_problems.narration import problem_words
+from baserate.stimuli.tasks.word_problems.settings import Problem, Rates
+from baserate.stimuli.tasks.word_problems.text_parts import question_sentences, rate_clauses
+
+_RATES = list(Rates._fields)
+_WORDS = ["question", "keyed", "format", "answer"]
+_FORMATS = {
+    "probabilities": "probabilities",
+    "frequencies": "frequencies",
+    "icons": "icons",
+    "tree": "a tree",
+    "experience": "experience, case by case",
+    "rating": "a rating after training",
+}
+_ANSWERS = {
+    "percent": "a typed percentage",
+    "proportion": "a typed proportion",
+    "ratio": "x out of y",
+    "slider": "a mark on a slider",
+}
+
+
+def problem_table(design: Design) -> pd.DataFrame:
+    """Each problem's rates and key, its question, and in words the probability that is keyed."""
+    rows: list[tuple[object, ...]] = []
+    for task in design.word_problem_tasks.values():
+        for name, problem in task.posed.items():
+            text, question = problem_words(design.text, problem)
+            asked = " ".join(question_sentences(text if problem.text else "", question))
+            keyed = _keyed(problem, f"{text}\n\n{question}")
+            if not problem.hit_rate_stated:
+                keyed += ". People are not told the hit rate"
+            answer = task.unit if problem.answer == "number" else problem.answer
+            population = problem.size if problem.shows_counts else None
+            rows.append((name, *problem.rates, population, asked, keyed, problem.format, answer))
+    for diagnosis in design.diagnoses.values():
+        rows += _ratings(design, diagnosis)
+    table = pd.DataFrame(rows, columns=["problem", *_RATES, "population", *_WORDS])
+    table = table.astype(dict.fromkeys(_RATES, float) | {"population": "Int64"})
+    table.insert(4, "bayes", predictions(*table[_RATES].to_numpy().T)[:, 0])
+    return table
+
+
+def _ratings(design: Design, task: Diagnosis) -> Iterator[tuple[object, ...]]:
+    if not (ratings := task.ratings):
+        return
+    key = "rating_count" if ratings.answer == "ratio" else "rating_share"
+    answer = "percent" if ratings.answer == "number" else ratings.answer
+    for symptom in ratings.symptoms:
+        rates = task.symptom_rates(symptom, ratings.disease)
+        question = design.say(key, symptom=symptom, disease=ratings.disease)
+        keyed = f"the probability that a patient has {ratings.disease}, given {symptom}"
+        yield symptom, *rates, None, question, keyed, "rating", answer
+
+
+def _keyed(problem: Problem, text: str) -> str:
+    if not problem.branches:
+        return "none, as there is no hit rate"
+    if scenario := problem.scenario:
+        hypothesis, evidence = scenario.hypotheses[0][0], scenario.evidence[0]
+        return (
+            f"the probability that {scenario.one} {hypothesis}, given that {scenario.it} {evidence}"
+        )
+    clauses = rate_clauses(text, problem.rates)
+    of_prior, of_hit_rate = (f' ("{c}")' if c else "" for c in (clauses.prior, clauses.hit_rate))
+    return (
+        f"the probability of what the prior is for{of_prior}, given one observation of what the "
+        f"hit rate is for{of_hit_rate}"
+    )
+
+
+def indented(table: pd.DataFrame) -> list[str]:
+    text = table.to_string(index=False, na_rep="-", float_format=probability)
+    return [f"    {line}" for line in text.splitlines()]
+
+
+def explain_problems(problems: pd.DataFrame, tolerance: float | None) -> Iterator[str]:
+    if problems.empty:
+        return
+    # Not a table for each question: pandas is slow to print hundreds of them.
+    numbers = problems[["problem", *_RATES, "bayes"]]
+    if problems["population"].notna().any():
+        populations = problems["population"].to_numpy(float, na_value=np.nan)
+        numbers = numbers.assign(
+            population=["-" if np.isnan(n) else f"{n:,.0f}" for n in populations]
+        )
+    header, *rows = indented(numbers)
+    alike = defaultdict(list)
+    for words, row in zip(problems[_WORDS].itertuples(index=False), rows, strict=True):
+        alike[tuple(words)].append(row)
+    for (question, keyed, format, answer), own_rows in alike.items():
+        yield f"  Question: {question or '(none on the screen)'}"
+        yield f"  Key:      {keyed}."
+        yield f"  Format:   {_FORMATS[format]}. The answer is {_ANSWERS[answer]}."
+        yield from (header, *own_rows)
+    if problems["population"].nunique() > 1:
+        yield "  These problems have different totals. To use one, set `population` in the task."
+    yield from _explain_strategies(problems.dropna(subset=_RATES), tolerance)
+
+
+def explain_populations(designs: dict[str, Design]) -> Iterator[str]:
+    """Name the problems whose population differs between conditions, or was raised not to."""
+    sizes = defaultdict(set)
+    raised = defaultdict(list)
+    for condition, design in designs.items():
+        for task in design.word_problem_tasks.values():
+            for name, problem in task.posed.items():
+                if not problem.shows_counts:
+                    continue
+                sizes[name].add(problem.size)
+                if task.problems[name].population and problem.smallest_population < problem.size:
+                    raised[condition].append(f"{name} ({problem.smallest_population:,})")
+    if differing := [name for name in sizes if len(sizes[name]) > 1]:
+        yield ""
+        yield (
+            f"As the file says, the population of {listed(differing)} differs between conditions. "
+            "It could explain a difference between them."
+        )
+    if raised and len(designs) > 1:
+        yield ""
+        yield "By its own rates alone, a problem would have a smaller population:"
+        yield from (f"  In {condition}: {', '.join(names)}." for condition, names in raised.items())
+
+
+def _explain_strategies(keyed: pd.DataFrame, tolerance: float | None) -> Iterator[str]:
+    if keyed.empty:
+        yield "  No problem has a single key, so answers are compared only between conditions."
+        return
+    answers = predictions(*keyed[list(Rates._fields)].to_numpy().T)
+    alike = matches(answers[:, :, None], answers[:, None, :], tolerance).min(axis=0)
+    names = np.array(list(STRATEGIES))
+    groups = {tuple(names[row]): None for row in alike if row.sum() > 1}
+    for group in groups:
+        if not any(set(group) < set(other) for other in groups):
+            yield f"  These problems cannot tell apart: {listed(group)}."
+    if not groups:
+        yield "  These problems can tell every strategy apart."
+    yield f"  {_estimable_weights(keyed)}"
+
+
+def _estimable_weights(keyed: pd.DataFrame) -> str:
+    """A weight needs its rate to vary between the problems, and not only with the other rate."""
+    x = predictors(keyed)
+    x = x[np.isfinite(x).all(axis=1)]
+    varies = np.ptp(x[:, 1:], axis=0) > 1e-9 if len(x) else np.zeros(2, bool)
+    if not varies.any() or np.linalg.matrix_rank(x) <= varies.sum():
+        return "A person's weights on the prior and the likelihood cannot be estimated."
+    if varies.all():
+        return "A person's weights on the prior and the likelihood can be estimated."
+    can, cannot = ("prior", "likelihood") if varies[0] else ("likelihood", "prior")
+    return f"A person's weight on the {can} can be estimated, but not that on the {cannot}."

@@ -1,0 +1,1 @@
+"""What a report says and draws about word problems."""

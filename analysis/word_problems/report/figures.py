@@ -1,0 +1,162 @@
+"""Figures of the answers to word problems."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from baserate.analysis.report import canvas
+from baserate.analysis.report.numbers import probability
+from baserate.analysis.word_problems.strategies import STRATEGIES, TIE, UNCLASSIFIED, predictions
+from baserate.stimuli.study import NO_CONDITION
+
+MAX_STRATEGY_BARS = 10
+_MARKED_ERRORS = {
+    "base rate only": "base rate",
+    "hit rate": "hit rate",
+    "false-alarm complement": "1 − false alarms",
+    "likelihood subtraction": "hit rate − false alarms",
+    "equal priors": "equal priors",
+    "joint occurrence": "joint",
+}
+
+
+def distribution(answers: pd.DataFrame, problems: pd.DataFrame) -> Figure:
+    """A histogram for each condition and problem, with the key and the known errors."""
+    # The same problem's conditions stand side by side.
+    order = pd.factorize(problems["problem"])[0].argsort(kind="stable")
+    rows = list(problems.iloc[order].itertuples())
+    titles = [
+        " · ".join(name for name in (row.condition, row.problem) if name != NO_CONDITION)
+        for row in rows
+    ]
+    columns = 1 if len(rows) <= 2 else 2
+    height = 2.6 if len(rows) == 1 else 2.2 if problems["bayes"].notna().any() else 1.3
+    figure, axes = canvas.panels(titles, height, columns)
+    estimates = answers.groupby(["condition", "problem"])["estimate"]
+    # Bins are centred on whole percentages, which are what people type.
+    edges = np.linspace(-0.005, 1.005, 102)
+    given = [estimates.get_group((row.condition, row.problem)) for row in rows[: len(axes)]]
+    histograms = [np.histogram(values.dropna(), edges)[0] for values in given]
+    tallest = np.max(histograms, initial=1)
+    for panel, row, counts in zip(axes, rows, histograms, strict=False):
+        panel.stairs(counts, edges, fill=True, color=canvas.BLUE, zorder=3)
+        panel.set(xlim=(-0.02, 1.02), ylim=(0, tallest * 1.08))
+        panel.set(xlabel="Answer", ylabel="Answers")
+        panel.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+        canvas.as_percent(panel.xaxis)
+        if not pd.isna(row.bayes):
+            _mark_strategies(panel, row.prior, row.hit_rate, row.false_alarm_rate, columns)
+    return figure
+
+
+def _mark_strategies(panel: Axes, b: float, h: float, f: float, columns: int) -> None:
+    predicted = dict(zip(STRATEGIES, predictions(b, h, f), strict=True))
+    marks = {f"Bayes {probability(predicted['Bayes'])}": predicted["Bayes"]}
+    errors: dict[float, list[str]] = {}
+    for name, label in _MARKED_ERRORS.items():
+        if 0 <= predicted[name] <= 1:
+            errors.setdefault(round(predicted[name], 2), []).append(label)
+    marks |= {", ".join(labels): value for value, labels in errors.items()}
+    # Each label gets a line of its own above the bars, so that none can cover another.
+    line = 0.075 if columns == 1 else 0.085
+    panel.set_ylim(top=panel.get_ylim()[1] / (1 - line * len(marks)))
+    ordered = sorted(marks.items(), key=lambda mark: -abs(mark[1] - 0.5))
+    for rank, (label, value) in enumerate(ordered):
+        key = label.startswith("Bayes")
+        top = 1 - line * rank
+        colour = canvas.VERMILION if key else canvas.GREY
+        panel.axvline(value, ymax=top, color=colour, ls="-" if key else ":", lw=1.3 if key else 0.9)
+        panel.annotate(
+            label,
+            (value, top),
+            xycoords=panel.get_xaxis_transform(),
+            xytext=(3 if value < 0.5 else -3, 0),
+            textcoords="offset points",
+            ha="left" if value < 0.5 else "right",
+            va="top",
+            color=colour,
+            bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5},  # over any line
+            fontsize=8 if columns == 1 else 6.5,
+            fontweight="bold" if key else "normal",
+            in_layout=False,
+        )
+
+
+def against_bayes(answers: pd.DataFrame, problems: pd.DataFrame) -> Figure:
+    """Every answer against its key, and each problem's median."""
+    conditions = list(problems["condition"].unique())
+    columns = 2 if len(conditions) < 5 else 3
+    figure, axes = canvas.panels(conditions, 3.2 if columns == 2 else 2.2, columns)
+    for panel, condition in zip(axes, conditions, strict=False):
+        own = answers[answers["condition"] == condition]
+        # Equal answers share one dot, so that the file does not grow with the sample.
+        dots = own[["bayes", "estimate"]].round(2).value_counts().reset_index()
+        sizes = 4 + 40 * dots["count"] / max(dots["count"].max(), 4)
+        [bayes] = panel.plot([0, 1], [0, 1], color=canvas.VERMILION, label="Bayes")
+        given = panel.scatter(
+            dots["bayes"], dots["estimate"], sizes, canvas.PALE, lw=0, label="Answers",
+            rasterized=len(dots) > 1000,
+        )  # fmt: skip
+        middle = problems[problems["condition"] == condition]
+        [medians] = panel.plot(
+            middle["bayes"], middle["median"], "D", color=canvas.BLUE, ms=3.5, label="Medians"
+        )
+        panel.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+        panel.set(xlabel="Bayesian posterior", ylabel="Answer")
+        if len(conditions) == 1:  # beside others it is about square already
+            panel.set_aspect("equal")
+        canvas.as_percent(panel.xaxis)
+        canvas.as_percent(panel.yaxis)
+    canvas.legend_above(figure, [given, medians, bayes])
+    return figure
+
+
+def tolerance(curve: pd.DataFrame) -> Figure:
+    figure, [panel] = canvas.panels([NO_CONDITION], 2.3)
+    conditions = list(curve.groupby("condition", sort=False))[: canvas.MAX_PANELS]
+    lines = []
+    for index, (condition, rows) in enumerate(conditions):
+        style = canvas.series_style(index)
+        lines += panel.plot(rows["tolerance"], rows["share_correct"], label=condition, **style)
+        if len(conditions) <= 3:
+            band = rows["tolerance"], rows["ci_low"], rows["ci_high"]
+            panel.fill_between(*band, color=style["color"], alpha=0.13, lw=0)
+    panel.set(xlabel="Tolerance (percentage points)", ylabel="Counted as correct")
+    panel.set(xlim=(-0.3, 20.3), ylim=(-0.02, 1.02), xticks=[0, 1, 2, 3, 4, 5, 10, 15, 20])
+    canvas.as_percent(panel.yaxis)
+    if len(lines) > 1:
+        canvas.legend_above(figure, lines, columns=3)
+    return figure
+
+
+def strategies(counts: pd.DataFrame) -> Figure:
+    """A bar for each of the commonest sets of strategies, and each condition."""
+    shares = counts.pivot(index="strategies", columns="condition", values="share").fillna(0)
+    shares = shares[counts["condition"].unique()[: canvas.MAX_PANELS]]
+    shares = shares.loc[shares.sum(axis=1).sort_values(ascending=False, kind="stable").index]
+    named = shares.drop(index=UNCLASSIFIED, errors="ignore")
+    shown = named.head(MAX_STRATEGY_BARS).copy()
+    if len(named) > MAX_STRATEGY_BARS:
+        shown.loc["all other matches"] = named.iloc[MAX_STRATEGY_BARS:].sum()
+    if UNCLASSIFIED in shares.index:
+        shown.loc[UNCLASSIFIED] = shares.loc[UNCLASSIFIED]
+    figure, [panel] = canvas.panels([NO_CONDITION], 0.4 + 0.3 * len(shown))
+    places = np.arange(len(shown))
+    if shown.shape[1] == 1:
+        panel.barh(places, shown.iloc[:, 0], 0.65, color=canvas.BLUE)
+    else:
+        dots = []
+        for index, (condition, values) in enumerate(shown.items()):
+            style = canvas.series_style(index, linestyle="", clip_on=False)
+            lane = places + 0.5 * (index / (shown.shape[1] - 1) - 0.5) * min(1, shown.shape[1] / 4)
+            dots += panel.plot(values, lane, label=condition, **style)
+        panel.grid(axis="y", color="#e8e8e8")
+        canvas.legend_above(figure, dots, columns=3)
+    labels = [canvas.wrapped(label.replace(TIE, " or "), 50) for label in shown.index]
+    panel.set_yticks(places, labels, fontsize=8)
+    panel.set(xlabel="Share of answers", xlim=(0, None), ylim=(len(shown) - 0.5, -0.5))
+    panel.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    canvas.as_percent(panel.xaxis)
+    return figure

@@ -1,0 +1,128 @@
+"""What a report's first screen says of the word problems."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from baserate.analysis.claims.hypotheses import prior_shifts
+from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report.numbers import count, interval, percent, probability
+from baserate.analysis.report.phrases import (
+    CANNOT_TELL,
+    MAX_SPELLED_OUT,
+    by_condition,
+    share_label,
+    within,
+)
+from baserate.analysis.word_problems.neglect import NEGLECT
+from baserate.analysis.word_problems.report.neglect_findings import (
+    errors_without_neglect,
+    guessed_answers,
+    signs_of_neglect,
+)
+from baserate.analysis.word_problems.report.weight_findings import prior_shift, weight_findings
+from baserate.analysis.word_problems.strategies import NEGLECTING, TIE
+
+
+def problem_findings(analysis: Analysis) -> Iterator[str]:
+    if len(analysis.table("problems")):
+        for part in (
+            *(guessed_answers, _accuracy, signs_of_neglect, errors_without_neglect),
+            *(prior_shift, weight_findings, _accounts),
+        ):
+            yield from part(analysis)
+
+
+def _accuracy(analysis: Analysis) -> Iterator[str]:
+    by_problem, accuracy = analysis.table("problems"), analysis.table("accuracy")
+    pooled, alpha = analysis.table("problems_pooled"), analysis.plan.alpha
+    # An answer can match a shortcut by chance: 50 does, wherever the hit rate is 50%.
+    shown = _mostly_base_rate_free(analysis)
+    by_problem, accuracy = (
+        t.assign(neglected=t["condition"].isin(shown)) for t in (by_problem, accuracy)
+    )
+    pooled = pooled.assign(neglected=accuracy["neglected"].mean() > 0.5)
+    scored = accuracy[accuracy["n"] > 0]
+    if not by_problem["n"].any():
+        yield "No answer could be read, so results cannot be estimated."
+    elif len(accuracy) > MAX_SPELLED_OUT and len(pooled) == 1:
+        [row] = pooled.itertuples()
+        yield f"Over all {len(accuracy)} conditions: {_one_problem(row, False, alpha)}"
+    elif len(accuracy) > 1 and len(scored):
+        yield _several_conditions(scored)
+    elif len(by_problem) <= MAX_SPELLED_OUT:
+        named = by_problem["problem"].nunique() > 1
+        for row in by_problem.itertuples():
+            yield within(row.condition) + _one_problem(row, named, alpha)
+    elif len(scored):
+        [row] = scored.itertuples()
+        yield (
+            f"{_majority(row, 'answers')} Over {len(by_problem)} problems, {count(row.n_correct)} "
+            f"of {count(row.n)} answers were Bayes'{_share(row, alpha)}."
+        )
+    elif not any(prior_shifts(by_problem)):
+        yield "The problems have no single right answer, so none was scored against Bayes."
+
+
+def _mostly_base_rate_free(analysis: Analysis) -> list[str]:
+    """The conditions in which most answers fit a strategy with no base rate, and fit no other."""
+    rows = analysis.table("neglect").itertuples()
+    return [row.condition for row in rows if row.conclusion == NEGLECT and row.base_rate_free > 0.5]
+
+
+def _several_conditions(scored: pd.DataFrame) -> str:
+    of = "people" if (scored["n"] == scored["participants"]).all() else "answers"
+    first, *others = {_majority(row, of) for row in scored.itertuples()}
+    opening = "" if others or first.startswith(CANNOT_TELL) else f"{first} "
+    shares = by_condition(scored, "share_correct", percent)
+    whose = "The share of" if of == "people" else "The mean share of a person's"
+    return f"{opening}{whose} answers that matched Bayes was {shares}."
+
+
+def _one_problem(row: Any, named: bool, alpha: float) -> str:
+    name = f"On {row.problem}: " if named else ""
+    if row.n == 0:
+        return f"{name}No answer could be read, so results cannot be estimated."
+    median = f"The median answer was {probability(row.median)}"
+    if pd.isna(row.bayes):
+        return f"{name}{median}. The problem has no single right answer."
+    if row.n_commonest > 1 and not pd.isna(row.commonest):
+        median += f", and the commonest {probability(row.commonest)} ({row.n_commonest} times)"
+    return (
+        f"{name}{_majority(row, 'people')} {count(row.n_correct)} of {count(row.n)} gave Bayes' "
+        f"answer of {probability(row.bayes)}{_share(row, alpha)}, and {count(row.n_neglect)} "
+        f"gave one that leaves the base rate out. {median}."
+    )
+
+
+def _share(row: Any, alpha: float) -> str:
+    """The share is a mean over people, which the counts beside it need not give."""
+    limits = interval(row.ci_low, row.ci_high, percent, alpha)
+    return f" ({share_label(row.n_correct, row.n, row.share_correct)}, {limits})"
+
+
+def _majority(row: Any, of: str) -> str:
+    """What the intervals allow to be said of most people."""
+    if row.ci_low > 0.5:
+        return f"Most {of} followed the base rate, as Bayes does."
+    if row.neglect_low > 0.5 and row.neglected:
+        return f"Most {of} ignored the base rate."
+    if row.ci_high < 0.5:
+        return f"Most {of} missed the Bayesian answer."
+    return f"{CANNOT_TELL} most {of} follow Bayes."
+
+
+def _accounts(analysis: Analysis) -> Iterator[str]:
+    if (accounts := analysis.table("accounts")).empty:
+        return
+    tied = [set(account.split(TIE)) for account in accounts["account"]]
+    bayesians = sum("Bayes" in names for names in tied)
+    ties = sum("Bayes" in names and len(names) > 1 for names in tied)
+    sentence = f"Person by person, {count(bayesians)} of {count(len(tied))} were best described by "
+    if (analysis.table("problems")["prior"] == 0.5).all():  # there is no base rate to leave out
+        yield f"{sentence}Bayes."
+        return
+    bayes = f"Bayes ({count(ties)} of them as well by another account)" if ties else "Bayes alone"
+    neglecters = sum(names <= set(NEGLECTING) for names in tied)
+    yield f"{sentence}{bayes}, and {count(neglecters)} by a shortcut that leaves the base rate out."

@@ -1,0 +1,273 @@
+"""The report's section on word problems."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from baserate.analysis.pipeline import Analysis
+from baserate.analysis.report import canvas
+from baserate.analysis.report.numbers import (
+    count,
+    decimal,
+    level,
+    listed,
+    percent,
+    probability,
+)
+from baserate.analysis.report.parts import Cell, Chart, Listing, Part, interval_column, listing
+from baserate.analysis.report.phrases import scoring_rule
+from baserate.analysis.word_problems.report import figures
+from baserate.analysis.word_problems.report.neglect_section import neglect_checks
+from baserate.analysis.word_problems.weights import DIFFERENCE
+from baserate.experiments.screens import Figure, IconArray, Node
+from baserate.experiments.tasks.word_problems.problem_screens import problem_screen
+
+MAX_HISTOGRAMS = 6  # beyond this, one plot of the answers against their keys says more
+_TERMS = {
+    "intercept": "intercept",
+    "prior": "prior (the base rate)",
+    "likelihood": "likelihood (the evidence)",
+    DIFFERENCE: "prior minus likelihood",
+}
+
+
+def word_problems(analysis: Analysis) -> Iterator[Part]:
+    problems = analysis.table("problems")
+    if problems.empty:
+        return
+    answers = analysis.table("answers")
+    answers = answers[answers["included"]]
+    if problems["bayes"].notna().any():
+        yield f"An answer is correct if it lies {scoring_rule(analysis.plan.tolerance)}."
+    yield from _assumptions(analysis)
+
+    keyed = problems[problems["bayes"].notna() & (problems["n"] > 0)]
+    if len(problems) <= MAX_HISTOGRAMS or keyed["problem"].nunique() < 3:
+        caption = "How the answers are spread."
+        if len(keyed):
+            caption += (
+                " The solid line is the Bayesian answer, and dotted lines are what known errors "
+                "would give."
+            )
+        caption += canvas.cut_note(len(problems))
+        yield Chart("answers", figures.distribution(answers, problems), caption)
+    if keyed["problem"].nunique() >= 3:
+        yield Chart(
+            "answers-against-bayes",
+            figures.against_bayes(answers, keyed),
+            "Each answer against the Bayesian posterior of its problem. A larger dot is more "
+            f"answers.{canvas.cut_note(keyed['condition'].nunique())}",
+        )
+    yield from _accuracy(analysis)
+    if len(curve := analysis.table("tolerance")):
+        yield Chart(
+            "tolerance",
+            figures.tolerance(curve),
+            "The share that counts as correct depends on how near the key an answer must be. "
+            f"Bands, where shown, are {level(analysis.plan.alpha)}s.",
+        )
+        yield from _strategies(analysis)
+        yield from _weights(analysis)
+    yield from neglect_checks(analysis)
+    yield from _wording(analysis)
+    yield from _each_answer(analysis)
+
+
+def _assumptions(analysis: Analysis) -> Iterator[str]:
+    if study := analysis.dataset.study:
+        unstated = {
+            f"{name} ({probability(float(problem.hit_rate or 0))})": None
+            for design in study.conditions.values()
+            for task in design.word_problem_tasks.values()
+            for name, problem in task.problems.items()
+            if not problem.hit_rate_stated
+        }
+        if unstated:
+            yield (
+                "The hit rate was not stated, so the key uses an assumed value for "
+                f"{listed(unstated)}."
+            )
+
+
+def _accuracy(analysis: Analysis) -> Iterator[Listing]:
+    problems = analysis.table("problems")
+    correct: dict[str, Cell] = {
+        "Answers": ("n", count),
+        "Correct": ("n_correct", count),
+        "Share": ("share_correct", percent),
+        **interval_column(analysis.plan.alpha, percent),
+        "Base rate left out": ("share_neglect", percent),
+    }
+    for heading, column in {
+        "Median time (s)": "median_rt",
+        "Confidence": "median_confidence",
+    }.items():
+        if problems[column].notna().any():
+            correct[heading] = (column, lambda value: count(round(value, 1)))
+    key: dict[str, Cell] = {
+        "Problem": "problem",
+        "Base rate": ("prior", probability),
+        "Hit rate": ("hit_rate", probability),
+        "False alarms": ("false_alarm_rate", probability),
+        "Bayes": ("bayes", probability),
+        "Median": ("median", probability),
+    }
+    if problems["bayes"].isna().all():
+        plain = {"Problem", "Base rate", "Median", "Answers", "Median time (s)", "Confidence"}
+        yield listing(
+            "Each problem",
+            problems,
+            {heading: cell for heading, cell in (key | correct).items() if heading in plain},
+            "These problems have no single right answer.",
+            file="problems",
+        )
+        return
+    if len(problems) > len(accuracy := analysis.table("accuracy")):
+        yield listing(
+            "Accuracy over all problems",
+            accuracy,
+            {"People": ("participants", count), **correct},
+            "Shares are means of each person's share, and intervals are over people.",
+            file="accuracy",
+        )
+    note = "With one answer a person, the interval is Wilson's."
+    if "Confidence" in correct:
+        note += " Confidence is the median rating, from 1 to 7."
+    yield listing("Each problem", problems, key | correct, note, file="problems")
+    if len(pooled := analysis.table("problems_pooled")):
+        yield listing(
+            "Each problem, over all conditions", pooled, key | correct, file="problems_pooled"
+        )
+    if len(seen := analysis.table("seen_before")):
+        columns: dict[str, Cell] = {"Problem": "problem", "Seen before": "seen_before", **correct}
+        seen = seen.sort_values(["condition", "problem", "seen_before"])
+        yield listing("Those who had seen the problem, apart", seen, columns, file="seen_before")
+
+
+def _strategies(analysis: Analysis) -> Iterator[Part]:
+    counts = analysis.table("strategies")
+    yield Chart(
+        "strategies",
+        figures.strategies(counts),
+        "The strategies that the answers match. Where several give the same answer they are named "
+        "together, since an answer cannot show which was used.",
+    )
+    yield listing(
+        "Strategies",
+        counts,
+        {
+            "Matches": "strategies",
+            "Answers": ("n", count),
+            "Share": ("share", percent),
+            "By chance": ("chance", percent),
+        },
+        "By chance is the share that would match if people typed whole percentages at random. "
+        "With base rate b, hit rate h and false-alarm rate f: Bayes is bh / (bh + (1 − b)f), "
+        "false-alarm complement 1 − f, likelihood subtraction h − f, equal priors h / (h + f), "
+        "joint occurrence bh, evidence only bh + (1 − b)f, and pre-Bayes b / (bh + (1 − b)f). An "
+        "answer leaves the base rate out if it is not correct, and matches a strategy with no b.",
+        file="strategies",
+    )
+
+
+def _weights(analysis: Analysis) -> Iterator[Part]:
+    weights, clip = analysis.table("weights"), analysis.plan.clip
+    if weights.empty:
+        yield (
+            "Weights on the prior and the likelihood cannot be estimated: a weight needs problems "
+            "in which its rate varies, and answers other than 0% and 100%."
+        )
+        return
+    totals = weights.drop_duplicates("condition")[["n_at_bound", "n_clipped", "n_certain"]].sum()
+    notes = [
+        "The answer's log odds, regressed on the prior's log odds and the log likelihood ratio. "
+        "Intervals are over people.",
+        f"Answers clipped to {clip:g} or {1 - clip:g}: {count(totals['n_clipped'])}."
+        if clip
+        else f"Answers of 0% or 100%, which count as bounds: {count(totals['n_at_bound'])}.",
+    ]
+    if certain := totals["n_certain"]:
+        notes.append(f"Answers left out because their posterior is certain: {count(certain)}.")
+    terms = weights.groupby("condition")["term"].agg(set)
+    if any(DIFFERENCE in own for own in terms):
+        notes.append(
+            "Lapses and caution lower both weights alike. Neglect lowers the prior's more."
+        )
+    if not all(DIFFERENCE in own for own in terms):
+        notes.append("A weight is missing where its rate was the same in every problem.")
+    yield listing(
+        "Weights on the prior and the likelihood",
+        weights.assign(name=weights["term"].map(_TERMS)),
+        {
+            "Term": "name",
+            "Weight": ("estimate", decimal),
+            **interval_column(analysis.plan.alpha, decimal),
+            "Bayes": ("term", lambda term: "1" if term in ("prior", "likelihood") else "0"),
+            "People": ("participants", count),
+            "Answers": ("n", count),
+        },
+        " ".join(notes),
+        file="weights",
+    )
+
+
+def _wording(analysis: Analysis) -> Iterator[Listing]:
+    """What people read, so that a reader can check it against the key."""
+    study = analysis.dataset.study
+    if not (study and analysis.dataset.from_journals):
+        return
+    screens = [
+        (condition, name, problem_screen(design, task, name, 1))
+        for condition, design in study.conditions.items()
+        for task in design.word_problem_tasks.values()
+        for name in task.problems
+    ]
+    rows = [
+        (*key, " ".join(filter(None, [shown.text, _in_words(shown.figure), shown.question])))
+        for *key, shown in screens
+    ]
+    if rows:
+        table = pd.DataFrame(rows, columns=["condition", "problem", "text"])
+        yield listing("The wording of each problem", table, {"Problem": "problem", "Text": "text"})
+
+
+def _in_words(figure: Figure | None) -> str:
+    def branches(node: Node) -> str:
+        below = f" ({', '.join(map(branches, node.children))})" if node.children else ""
+        return f"{node.count} {node.label}{below}"
+
+    if isinstance(figure, IconArray):
+        return f"[Icon array: {'; '.join(group.label for group in figure.groups)}]"
+    return f"[Tree: {branches(figure)}]" if figure else ""
+
+
+def _each_answer(analysis: Analysis) -> Iterator[Listing]:
+    """Equal answers share a row, so that no row can be traced to a person by its place."""
+    answers = analysis.table("answers")
+    answers = answers[answers["included"]]
+    problems = analysis.table("problems")[["condition", "problem"]]
+
+    def tally(rows: pd.DataFrame, *by: str) -> pd.DataFrame:
+        sizes = rows.groupby(["condition", "problem", *by], dropna=False).size()
+        return problems.merge(sizes.reset_index(name="n"))
+
+    if len(unread := answers[answers["unreadable"] != ""]):
+        yield listing(
+            "Answers that were not scored",
+            tally(unread, "unreadable"),
+            {"Problem": "problem", "Why": "unreadable", "Answers": ("n", count)},
+            "What was typed, and by whom, is in the private tables/answers.csv.",
+        )
+    if len(read := answers[answers["unreadable"] == ""]):
+        yield listing(
+            "Each answer against Bayes",
+            tally(read, "estimate", "bayes", "strategies"),
+            {
+                "Problem": "problem",
+                "Answer": ("estimate", probability),
+                "Times given": ("n", count),
+                "Bayes": ("bayes", probability),
+                "Matches": "strategies",
+            },
+            "Who gave each answer is in the private tables/answers.csv.",
+        )

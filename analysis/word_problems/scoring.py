@@ -1,0 +1,64 @@
+"""Scores each answer to a word problem against the Bayesian posterior."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from baserate.analysis.dataset import NO_ANSWER, RATES
+from baserate.analysis.word_problems.strategies import (
+    NEGLECTING,
+    STRATEGIES,
+    TIE,
+    UNCLASSIFIED,
+    matches,
+    predictions,
+)
+from baserate.stimuli.parse_probability import read_answer
+
+TIMED_OUT = "timed out"
+
+
+def score_answers(answers: pd.DataFrame, tolerance: float | None) -> pd.DataFrame:
+    """Add the estimate, the key and the strategies. What is no number is scored as missing."""
+    read = cache(read_answer)
+    texts = answers["answer"]
+    if "correction" in answers:
+        coded = answers["correction"].fillna("")
+        texts = texts.where(coded == "", coded.replace(NO_ANSWER, ""))
+    readings = list(map(read, texts.tolist(), answers["unit"].tolist()))
+    estimate = np.array([reading.value for reading in readings], dtype=float)
+    predicted = predictions(*answers[RATES].to_numpy().T)
+    bayes = predicted[:, 0]
+    matched = matches(estimate[:, None], predicted, tolerance)
+    scored = ~np.isnan(estimate) & ~np.isnan(bayes)
+
+    patterns, which = np.unique(matched, axis=0, return_inverse=True)
+    names = np.array(list(STRATEGIES))
+    labels = np.array([TIE.join(names[pattern]) or UNCLASSIFIED for pattern in patterns], object)
+    neglect = matched[:, np.isin(names, NEGLECTING)].any(axis=1) & ~matched[:, 0]
+    why = np.array([reading.problem or "" for reading in readings], dtype=object)
+    if "attempts" in answers:  # our own window takes no empty answer
+        why[
+            answers["attempts"].notna().to_numpy()
+            & (answers["answer"] == "").to_numpy()
+            & (why == "empty")
+        ] = TIMED_OUT
+    return answers.assign(
+        estimate=estimate,
+        bayes=bayes,
+        correct=pd.arrays.BooleanArray(matched[:, 0].copy(), ~scored),
+        strategies=np.where(scored, labels[which.ravel()], ""),
+        neglect=pd.arrays.BooleanArray(neglect, ~scored),
+        unreadable=why,
+    )
+
+
+def to_be_coded(scored: pd.DataFrame) -> pd.DataFrame:
+    """What was typed but is no probability, as a corrections file with the coding left to do."""
+    coded = scored.get("correction", pd.Series("", scored.index, dtype=str))
+    wanted = ~scored["unreadable"].isin(["", "empty", TIMED_OUT]) | (coded != "")
+    table = scored[["participant", "condition", "problem", "answer"]]
+    # Earlier corrections stay, so that this file can take the place of the one that made them.
+    table = table.assign(correction=coded, why=scored["unreadable"])[wanted]
+    return table.drop_duplicates().reset_index(drop=True)

@@ -1,0 +1,155 @@
+"""Grether's weights: an answer's log odds, regressed on those of the prior and the evidence.
+
+Bayes has weights of 1 and 1. Lapses and general caution lower both alike, so base-rate neglect is
+a weight on the prior that is under 1 and also under the weight on the likelihood.
+"""
+
+from typing import Final
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import logit
+
+from baserate.analysis.stats.censored_regression import (
+    Floats,
+    Groups,
+    censored_regression,
+    expected_residuals,
+    least_squares,
+    normal_equations,
+)
+from baserate.analysis.stats.estimates import mean_interval
+
+TERMS = ["intercept", "prior", "likelihood"]
+DIFFERENCE: Final = "prior_minus_likelihood"
+# The steps to which people round, coarsest first, and the share of answers that must lie on one.
+ROUNDING_STEPS = (0.1, 0.05, 0.01, 0.001)
+FINEST_STEP = 0.0001
+SHARE_ON_STEP = 0.8
+# The log odds beyond which a cautious person may refuse to go.
+_CAUTIOUS_LIMITS = logit([0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999, 1])
+_COLUMNS = [
+    *("condition", "term", "estimate", "ci_low", "ci_high", "participants"),
+    *("n", "n_at_bound", "n_clipped", "n_certain"),
+]
+
+
+def is_multiple(estimate: Floats, step: Floats | float) -> NDArray[np.bool_]:
+    return np.asarray(np.abs(estimate / step - np.round(estimate / step)) < 1e-6)
+
+
+def log_odds_limits(answers: pd.DataFrame, clip: float | None) -> tuple[Floats, Floats]:
+    """The lowest and the highest log odds that each answer can stand for.
+
+    An answer of 0 is a bound at half the step to which that person rounds: someone who answers in
+    tens means "under 5" by it. Their 10 must then mean "5 to 15", or the two would leave a gap.
+    The answers of those who never say 0 or 100 are exact, and so are all that are clipped.
+    """
+    estimate = answers["estimate"].to_numpy()
+    if clip is not None:
+        clipped = logit(np.clip(estimate, clip, 1 - clip))
+        return clipped, clipped
+    person = pd.factorize(answers["participant"])[0]
+    at_end = (estimate == 0) | (estimate == 1)
+    inside = (estimate > 0) & (estimate < 1)
+    enough = SHARE_ON_STEP * np.bincount(person, inside)
+    rounds = [
+        np.bincount(person, inside & is_multiple(estimate, s)) >= enough for s in ROUNDING_STEPS
+    ]
+    step = np.select(rounds, ROUNDING_STEPS, FINEST_STEP)[person]
+    rounded = (np.bincount(person, at_end) > 0)[person] & is_multiple(estimate, step)
+    low, high = (logit(np.clip(estimate + way * rounded * step / 2, 0, 1)) for way in (-1, 1))
+    return low, high
+
+
+def log_odds(answers: pd.DataFrame, clip: float | None) -> Floats:
+    """One number for each answer. Those of 0 and 100 would be infinite, and get their bound."""
+    low, high = log_odds_limits(answers, clip)
+    plain = low if clip else logit(answers["estimate"].to_numpy())
+    return np.select([np.isinf(low), np.isinf(high)], [high, low], plain)
+
+
+def predictors(answers: pd.DataFrame) -> Floats:
+    """The intercept, the prior's log odds and the log likelihood ratio; not all are finite."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        evidence = np.log(answers["hit_rate"].to_numpy() / answers["false_alarm_rate"].to_numpy())
+    return np.column_stack([np.ones(len(answers)), logit(answers["prior"].to_numpy()), evidence])
+
+
+def fit_weights(
+    answers: pd.DataFrame, alpha: float, clip: float | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The weights of each condition, and of each person in it. A weight needs its rate to vary.
+
+    A group's weights come from one regression on everyone's answers, with a jackknife over people
+    for the interval. Its pseudo-values, in the `*_jackknife` columns, stand for a person in tests.
+    Where everyone had the same problems and nobody said 0 or 100, they are each person's weights.
+    """
+    groups, people = [], []
+    scored = answers[answers["estimate"].notna() & answers["hit_rate"].notna()]
+    for condition, everything in scored.groupby("condition", sort=False):
+        rows = everything[np.isfinite(predictors(everything)).all(axis=1)]
+        x = predictors(rows)
+        varies = np.ptp(x, axis=0) > 1e-9 if len(rows) else np.zeros(len(TERMS), bool)
+        if not varies.any():
+            continue
+        used = varies | (np.array(TERMS) == "intercept")
+        estimate = rows["estimate"].to_numpy()
+        from_end = np.minimum(estimate, 1 - estimate)
+        person, names = pd.factorize(rows["participant"])
+        fits = _fit(person, x[:, used], *log_odds_limits(rows, clip))
+        pooled, own, pseudo = (pd.DataFrame(fit, columns=np.array(TERMS)[used]) for fit in fits)
+        if pooled.isna().any(axis=None):
+            continue
+        for table in (pooled, own, pseudo):
+            if used.all():
+                table[DIFFERENCE] = table["prior"] - table["likelihood"]
+            elif np.abs(x[0, ~used]).max() > 1e-9:
+                del table["intercept"]  # it holds the effect of the rate that does not vary
+        at_bound, clipped = (from_end == 0).sum(), (from_end < (clip or 0) - 1e-12).sum()
+        counts = len(names), len(rows), at_bound, clipped, len(everything) - len(rows)
+        for term in pooled:
+            _, low, high = mean_interval(pseudo[term], alpha=alpha)
+            groups.append((condition, term, pooled[term].item(), low, high, *counts))
+        own = own.reindex(columns=[*TERMS, DIFFERENCE]).join(
+            pseudo.reindex(columns=[*TERMS[1:], DIFFERENCE]).add_suffix("_jackknife")
+        )
+        people.append(pd.DataFrame({"participant": names, "condition": condition}).join(own))
+    by_person = pd.concat(people, ignore_index=True) if people else pd.DataFrame()
+    return pd.DataFrame(groups, columns=_COLUMNS), by_person
+
+
+def difference_from_caution(answers: pd.DataFrame, clip: float | None) -> float:
+    """The difference between the weights that these answers would give if they were only cautious.
+
+    Caution shrinks extreme posteriors most. Where those come from extreme priors, it lowers the
+    prior's weight more than the likelihood's. Any such shrinking is a sum of Bayes' log odds, each
+    cut off at some limit, and the sum that fits the answers best is used.
+    """
+    from scipy.optimize import nnls  # slow to import, and only designs with both weights need it
+
+    rows = answers[np.isfinite(predictors(answers)).all(axis=1)]
+    x = predictors(rows)
+    cut_off = np.clip(x[:, 1:].sum(axis=1, keepdims=True), -_CAUTIOUS_LIMITS, _CAUTIOUS_LIMITS)
+    cautious = cut_off @ nnls(cut_off, log_odds(rows, clip))[0]
+    _, prior, likelihood = np.linalg.lstsq(x, cautious)[0]
+    return float(prior - likelihood)
+
+
+def _fit(person: Groups, x: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]:
+    """The group's coefficients as one row, each person's own, and the jackknife's pseudo-values."""
+    pooled, sd = censored_regression(np.zeros_like(person), x, low, high)
+    own, _ = censored_regression(person, x, low, high)
+    if np.isnan(pooled).any():
+        return pooled, own, own
+    # Each fit without one person is a Newton step from the group's, exact if nothing is censored.
+    fitted = x @ pooled[0]
+    residual, information = low - fitted, np.ones(len(low))
+    censored = low != high
+    residual[censored], information[censored] = expected_residuals(
+        fitted[censored], sd, low[censored], high[censored]
+    )
+    xx, score = normal_equations(person, x, residual, information)
+    steps = least_squares(xx.sum(axis=0) - xx, score.sum(axis=0) - score)
+    return pooled, own, pooled + (len(own) - 1) * (steps.mean(axis=0) - steps)

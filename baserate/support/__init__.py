@@ -1,0 +1,1 @@
+"""The lowest layer: errors, files and progress, with no knowledge of studies."""

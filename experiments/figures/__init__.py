@@ -1,0 +1,1 @@
+"""Icon arrays and trees, laid out as shapes and text that any front end can paint."""

@@ -1,0 +1,136 @@
+"""A frequency tree: counts in boxes, joined by lines."""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+
+from baserate.experiments.figures import shapes
+from baserate.experiments.figures.shapes import Box, Placed, Run, Shape, Stroke, Tile
+from baserate.experiments.figures.typesetting import (
+    FULL_WIDTH,
+    Part,
+    Sheet,
+    Style,
+    baseline_px,
+    line_height_px,
+    middle_baseline_px,
+)
+from baserate.experiments.screens import Node
+
+COUNT = Style(size=28, colour=shapes.ACCENT, bold=True)
+SIDEWAYS_COUNT = Style(size=22, colour=shapes.ACCENT, bold=True)
+LABEL = Style(size=18)
+MOST_LINES = 3  # of a label, before the tree is turned on its side
+
+
+@lru_cache(maxsize=32)
+def tree(sheet: Sheet, root: Node) -> Part:
+    """From the top down or, if its leaves are too many or too wordy for that, from the left."""
+    downward = _downward(sheet, root)
+    return sheet.centred(_sideways(sheet, root) if downward.cramped else downward)
+
+
+def _levels(root: Node) -> Iterator[list[Node]]:
+    level = [root]
+    while level:
+        yield level
+        level = [child for node in level for child in node.children]
+
+
+def _downward(sheet: Sheet, root: Node) -> Part:
+    pad, drop = sheet.px(7), sheet.px(30)
+    span = min(sheet.fixed(FULL_WIDTH), sheet.fixed(260) * _leaves(root))
+    font = sheet.font(COUNT)
+    count_height = round(font.size_px * 1.2)
+    drawn: list[Shape] = []
+    top, cramped = 0, ""
+    for level in _levels(root):
+        room = span * min(map(_leaves, level)) // _leaves(root) - sheet.px(12) - 2 * pad
+        labels = [sheet.lines(node.label, LABEL, room) for node in level]
+        counts = math.ceil(max(font.width(str(node.count)) for node in level))
+        needed = max(counts, *(label.width_px for label in labels)) + 4 * pad
+        width = min(room, max(needed, sheet.px(130))) + 2 * pad
+        height = count_height + max(label.height_px for label in labels) + 2 * pad
+        for node, label, x in zip(level, labels, _middles(root, level, span), strict=True):
+            if label.split_word or len(label.rows) > MOST_LINES or counts > room:
+                cramped = node.label or str(node.count)
+            bottom = top + height
+            for child_x in _middles(root, list(node.children), span):
+                drawn.append(_branch(sheet, (x, bottom), (child_x, bottom + drop)))
+            drawn.append(_box(sheet, x - width // 2, top, width, height))
+            left = round(x - font.width(str(node.count)) / 2)
+            drawn.append(Run(left, top + pad + font.size_px, str(node.count), font, COUNT.colour))
+            for y, line in label.rows:
+                left = round(x - label.font.width(line) / 2)
+                baseline = top + pad + count_height + y + baseline_px(label.font)
+                drawn.append(Run(left, baseline, line, label.font, LABEL.colour))
+        top += height + drop
+    return _whole(span, top - drop, drawn, cramped)
+
+
+def _sideways(sheet: Sheet, root: Node) -> Part:
+    pad, reach, font = sheet.px(10), sheet.px(40), sheet.font(SIDEWAYS_COUNT)
+    columns = list(_levels(root))
+    counts = [math.ceil(max(font.width(str(n.count)) for n in level)) for level in columns]
+    free = sheet.fixed(FULL_WIDTH) - sum(counts) - len(columns) * (3 * pad + reach) + reach
+    labels, heights = [], []
+    for depth, level in enumerate(columns):
+        # The leaves have least height, so they get the width that their parents leave over.
+        room = free if level is columns[-1] else free // (len(columns) - depth + 1)
+        labels.append([sheet.lines(node.label, LABEL, room) for node in level])
+        free -= max(label.width_px for label in labels[-1])
+        tallest = max(line_height_px(font), *(label.height_px for label in labels[-1]))
+        heights.append(tallest + sheet.px(4))
+    span = _leaves(root) * max(
+        math.ceil((height + sheet.px(5)) / min(map(_leaves, level)))
+        for level, height in zip(columns, heights, strict=True)
+    )
+    drawn: list[Shape] = []
+    left, cramped = 0, ""
+    for level, texts, count_width, height in zip(columns, labels, counts, heights, strict=True):
+        indent = left + count_width + 2 * pad
+        right = indent + max(label.width_px for label in texts) + pad
+        for node, label, y in zip(level, texts, _middles(root, level, span), strict=True):
+            cramped = node.label if label.split_word else cramped
+            for child_y in _middles(root, list(node.children), span):
+                drawn.append(_branch(sheet, (right, y), (right + reach, child_y)))
+            drawn.append(_box(sheet, left, y - height // 2, right - left, height))
+            x = round(indent - pad - font.width(str(node.count)))
+            baseline = middle_baseline_px(font, y)
+            drawn.append(Run(x, baseline, str(node.count), font, COUNT.colour))
+            first = y - label.height_px // 2 + baseline_px(label.font)
+            drawn += [Run(indent, first + t, s, label.font, LABEL.colour) for t, s in label.rows]
+        left = right + reach
+    return _whole(left - reach, span, drawn, cramped)
+
+
+def _leaves(node: Node) -> int:
+    return sum(map(_leaves, node.children)) or 1
+
+
+def _middles(root: Node, nodes: list[Node], span: int) -> list[int]:
+    """Leaves share the span evenly, and each parent stands at the middle of its own."""
+    shares: dict[int, float] = {}  # by identity, since two leaves may be equal
+
+    def place(node: Node, before: int) -> None:
+        shares[id(node)] = (before + _leaves(node) / 2) / _leaves(root)
+        for child in node.children:
+            place(child, before)
+            before += _leaves(child)
+
+    place(root, 0)
+    return [round(span * shares[id(node)]) for node in nodes]
+
+
+def _branch(sheet: Sheet, start: tuple[int, int], end: tuple[int, int]) -> Stroke:
+    return Stroke((start, end), sheet.fixed(2), shapes.EDGE)
+
+
+def _box(sheet: Sheet, x: int, y: int, width: int, height: int) -> Box:
+    # Filled and unframed, so that it is not taken for an option or a box to type in.
+    return Box(x, y, width, height, shapes.PANEL, sheet.px(8))
+
+
+def _whole(width: int, height: int, drawn: list[Shape], cramped: str) -> Part:
+    lines_first = sorted(drawn, key=lambda shape: not isinstance(shape, Stroke))
+    return Part(height, (Placed(0, 0, Tile(width, height, tuple(lines_first))),), cramped)

@@ -1,0 +1,1 @@
+"""The data folder: journals, enrolment, notes and withdrawals."""

@@ -1,0 +1,258 @@
+"""Finds every file under a folder or in a zip, and sorts out those that hold sessions.
+
+A session's files are told by what they hold, since people copy and rename them.
+"""
+
+import os
+import re
+import shutil
+import tempfile
+import weakref
+import zipfile
+import zlib
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from enum import IntEnum
+from pathlib import Path
+
+from baserate.experiments.storage import journal, notes
+from baserate.experiments.storage.journal import session_file
+from baserate.experiments.storage.withdrawal_record import RETIRED, WITHDRAWN
+from baserate.support.output_folder import MANIFEST, listed_in
+from baserate.support.remark import Remark
+
+EXPORT_INDEX = "baserate-export.json"
+EXPORT_WORKBOOK = "data.xlsx"
+EXPORT_FILES = {
+    *(EXPORT_INDEX, EXPORT_WORKBOOK, "PRIVATE.txt"),
+    *(f"{table}.csv" for table in ("participants", "answers", "trials", "codebook")),
+}
+SHEET_SUFFIXES = (".csv", ".incomplete.csv")
+MAX_UNZIPPED_BYTES = 2_000_000_000
+MAX_ZIP_DEPTH = 3
+MAX_NAMED = 50
+_HEAD_BYTES = 2_000
+_JOURNAL = re.compile(rb'\{"format": ?\d+, ?"session":')
+_NOTES = re.compile(rb'\{"session":"\w+","action":')
+_SHEET = re.compile(rb"participant\W+condition\W+task\W+screen\W+phase\W+block\W+trial\W+symptoms")
+# What systems and programs keep for themselves, and never holds a response.
+_NOT_DATA = re.compile(
+    r"\.locks|__MACOSX|__pycache__|\.DS_Store|Thumbs\.db|desktop\.ini|_window\.log|(\._|~\$).*"
+    rf"|.*\{RETIRED}"
+)
+VERSION_CONTROL = (".git", ".hg", ".svn")
+
+
+class Standing(IntEnum):
+    """What it takes for a session in this file to count."""
+
+    BESIDE = 0  # lies beside a file that was named, and only helps to understand it
+    SET_ASIDE = 1  # hidden or renamed, so it counts only as a copy of another
+    PACKED = 2  # in a zip or an export that the search came upon, which may be an old backup
+    PLAIN = 3
+
+
+@dataclass
+class Files:
+    journals: dict[Path, Standing] = field(default_factory=dict)
+    sheets: dict[Path, Standing] = field(default_factory=dict)  # sessions' CSV files
+    notes: dict[Path, Standing] = field(default_factory=dict)
+    exports: dict[Path, Standing] = field(default_factory=dict)  # folders
+    replaced: dict[Path, Standing] = field(default_factory=dict)  # `exports` being made again
+    tallies: dict[Path, Standing] = field(default_factory=dict)  # of withdrawals
+    others: dict[Path, Standing] = field(default_factory=dict)
+    results: dict[Path, Standing] = field(default_factory=dict)  # folders that we wrote
+    unsearched: dict[Path, str] = field(default_factory=dict)  # each with the reason
+    heads: dict[Path, bytes] = field(default_factory=dict)  # how each of the `sheets` begins
+    zips: dict[Path, "_Unzipped"] = field(default_factory=dict)  # by their temporary folders
+
+    def update(self, other: "Files") -> None:
+        for each in fields(self):
+            own = getattr(self, each.name)
+            for path, value in getattr(other, each.name).items():
+                own[path] = max(own.get(path, value), value) if type(value) is Standing else value
+
+    def close(self) -> None:
+        for unzipped in self.zips.values():
+            unzipped.remove()
+
+    def zip_of(self, path: Path) -> Path | None:
+        """The zip on the disk that this file came out of."""
+        for folder, unzipped in self.zips.items():
+            if path.is_relative_to(folder):
+                return self.zip_of(unzipped.source) or unzipped.source
+        return None
+
+    def shown(self, text: str | Path) -> str:
+        """With each temporary folder called by the name of its zip."""
+        if isinstance(text, Remark):
+            return Remark(text.shareable, self.shown(text.private))
+        text = str(text)
+        for folder, unzipped in reversed(self.zips.items()):
+            text = text.replace(str(folder), str(unzipped.source))
+        return text
+
+
+class _Unzipped:
+    def __init__(self, source: Path) -> None:
+        self.source = source
+        self.folder = Path(tempfile.mkdtemp(prefix="baserate-"))
+        self.remove = weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+
+
+def naming(what: str, names: list[str] | list[Path], advice: str = "") -> Remark:
+    """`what`, with how many there are, and in private which they are."""
+    more = f", and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else ""
+    listed = ", ".join(map(str, names[:MAX_NAMED])) + more
+    return Remark(f"{what}: {len(names)}.", f"They are {listed}. {advice}".strip())
+
+
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
+
+
+def search(path: Path) -> Files:
+    """All under a folder or in a zip, or else one file with the others of its session."""
+    files = Files()
+    if path.is_dir():
+        _add_folder(files, path, Standing.PLAIN, depth=0)
+    elif is_zip(path):
+        _add_zip(files, path, Standing.PLAIN, depth=0)
+        _add_if_there(files, path.with_name(WITHDRAWN))
+    elif not path.is_file():  # opening a pipe would wait for ever
+        files.others[path] = Standing.PLAIN
+    else:
+        _add_file(files, path, Standing.PLAIN, named=True)
+        if files.journals or files.sheets:
+            for suffix in (journal.SUFFIX, notes.SUFFIX, *SHEET_SUFFIXES):
+                if path.name.partition(".")[0] and session_file(path, suffix) != path:
+                    _add_if_there(files, session_file(path, suffix))
+            _add_if_there(files, path.with_name(WITHDRAWN))
+    return files
+
+
+def _add_if_there(files: Files, path: Path) -> None:
+    if path.is_file():
+        _add_file(files, path, Standing.BESIDE)
+
+
+def _add_folder(files: Files, top: Path, standing: Standing, depth: int) -> None:
+    results: set[str] = set()
+    for folder, entries, hidden in _walk(files, top):
+        here = Standing.SET_ASIDE if hidden else standing
+        names = {entry.name for entry in entries}
+        manifests = {name for name in names if name.startswith(MANIFEST)}
+        for name in manifests:
+            with suppress(OSError, ValueError):  # then its files are sorted like any others
+                results |= {str(folder / written) for written in listed_in(folder / name)}
+        ours = manifests
+        if EXPORT_INDEX in names:
+            files.exports[folder] = here if folder == top else min(here, Standing.PACKED)
+            ours = ours | EXPORT_FILES
+        if manifests - ({f"{MANIFEST}export"} if EXPORT_INDEX in names else set()):
+            files.results[folder] = here
+        for entry in entries:
+            path = folder / entry.name
+            if entry.name in ours or (results and str(path) in results):
+                continue
+            own = Standing.SET_ASIDE if entry.name.startswith(".") else here
+            if entry.name.lower().endswith(".zip"):
+                _add_zip(files, path, min(own, Standing.PACKED), depth)
+            else:
+                _add_file(files, path, own)
+
+
+def _walk(files: Files, top: Path) -> Iterator[tuple[Path, list[os.DirEntry[str]], bool]]:
+    """Each folder once, with its files and whether it is hidden. Links are followed last."""
+    seen = set(top.resolve().parents)  # a link back up would lead out to everything else
+    waiting = deque([(top, False)])
+    while waiting:
+        folder, hidden = waiting.popleft()
+        if (real := folder.resolve()) in seen:
+            if real in top.resolve().parents:
+                files.unsearched[folder] = "it is a link to a folder above this one"
+            continue
+        seen.add(real)
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError as error:
+            files.unsearched[folder] = str(error.strerror)
+            continue
+        plain, below = [], []
+        for entry in entries:
+            if _NOT_DATA.fullmatch(entry.name):
+                continue
+            try:
+                is_file, is_folder = entry.is_file(), entry.is_dir()
+            except OSError:  # links that lead to each other
+                is_file = is_folder = False
+            if is_file:
+                plain.append(entry)
+                continue
+            path = folder / entry.name
+            if entry.name in VERSION_CONTROL:
+                files.unsearched[path] = "it holds the history of a version control system"
+            elif not is_folder:
+                files.unsearched[path] = "it is a broken link, or neither a file nor a folder"
+            elif entry.is_symlink():
+                waiting.append((path, hidden or entry.name.startswith(".")))
+            else:
+                below.append((path, hidden or entry.name.startswith(".")))
+        waiting.extendleft(reversed(below))
+        yield folder, plain, hidden
+
+
+def _add_file(files: Files, path: Path, standing: Standing, *, named: bool = False) -> None:
+    suffix = path.suffix.lower()
+    if suffix == journal.SUFFIX:
+        files.journals[path] = standing
+        return
+    if suffix == ".count" and path.name.startswith(
+        Path(WITHDRAWN).stem
+    ):  # "withdrawn - Copy.count" too
+        files.tallies[path] = standing
+        return
+    if suffix == ".part" and not named:  # half of a file that was being written
+        files.others[path] = standing
+        return
+    try:
+        with path.open("rb", buffering=0) as file:
+            # Without a byte-order mark, the zeros of UTF-16, or a quote around the first cell.
+            head = file.read(_HEAD_BYTES).replace(b"\0", b"").lstrip(b'\xef\xbb\xbf\xff\xfe"')
+    except OSError as error:
+        if named:  # whatever reads it will say why it cannot
+            files.others[path] = standing
+        else:
+            files.unsearched[path] = str(error.strerror)
+        return
+    renamed = standing if named else min(standing, Standing.SET_ASIDE)
+    if _SHEET.match(head):
+        files.sheets[path] = standing if suffix in (".csv", ".tsv") else renamed
+        files.heads[path] = head
+    elif _JOURNAL.match(head):
+        files.journals[path] = renamed
+    elif suffix == notes.SUFFIX or _NOTES.match(head):
+        files.notes[path] = standing
+    else:
+        files.others[path] = standing
+
+
+def _add_zip(files: Files, path: Path, standing: Standing, depth: int) -> None:
+    if depth == MAX_ZIP_DEPTH:
+        files.unsearched[path] = f"it is a zip within {MAX_ZIP_DEPTH} others"
+        return
+    unzipped = _Unzipped(path)
+    files.zips[unzipped.folder] = unzipped
+    try:
+        with zipfile.ZipFile(path) as packed:
+            if sum(member.file_size for member in packed.infolist()) > MAX_UNZIPPED_BYTES:
+                files.unsearched[path] = f"it holds over {MAX_UNZIPPED_BYTES // 10**9} GB; unzip it"
+                return
+            packed.extractall(unzipped.folder)
+    # A password or an unknown method of compression is a RuntimeError.
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError) as error:
+        files.unsearched[path] = f"it cannot be unzipped: {error}"
+        return
+    _add_folder(files, unzipped.folder, standing, depth + 1)

@@ -1,0 +1,104 @@
+"""Appends to a journal, so that a line is on the disk before the session goes on."""
+
+import errno
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, Self
+from zlib import crc32
+
+import msgspec
+
+from baserate.experiments.storage.checksums import checksum_of, with_check
+from baserate.experiments.storage.journal import Event, Header
+from baserate.support.disk import free_reserve, sync_file, sync_folder
+from baserate.support.errors import BaserateError
+
+
+class WriteFailed(BaserateError):
+    """The disk did not take a line. Nothing more may be written until the session is resumed."""
+
+
+class JournalWriter:
+    """Appends to a journal. A line is on the disk by the time `append` returns."""
+
+    def __init__(self, path: Path, mode: Literal["xb", "ab"], *, sync: bool) -> None:
+        self.path = path
+        self._sync = sync
+        self._checksum = 0  # of the lines so far
+        self._file = path.open(mode, buffering=0)
+        self._linked = sync and self._has_name()  # some shares never count links
+
+    @classmethod
+    def create(cls, path: Path, header: Header, *, sync: bool = True) -> Self:
+        writer = cls(path, "xb", sync=sync)
+        try:
+            writer._put(bytearray(writer._line(header)))
+        except OSError as error:
+            writer.close()
+            with suppress(OSError):
+                path.unlink()
+            raise WriteFailed(
+                f"{path}: could not write ({error.strerror}), so the session did not start."
+            ) from None
+        if sync:
+            sync_folder(path.parent)
+        return writer
+
+    @classmethod
+    def reopen(cls, path: Path) -> Self:
+        content = path.read_bytes()
+        writer = cls(path, "ab", sync=True)
+        writer._checksum = checksum_of(content)
+        if not content.endswith(b"\n"):
+            writer._write(b"\n")
+        return writer
+
+    def append(self, event: Event) -> None:
+        self._write(self._line(event))
+
+    def _line(self, record: Header | Event) -> bytes:
+        line = with_check(msgspec.json.encode(record), self._checksum)
+        self._checksum = crc32(line, self._checksum)
+        return line
+
+    def _write(self, content: bytes) -> None:
+        rest = bytearray(content)
+        try:
+            self._put(rest)
+        except OSError as error:
+            saved = "Every response but the last is saved, and that one will be asked again"
+            # Not if it was the sync that failed: a second one can succeed with the data gone.
+            if rest and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                free_reserve(self.path.parent)
+                with suppress(OSError):
+                    self._put(rest)
+                    saved = "Every response is saved"
+            raise WriteFailed(
+                f"{self.path}: could not write ({error.strerror}), so the session was stopped. "
+                f"{saved}. Put this right, then run again with --resume --participant "
+                f"{self.path.stem}."
+            ) from None
+        # macOS and Linux go on taking lines for a file that is gone, without a word.
+        if self._linked and not self._has_name():
+            raise WriteFailed(
+                f"{self.path}: another program deleted or replaced this file, so the session was "
+                "stopped. Copy the CSV beside it to a safe place before you try --resume."
+            )
+
+    def _put(self, rest: bytearray) -> None:
+        """Write and sync. After an error, `rest` holds what the disk did not take."""
+        while rest:  # a nearly full disk takes part of a line without an error
+            del rest[: self._file.write(bytes(rest))]
+        if self._sync:
+            sync_file(self._file.fileno())
+
+    def _has_name(self) -> bool:
+        try:
+            return os.fstat(self._file.fileno()).st_nlink > 0
+        except OSError:
+            return False
+
+    def close(self) -> None:
+        with suppress(OSError):  # a share that went away, which a write has already reported
+            self._file.close()

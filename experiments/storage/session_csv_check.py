@@ -1,0 +1,186 @@
+"""What a session's CSV shows: whose it is, and whether the journal still has all that it had."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from baserate.experiments.storage.ids import id_key
+from baserate.experiments.storage.journal import MAX_JOURNAL_BYTES, Journal
+from baserate.experiments.storage.session_csv import from_text, is_unedited
+from baserate.experiments.storage.withdrawal_record import hashed
+from baserate.support.errors import BaserateError
+from baserate.support.textfile import read_text
+
+# Two people with one ID never share so many different response times.
+TELLING_TIMES = 3
+_NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
+
+
+class Row(NamedTuple):
+    """A response, as far as a journal and a CSV that Excel has saved again both have it."""
+
+    screen: str
+    response: float | str
+    rt: float | str
+    elapsed_s: float | str
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    session: str  # "" in a CSV by 0.2.0, which is known only by its rows
+    participant: str
+    study: str
+    version: str
+    mode: str
+    finished: bool
+    rows: list[Row]
+
+    @cached_property
+    def key(self) -> str:
+        return self.session or rows_key(self.participant, self.study, self.rows)
+
+
+def rows_key(participant: str, study: str, rows: list[Row]) -> str:
+    return hashed(repr((loose_id(participant), study, [tuple(row) for row in _telling(rows)])))
+
+
+def _telling(rows: list[Row]) -> list[Row]:
+    """What shows whose rows these are. Excel makes a date of 1/2, and people correct answers."""
+    if len({row.rt for row in rows} - {""}) < TELLING_TIMES:
+        return rows
+    return [row._replace(response="") for row in rows]
+
+
+def begins(sheet: Sheet, rows: list[Row]) -> bool:
+    """Whether a CSV has these rows or, if it is unfinished, the first of them."""
+    return _telling(sheet.rows) == _telling(rows if sheet.finished else rows[: len(sheet.rows)])
+
+
+def loose_id(participant: str) -> str:
+    return id_key(participant).lstrip("0")  # Excel makes 7 of 007
+
+
+def rows_of(journal: Journal) -> list[Row]:
+    return [
+        Row(e.screen, _number(e.response or ""), "" if e.rt is None else e.rt, float(e.elapsed_s))
+        for e in journal.responses
+    ]
+
+
+def read_session_csv(path: Path) -> Sheet | None:
+    """None unless it holds one session from its first screen on: people also join these files."""
+    try:
+        text = read_text(path, MAX_JOURNAL_BYTES)
+        delimiter = max(",;\t", key=text.partition("\n")[0].count)
+        _, *headings = next(csv.reader(io.StringIO(text), delimiter=delimiter), None) or [""]
+        # One damaged byte makes the byte-order mark read as letters before the first heading.
+        lines = io.StringIO(text.partition("\n")[2])
+        names = ["participant", *headings]
+        table = list(csv.DictReader(lines, names, delimiter=delimiter, restval=""))
+    except (BaserateError, csv.Error):
+        return None
+    table = [row for row in table if row.get("screen")]
+
+    def usual(column: str) -> str:
+        """Every row repeats it, so a damaged cell is outvoted."""
+        return str(Counter(row.get(column, "") for row in table).most_common(1)[0][0])
+
+    if [row["screen"] for row in table].count("welcome") != 1:
+        return None
+    for column in ("participant", "session"):
+        if sum(row.get(column, "") not in ("", usual(column)) for row in table) > 1:
+            return None
+    rows = [
+        Row(
+            row["screen"],
+            _number(from_text(row.get("answer") or row.get("response", ""))),
+            *(_number(row.get(column, "")) for column in ("rt", "elapsed_s")),
+        )
+        for row in table
+    ]
+    session, participant, study, version, mode, status = map(
+        usual, ("session", "participant", "study", "version", "mode", "status")
+    )
+    finished = status not in ("incomplete", "")
+    return Sheet(path, session, participant, study, version, mode, finished, rows)
+
+
+def _number(cell: str) -> float | str:
+    """A spreadsheet saves 0.80 as 0.8 or 0,8."""
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else cell
+
+
+def is_of(sheet: Sheet, journal: Journal, *, beside: bool) -> bool:
+    """A CSV by 0.2.0 has no code, so its responses and their times must be the journal's.
+
+    Under the journal's own name, half of them are enough: either file may have been changed.
+    """
+    header = journal.header
+    if sheet.session or header.format > 1:
+        return sheet.session == header.session
+    if (loose_id(sheet.participant), sheet.study) != (
+        loose_id(header.participant),
+        journal.study.name,
+    ):
+        return False
+    rows = rows_of(journal)
+    if beside:
+        return 2 * len({*rows} & {*sheet.rows}) >= min(len({*rows}), len({*sheet.rows}))
+    return begins(sheet, rows)
+
+
+def confirms(path: Path, journal: Journal) -> bool:
+    """Whether the CSV has just what the journal has. Trials are many, so they get a quick look."""
+    try:
+        heading, *lines = path.read_bytes().decode().removesuffix("\r\n").split("\r\n")
+    except (OSError, UnicodeDecodeError):
+        return False
+    responses = journal.responses
+    if len(lines) != len(responses):
+        return False
+    other_lines, others = [heading], []
+    for line, event in zip(lines, responses, strict=True):
+        cell = event.data.get
+        if event.screen not in ("trial", "watch"):
+            other_lines.append(line)
+            others.append(event)
+        elif (
+            f",{event.task},{event.screen},{cell('phase')},{cell('block', '')},{cell('trial')},"
+            f"{cell('symptoms')},{cell('disease', '')},{event.response or ''},"
+        ) not in line or f",{'' if event.rt is None else event.rt},,,,,,,,," not in line:
+            return False
+    ending = [event for event in journal.events[-1:] if event.event == "end"]
+    content = "\r\n".join([*other_lines, ""]).encode()
+    return is_unedited(content, replace(journal, events=others + ending))
+
+
+def difference(sheet: Sheet, journal: Journal) -> str:
+    """Where a journal that may have been changed departs from its CSV, or ""."""
+    rows, line = rows_of(journal), None
+    if journal.header.format == 1 and sheet.finished:  # a later format's checks settle it
+        pairs = zip(journal.numbered_responses, rows, sheet.rows, strict=False)
+        line = next((line for (line, _), own, other in pairs if own != other), None)
+    # An unfinished CSV may have one more response: that which the disk refused to the journal.
+    elif journal.status == "incomplete" and len(sheet.rows) > len(rows) + 1:
+        line = _next_line(journal)
+    return f"{journal.path}, line {line}, is not as in {sheet.path.name}." if line else ""
+
+
+def lost_end(sheet: Sheet, journal: Journal) -> str:
+    """The fault of a journal that stops short although its CSV is finished, or ""."""
+    if journal.status != "incomplete" or not sheet.finished:
+        return ""
+    return (
+        f"{journal.path}, line {_next_line(journal)}: the journal's end is lost. "
+        f"{sheet.path.name} shows that the session was finished."
+    )
+
+
+def _next_line(journal: Journal) -> int:
+    return (journal.lines[-1] if journal.lines else 1) + 1

@@ -1,0 +1,231 @@
+"""Deletes one session, and nothing of anyone else.
+
+The withdrawal is recorded first, so that the session stops counting at once. Its journals, or else
+its CSV files, go last: they show which other files are its own if the deleting is taken up again.
+"""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from baserate.experiments.storage import notes
+from baserate.experiments.storage.damaged_journal import SESSION_CODE
+from baserate.experiments.storage.file_search import EXPORT_FILES, SHEET_SUFFIXES, Files
+from baserate.experiments.storage.find_sessions import Archive
+from baserate.experiments.storage.folder import Folder, is_running, running_lock
+from baserate.experiments.storage.ids import id_key
+from baserate.experiments.storage.journal import SUFFIX, read_journal, session_file, session_name
+from baserate.experiments.storage.session_csv_check import read_session_csv, rows_key, rows_of
+from baserate.experiments.storage.session_files import Trace
+from baserate.experiments.storage.withdrawal_record import (
+    RETIRED,
+    Withdrawal,
+    hashed,
+    record_withdrawal,
+)
+from baserate.support.disk import drafts_of
+from baserate.support.errors import BaserateError
+
+MAX_SEARCHED_BYTES = 250_000_000
+_PACKED = (
+    "holds the session, which will no longer be counted from it. Make it again without the "
+    "session, and delete the old one"
+)
+_MENTIONS = "mentions the ID or the session, but may hold other people too. Look into it"
+
+
+class Erasure(list[Path]):
+    """The files that a withdrawal deletes. `left` has the others that may hold the session."""
+
+    left: dict[Path, str]  # each with what is known of it, and what to do
+
+    def describe_left(self) -> str:
+        return "".join(f"\n  {path} {reason}." for path, reason in self.left.items())
+
+
+def plan_erasure(archive: Archive[Any], trace: Trace[Any]) -> Erasure:
+    """In the order of deleting."""
+    files, erasure = archive.files, Erasure()
+    erasure.left = {}
+    journals = [*trace.damaged, *(stored.path for stored in trace.journals)]
+    coded = {path: set(SESSION_CODE.findall(_content(path))) for path in trace.damaged}
+    proven = [
+        *_without_content(archive, trace),
+        *(path for path in trace.damaged if not coded[path]),  # known only by the files beside it
+        *trace.note_files,
+        *(path for path in trace.sheets if read_session_csv(path)),
+        *(path for path in journals if len(coded.get(path, [trace.code])) == 1),
+    ]
+    for path in dict.fromkeys(proven):
+        if packed := files.zip_of(path):
+            erasure.left[packed] = _PACKED
+        else:
+            erasure += [path.resolve(), path] if path.is_symlink() else [path]
+    for stored in trace.exported:
+        erasure.left[files.zip_of(stored.path) or stored.path] = _PACKED
+    for path, reason in _others_that_may_hold(archive, trace, {*proven}):
+        erasure.left.setdefault(files.zip_of(path) or path, reason)
+    return erasure
+
+
+def _without_content(archive: Archive[Any], trace: Trace[Any]) -> list[Path]:
+    """Crash logs, drafts and empty files show nobody's data, so they go with the files' name."""
+    named = [
+        session_file(path, suffix)
+        for path in trace.paths
+        if id_key(session_name(path)) == id_key(trace.participant) and path.is_file()
+        for suffix in (".log", SUFFIX, notes.SUFFIX, *SHEET_SUFFIXES)
+    ]
+    taken = {path for other in archive.traces if other is not trace for path in other.paths}
+    files = archive.files
+    blank = [
+        path
+        for path in dict.fromkeys(named)
+        if path.is_file()
+        and (
+            path.suffix == ".log"
+            or not path.stat().st_size
+            or (path in files.sheets and len(_content(path).splitlines()) == 1)
+        )
+    ]
+    return [path for path in (*drafts_of(named), *blank) if path not in taken]
+
+
+def _others_that_may_hold(
+    archive: Archive[Any], trace: Trace[Any], proven: set[Path]
+) -> Iterator[tuple[Path, str]]:
+    files = archive.files
+    for path in trace.paths:
+        if path not in proven and path not in files.exports:
+            yield path, _MENTIONS
+    for folder in files.results:
+        yield folder, "holds results that were made earlier. Make them again"
+    for path, reason in files.unsearched.items():
+        yield path, f"was not searched ({reason.rstrip('.')})"
+    word = rf"(?<![^\W_]){re.escape(trace.participant)}(?![^\W_])"
+    mention = re.compile(f"{word}|{re.escape(trace.code)}", re.IGNORECASE)
+    known = {path for each in archive.traces for path in each.paths}
+    exported = [folder / name for folder in files.exports.keys() - known for name in EXPORT_FILES]
+    unknown = [*files.others, *files.sheets, *files.notes, *filter(Path.exists, sorted(exported))]
+    for path in unknown:
+        if path in known or path in proven:
+            continue
+        if mention.search(path.name) or _may_mention(path, mention):
+            yield path, _MENTIONS
+    for other in archive.traces:
+        if other is trace:
+            continue
+        if other in archive.lost and (other.participant, other.study) == (
+            trace.participant,
+            trace.study,
+        ):
+            yield from ((path, "has this ID, but may be someone else's") for path in other.paths)
+        for path in other.damaged:  # two journals may have been joined into one file
+            if trace.code.encode() in _content(path):
+                yield path, _MENTIONS
+
+
+def _content(path: Path) -> bytes:
+    with suppress(OSError):
+        return path.read_bytes()
+    return b""
+
+
+def _may_mention(path: Path, mention: re.Pattern[str]) -> bool:
+    """True, too, for a file that cannot be searched."""
+    try:
+        if path.stat().st_size > MAX_SEARCHED_BYTES:
+            return True
+        if zipfile.is_zipfile(path):  # as a workbook is
+            with zipfile.ZipFile(path) as packed:
+                if sum(member.file_size for member in packed.infolist()) > MAX_SEARCHED_BYTES:
+                    return True
+                content = b" ".join(map(packed.read, packed.infolist()))
+        else:
+            content = path.read_bytes()
+    except (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        return True
+    return bool(mention.search(content.replace(b"\0", b"").decode(errors="replace")))
+
+
+def refuse_if_running(trace: Trace[Any]) -> None:
+    for path in (*trace.damaged, *(stored.path for stored in trace.journals)):
+        if is_running(path):
+            raise BaserateError(f"{path}: this session is still running. End it first.")
+
+
+def erase(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> None:
+    faults = _record(archive, trace, erasure)
+    journals = [stored.path for stored in trace.journals]
+    journals += [path for path in trace.damaged if SESSION_CODE.search(_content(path))]
+    real = {path.resolve() for path in journals or trace.sheets}
+    last = [path for path in erasure if path.resolve() in real]
+    for path in erasure:
+        if path.suffix == SUFFIX:
+            with suppress(OSError):
+                Path(running_lock(path).lock_file).unlink()  # its name holds the ID
+    for stage in ([path for path in erasure if path not in last], last):
+        for path in stage:
+            try:
+                _delete(path, trace)
+            except OSError as error:
+                faults.append(f"{path}: {error.strerror}.")
+            except BaserateError as error:
+                faults.append(str(error))
+        if faults:
+            raise BaserateError(
+                f"{' '.join(faults)} The session no longer counts, but is not all deleted. Close "
+                "any program that has such a file open, and run this withdrawal again."
+            )
+    for folder in {path.parent for path in erasure}:
+        _retire_id(folder, trace.participant)
+
+
+def _retire_id(folder: Path, participant: str) -> None:
+    """Mark a serial number that would be offered again, which gaps in the numbers can cause."""
+    serial = re.fullmatch(r"(?:(.+)-)?P([0-9]+)", participant)
+    if serial and any(folder.glob(f"*{SUFFIX}")):
+        offered = Folder(folder.parent, folder.name).next_id(serial[1] or "")
+        if int(offered.rpartition("P")[2]) <= int(serial[2]):
+            with suppress(OSError):  # the data is gone, which matters more
+                (folder / f"{participant}{RETIRED}").touch()
+
+
+def _delete(path: Path, trace: Trace[Any]) -> None:
+    if path.exists() and path.resolve() in map(Path.resolve, trace.note_files):
+        notes.drop_notes(path, {trace.code, *(note.session for note in trace.notes)})
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _record(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> list[str]:
+    """Beside everything that holds the session, since each may be read alone. Returns faults."""
+    keys = trace.keys + [sheet.key for sheet in map(read_session_csv, trace.sheets) if sheet]
+    for stored in trace.journals:
+        keys.append(rows_key(trace.participant, trace.study, rows_of(read_journal(stored.path))))
+    for path in erasure:  # the code in a journal's first line may be the part that is damaged
+        if path in trace.damaged:
+            keys += [code.decode() for code in SESSION_CODE.findall(_content(path))]
+    earlier = archive.withdrawn.get(trace.code)
+    hashes = dict.fromkeys([*(earlier.hashes if earlier else ()), *map(hashed, keys)])
+    withdrawal = Withdrawal(re.sub(r"[\s,]", "_", trace.study) or "_", trace.mode, tuple(hashes))
+    folders = dict.fromkeys(_folder_of(archive.files, path) for path in trace.paths)
+    faults = []
+    for folder in folders:
+        try:
+            record_withdrawal(folder, withdrawal)
+        except OSError as error:
+            faults.append(f"{folder}: the withdrawal cannot be recorded here ({error.strerror}).")
+    if len(faults) == len(folders):
+        raise BaserateError(f"{faults[0]} Nothing was deleted.")
+    return faults
+
+
+def _folder_of(files: Files, path: Path) -> Path:
+    if packed := files.zip_of(path):
+        return packed.parent
+    return path if path in files.exports else path.parent

@@ -1,0 +1,1 @@
+"""The procedure of each kind of task: a generator of screens, with no window."""

@@ -1,0 +1,1 @@
+"""What a participant meets in the diagnosis task."""

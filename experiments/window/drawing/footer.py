@@ -1,0 +1,46 @@
+"""The foot of a screen: the hint on how to answer, and the button for a mouse or a finger."""
+
+from dataclasses import replace
+
+from baserate.experiments.figures import shapes
+from baserate.experiments.figures.shapes import Box, Placed, Run, Tile
+from baserate.experiments.figures.typesetting import (
+    FULL_WIDTH,
+    Part,
+    Sheet,
+    Style,
+    middle_baseline_px,
+    overlay,
+)
+from baserate.experiments.screens import Screen
+from baserate.experiments.window.input.answers import BUTTON, Draft, submitted
+
+HINT = Style(size=18, colour=shapes.MUTED)
+LABEL = Style(size=20, bold=True)
+HEIGHT = 54
+NARROWEST_BUTTON, WIDEST_BUTTON, GAP = 140, 400, 24
+
+
+def footer(sheet: Sheet, screen: Screen, draft: Draft) -> Part:
+    if not screen.button:
+        return sheet.slot(screen.footer, HINT, HEIGHT)
+    button = _button(sheet, screen.button, ready=submitted(screen, draft, "mouse") is not None)
+    gap = sheet.fixed(GAP)
+    room = max(sheet.fixed(FULL_WIDTH) - button.width - gap, sheet.fixed(WIDEST_BUTTON))
+    hint = sheet.slot(screen.footer, HINT, HEIGHT, width_px=room)
+    left = max((placed.x + placed.tile.width + gap for placed in hint.tiles), default=0)
+    placed = Placed(left, (hint.height_px - button.height) // 2, button, BUTTON)
+    whole = sheet.centred(overlay([hint, Part(hint.height_px, (placed,))]))
+    too_wide = button.width > sheet.fixed(WIDEST_BUTTON)
+    return replace(whole, unreadable=screen.button) if too_wide else whole
+
+
+def _button(sheet: Sheet, label: str, ready: bool) -> Tile:
+    """It is grey until there is something to submit."""
+    font, text = sheet.font(LABEL), " ".join(sheet.face.drawable(label).split())
+    width = max(sheet.fixed(NARROWEST_BUTTON), round(font.width(text)) + 2 * sheet.fixed(GAP))
+    height = sheet.fixed(HEIGHT - 4)
+    fill, ink = (shapes.ACCENT, shapes.CARD) if ready else (shapes.PANEL, shapes.MUTED)
+    left = round((width - font.width(text)) / 2)
+    run = Run(left, middle_baseline_px(font, height / 2), text, font, ink)
+    return Tile(width, height, (Box(0, 0, width, height, fill, sheet.fixed(12)), run))

@@ -1,0 +1,152 @@
+"""Where everything on a screen goes. Pure: no display, no PsychoPy.
+
+A new kind of screen needs a function that returns its parts, a case in `_own_parts`, and its
+rules in `answers`.
+"""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+
+from baserate.experiments.figures.icons import LOOKS, icon_array
+from baserate.experiments.figures.shapes import ACCENT, MUTED, Frame, Size
+from baserate.experiments.figures.trees import tree
+from baserate.experiments.figures.typeface import tidy, typeface
+from baserate.experiments.figures.typesetting import (
+    BODY,
+    READABLE,
+    REFERENCE_PX,
+    Part,
+    Sheet,
+    Style,
+    overlay,
+    stack,
+)
+from baserate.experiments.screens import Choice, Entry, IconArray, Node, Screen, Slider
+from baserate.experiments.window.drawing.choices import choice_parts
+from baserate.experiments.window.drawing.entries import entry_parts
+from baserate.experiments.window.drawing.footer import footer
+from baserate.experiments.window.drawing.sliders import slider_parts
+from baserate.experiments.window.input.answers import Draft, first_draft
+from baserate.stimuli.schema import MAX_OPTIONS
+from baserate.stimuli.tasks.word_problems.settings import MAX_DRAWN
+from baserate.support.errors import BaserateError
+
+HEADING = Style(size=32, colour=ACCENT, bold=True)
+LEAD_IN = Style(size=24, colour=MUTED)  # a heading must not compete with cues or a figure
+MARGIN = 28
+MOST_CHARACTERS = 10_000  # far more than fit; refused without trying
+_NEVER_SHOWN = {"name", "correct", "chosen", "value"}
+
+
+def lay_out(
+    screen: Screen, size_px: Size, draft: Draft | None = None, font: Path | None = None
+) -> Frame:
+    """Set the screen in the largest text that fits.
+
+    Rather than fail in mid-session it shrinks below the readable size, and says so in the frame.
+    """
+    draft = first_draft(screen) if draft is None else draft
+    full = Sheet(size_px, typeface(font))
+    foot = footer(full, screen, draft)
+    room_px = size_px[1] - foot.height_px - 2 * full.fixed(MARGIN)
+    unreadable = ""
+    for body_size in range(BODY, 7, -1):
+        content = _content(Sheet(size_px, full.face, body_size / BODY), screen, draft)
+        if content.height_px <= room_px and not content.cramped:
+            break
+        if body_size == READABLE:
+            unreadable = content.cramped or max(_texts(screen), key=len)
+    top_px = full.fixed(MARGIN) + max(0, room_px - content.height_px) // 2
+    footer_top_px = size_px[1] - foot.height_px - full.fixed(MARGIN - 8)
+    whole = overlay([content.lowered(top_px), foot.lowered(footer_top_px)])
+    return Frame(size_px, whole.tiles, unreadable or whole.unreadable)
+
+
+def check_screen(screen: Screen, font: Path | None = None) -> None:
+    """Refuse a screen that cannot be shown rightly and readably at 1024x768."""
+    if isinstance(screen, Choice) and not 1 <= len(screen.options) <= MAX_OPTIONS:
+        raise BaserateError(
+            f"The question {_start(screen.question or screen.name)} has {len(screen.options)} "
+            f"options, but the digit keys allow at most {MAX_OPTIONS}, and it needs some."
+        )
+    if isinstance(screen.figure, IconArray):
+        _check_icons(screen.figure)
+    face = typeface(font)
+    for text in _texts(screen):
+        if len(text) > MOST_CHARACTERS:
+            raise _too_long(text)
+        for character in dict.fromkeys(tidy(text)):
+            if not character.isspace() and (fault := face.fault(character)):
+                name = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
+                raise BaserateError(f"The text {_start(text)} cannot be shown: {name} {fault}.")
+    if unreadable := lay_out(screen, REFERENCE_PX, font=font).unreadable:
+        raise _too_long(unreadable)
+
+
+def _check_icons(array: IconArray) -> None:
+    total = sum(group.count for group in array.groups)
+    if not 1 <= total <= MAX_DRAWN:
+        raise BaserateError(f"An icon array shows 1 to {MAX_DRAWN} cases, and this has {total}.")
+    if any(group.hypothesis >= len(LOOKS) for group in array.groups):
+        raise BaserateError(f"An icon array tells at most {len(LOOKS)} hypotheses apart.")
+
+
+def _content(sheet: Sheet, screen: Screen, draft: Draft) -> Part:
+    question = screen.question if isinstance(screen, Entry | Slider) else ""
+    # A figure is centred, and so are short paragraphs around it.
+    paragraphs = screen.text.split("\n\n") if screen.figure else [screen.text]
+    sheet = sheet.aligned_for(*paragraphs, question)
+    has_cues = isinstance(screen, Choice) and screen.cues
+    heading = sheet.prose(screen.heading, LEAD_IN if has_cues or screen.figure else HEADING)
+    text = (sheet.balanced if screen.figure else sheet.prose)(screen.text, Style())
+    parts = [heading, text, _figure(sheet, screen), *_own_parts(sheet, screen, draft)]
+    return stack(parts, sheet.px(20 if screen.figure else 22))
+
+
+def _figure(sheet: Sheet, screen: Screen) -> Part:
+    match screen.figure:
+        case IconArray():
+            return icon_array(sheet, screen.figure)
+        case Node():
+            return tree(sheet, screen.figure)
+    return Part()
+
+
+def _own_parts(sheet: Sheet, screen: Screen, draft: Draft) -> list[Part]:
+    match screen:
+        case Choice():
+            return choice_parts(sheet, screen, draft)
+        case Entry():
+            return entry_parts(sheet, screen, draft)
+        case Slider():
+            return slider_parts(sheet, screen, draft)
+    return []
+
+
+def _texts(shown: object) -> Iterator[str]:
+    """Every text that is shown, found from the fields so that a new one cannot escape the check."""
+    if isinstance(shown, str):
+        yield shown
+    elif isinstance(shown, tuple):
+        for item in shown:
+            yield from _texts(item)
+    elif is_dataclass(shown):
+        for field in fields(shown):
+            if field.name not in _NEVER_SHOWN:
+                yield from _texts(getattr(shown, field.name))
+        if isinstance(shown, Node):
+            yield str(shown.count)
+
+
+def _too_long(text: str) -> BaserateError:
+    return BaserateError(
+        f"The text {_start(text)} does not fit on a 1024x768 screen at a readable size. "
+        "Shorten it or the rest of its screen, or split it over several pages."
+    )
+
+
+def _start(text: str) -> str:
+    words = " ".join(text[:400].split())
+    return repr(words if len(words) <= 40 else words[:40] + "...")

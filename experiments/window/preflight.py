@@ -1,0 +1,101 @@
+"""Checks, before anyone sits down, that every screen of a study can be shown."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+from baserate.experiments.screens import Choice, IconArray, Page, Screen
+from baserate.experiments.session.dry_run import dry_run
+from baserate.experiments.tasks.word_problems.problem_screens import problem_screen
+from baserate.experiments.window.drawing.layout import check_screen
+from baserate.stimuli.study import Design, Study
+from baserate.stimuli.tasks.word_problems.settings import Problem, Rival, WordProblems
+from baserate.support.errors import BaserateError
+
+_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
+
+
+def font_path(design: Design, study_file: Path) -> Path | None:
+    if design.font is None:
+        return None
+    path = study_file.with_name(design.font)
+    if not path.is_file():
+        raise BaserateError(f"{study_file}: font: put the file {design.font} beside the study.")
+    return path
+
+
+def check_screens(study: Study, study_file: Path, condition: str | None = None) -> None:
+    """Refuse a screen that cannot be shown, in one condition or else in any."""
+    checked: set[Hashable] = set()
+    for name in [condition] if condition else study.conditions:
+        design = study.conditions[name]
+        font = font_path(design, study_file)
+        for screen in _screens(design):
+            if (shape := (font, _shape(screen))) in checked:
+                continue
+            checked.add(shape)
+            try:
+                check_screen(screen, font=font)
+            except BaserateError as error:
+                where = f"condition {name}, " if len(study.conditions) > 1 else ""
+                what = f"problem {screen.row['item']}" if screen.name == "answer" else screen.name
+                raise BaserateError(f"{study_file}: {where}{what}: {error}") from None
+
+
+def _screens(design: Design) -> Iterator[Screen]:
+    """Every problem, and every screen of a session that has only a sample of them."""
+    tasks = dict(design.tasks)
+    for name, task in design.word_problem_tasks.items():
+        tasks[name] = _sample(task)
+        for number, problem in enumerate(task.problems, 1):
+            yield problem_screen(design, task, problem, number)
+    screens = dry_run(design.replace(tasks=tasks))
+    yield from screens
+    yield from _worst_names(design, screens)
+
+
+def _sample(task: WordProblems) -> WordProblems:
+    """Enough problems to bring up every other screen: hints, a break, and cases met one by one."""
+    kinds = {
+        (problem.answer, problem.format == "experience" and problem.scenario): name
+        for name, problem in task.posed.items()
+    }
+    names = dict.fromkeys([*list(task.problems)[:2], *kinds.values()])
+    problems = {name: _with_few_cases(task.posed[name]) for name in names}
+    has_break = task.break_every and task.break_every < len(task.problems)
+    return task.replace(problems=problems, break_every=1 if has_break else None)
+
+
+def _with_few_cases(problem: Problem) -> Problem:
+    """One case with the evidence and one without, for each hypothesis."""
+    if problem.format != "experience":
+        return problem
+    count, half = len(problem.branches), Fraction(1, 2)
+    rivals = (Rival(prior=Fraction(1, count), likelihood=half),) * (count - 1)
+    return problem.replace(
+        prior=Fraction(1, count), hit_rate=half, false_alarm_rate=None, rivals=rivals,
+        population=2 * count, text="", question="",
+    )  # fmt: skip
+
+
+def _shape(screen: Screen) -> Hashable:
+    """What decides a screen's layout. One digit takes the same room as another."""
+    shown = [value for key, value in vars(screen).items() if key not in ("row", "deadline_s")]
+    icons = screen.figure.groups if isinstance(screen.figure, IconArray) else ()
+    return sum(group.count for group in icons), repr(shown).encode().translate(_DIGITS_ALIKE)
+
+
+def _worst_names(design: Design, screens: list[Screen]) -> list[Screen]:
+    """Any name may be drawn, and a rehearsal shows only some: try every letter, and the longest."""
+    trials = [screen for screen in screens if isinstance(screen, Choice) and "phase" in screen.row]
+    if not trials:
+        return []
+    letters = sorted({letter for _, pool in design.names for name in pool for letter in name})
+    longest = sorted(design.names.symptoms, key=len, reverse=True)
+    fullest = max(trials, key=lambda trial: len(trial.cues))
+    verdict = design.say("feedback_timeout", disease=max(design.names.diseases, key=len))
+    return [
+        Page(name="names", text=" ".join(letters)),
+        replace(fullest, name="names", cues=tuple(longest[: len(fullest.cues)]), question=verdict),
+    ]

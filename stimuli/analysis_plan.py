@@ -1,0 +1,66 @@
+"""A study's analysis plan: who counts, what is correct, and how tests are made."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from baserate.stimuli.schema import SchemaError, Table, Text
+from baserate.stimuli.tasks.diagnosis.phases import CaseCode
+
+Exclusion = Literal["incomplete", "non-learner", "failed-check", "seen-before", "resumed"]
+USUAL_EXCLUSIONS: tuple[Exclusion, ...] = ("incomplete", "non-learner")
+
+
+class Plan(Table):
+    exclude: tuple[Exclusion, ...] = USUAL_EXCLUSIONS
+    # Keep only those who are at least this accurate on each trained case at transfer.
+    trained_accuracy: float | None = Field(default=None, gt=0, le=1)
+    # The probes that `trained_accuracy` scores, where transfer holds no whole trained case.
+    trained_probes: tuple[CaseCode, ...] = ()
+    # Clip answers to [clip, 1 - clip] for their log odds. None treats 0 and 1 as bounds.
+    clip: float | None = Field(default=None, gt=0, lt=0.5)
+    tolerance: float | None = Field(default=None, ge=0, le=100)  # points; None for the default rule
+    alpha: float = Field(default=0.05, gt=0, lt=0.5)
+    equivalence: float = Field(default=0.10, gt=0, lt=0.5)
+    bf_scale: float = Field(default=0.707, gt=0, le=10)
+
+
+Measure = Literal[
+    "correct",
+    "neglect",
+    "estimate",
+    "log_odds",
+    "bias",
+    "error",
+    "prior_weight",
+    "likelihood_weight",
+    "prior_minus_likelihood",
+    "rare_share",
+    "training_accuracy",
+    "blocks_to_criterion",
+]
+EVERY_ITEM = "all"
+
+
+class Claim(Table):
+    """A planned test: a measure lies above or below `null`, or differs so between conditions."""
+
+    says: Text
+    measure: Measure
+    item: str = EVERY_ITEM  # a problem or a pooled probe
+    condition: str | None = None  # None tests each condition
+    versus: str | None = None  # the condition that is subtracted
+    correlate: Measure | None = None  # then the claim is about the correlation with this measure
+    correlate_item: str = EVERY_ITEM
+    null: float | None = None  # None for the measure's own, or 0 in a contrast
+    direction: Literal["above", "below"]
+    margin: float | None = Field(default=None, gt=0)  # of equivalence; None for the plan's
+    prediction: bool = False  # our own, so it is supported rather than replicated
+    published: float | None = None
+    source: Text = ""
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.correlate and (self.versus or self.null):
+            raise SchemaError("a correlation is tested within a condition, against 0.", "correlate")
+        return self

@@ -1,0 +1,1 @@
+"""The diagnosis task, as a study file defines it: `kind = "diagnosis"`."""

@@ -1,0 +1,1 @@
+"""Word problems, as a study file defines them: `kind = "questionnaire"`."""

@@ -1,0 +1,201 @@
+"""Finds a question that asks for another probability than the one that its problem keys.
+
+The key is the probability of the first hypothesis, given that the evidence is present once. The
+question's words are compared with the scenario's or, without one, with the words around the prior
+and the hit rate. This catches the usual slips, and cannot prove a question right.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from baserate.stimuli.tasks.word_problems.settings import Rates, Scenario
+from baserate.stimuli.tasks.word_problems.text_parts import (
+    Clauses,
+    Question,
+    of_the_others,
+    question_parts,
+    rate_clauses,
+)
+from baserate.stimuli.tasks.word_problems.vocabulary import (
+    FALSE_ALARM,
+    HEALTHY,
+    MISSED,
+    NEGATION,
+    POSITIVE,
+    SENSITIVITY,
+    SEVERAL_RESULTS,
+    SPECIFICITY,
+    THE_OTHERS,
+    Word,
+    content_words,
+)
+
+_QUESTION_WORDS = (
+    "what how likely probability chance wie wahrscheinlich dass qué probabilidad hay que"
+)
+
+_ABSENT = (
+    "the question seems to say that the evidence is absent, as after a negative test, but the key "
+    "is for evidence that is present. Describe what was observed as the evidence: give the "
+    "probabilities of that result as `hit_rate` and `false_alarm_rate` (100% less those of the "
+    "other result), and in a scenario swap `evidence` and `no_evidence`."
+)
+_OTHER_HYPOTHESIS = (
+    "the question seems to ask about another hypothesis than the one that `prior` and `hit_rate` "
+    "are for. Give the rates of the one that is asked about, and in a scenario name it first."
+)
+_SPECIFICITY = (
+    "the `false_alarm_rate` seems to be the text's share of correct negative results, or "
+    "specificity. Give 100% less that share."
+)
+_COMPLEMENT = (
+    "the `false_alarm_rate` seems to be 100% less the text's share of false alarms. Give that "
+    "share itself."
+)
+_OTHER_RESULT = (
+    "the text seems to give the `hit_rate` for another result than the one that was observed. Give "
+    "the probabilities of the observed result as `hit_rate` and `false_alarm_rate`, which are 100% "
+    "less those of the other result."
+)
+_SWAPPED = (
+    "the text seems to have `hit_rate` and `false_alarm_rate` the other way round. Swap them."
+)
+_INVERSE = (
+    "the question seems to ask how likely the evidence is, but the key is the probability of the "
+    "hypothesis given the evidence. Ask for that."
+)
+_SEVERAL = (
+    "the question seems to give several results, but the key is for one. Give the probabilities "
+    "of all the results together as `hit_rate` and `false_alarm_rate` (for independent tests, the "
+    "products), set rates_in_words = true, and list the single tests' rates as `other_rates`."
+)
+
+
+def mismatch(text: str, question: str, rates: Rates, scenario: Scenario | None) -> str | None:
+    """How the question departs from the key, with the remedy. `text` is the problem's own."""
+    asked, clauses = question_parts(text, question), rate_clauses(f"{text}\n\n{question}", rates)
+    found = _against_scenario(asked, clauses, scenario) if scenario else None
+    return (
+        found
+        or _other_evidence(asked, clauses, rates, has_scenario=bool(scenario))
+        or _other_hypothesis(asked, clauses, rates)
+        or _misplaced_rates(clauses, rates)
+    )
+
+
+def _against_scenario(asked: Question, clauses: Clauses, scenario: Scenario) -> str | None:
+    whole = ". ".join(asked)
+    first, *rivals = scenario.hypotheses
+    for form in (0, 1):  # said of one, and of many
+        outcomes = scenario.evidence[form], scenario.no_evidence[form]
+        if _says_instead(whole, *outcomes):
+            return _ABSENT
+        if any(_says_instead(asked.target, first[form], rival[form]) for rival in rivals):
+            return _OTHER_HYPOTHESIS
+        if _says_instead(clauses.hit_rate, *outcomes):
+            return _OTHER_RESULT
+    if _asks_for_health(asked.target, content_words(first[0])):
+        return _OTHER_HYPOTHESIS
+    hypothesis, evidence = set(content_words(first[0])), set(content_words(scenario.evidence[0]))
+    if _is_inverse(
+        asked, hypothesis - evidence, evidence - hypothesis, content_words(scenario.one)
+    ):
+        return _INVERSE
+    if SEVERAL_RESULTS.search(whole) and not SEVERAL_RESULTS.search(" ".join(scenario.evidence)):
+        return _SEVERAL
+    return None
+
+
+def _other_evidence(
+    asked: Question, clauses: Clauses, rates: Rates, *, has_scenario: bool
+) -> str | None:
+    prior, hit_rate, false_alarm_rate = rates
+    assert hit_rate is not None and false_alarm_rate is not None
+    whole, of_hits = ". ".join(asked), clauses.hit_rate or clauses.miss_rate
+    observed = _results(whole)
+    if of_hits and hit_rate != 1 - hit_rate:
+        named = _results(of_hits)
+        if not named and observed == {False}:  # as in "it detects 80%", or "it misses 20%"
+            named = {not any(words.search(of_hits) for words in (MISSED, SPECIFICITY, NEGATION))}
+        if len(named) == len(observed) == 1 and (named == observed) != bool(clauses.hit_rate):
+            return _ABSENT if observed == {False} else _OTHER_RESULT
+    elif observed == {False} and not has_scenario and prior < 0.5 and hit_rate > false_alarm_rate:
+        return _ABSENT  # the rates are those of a positive test for something rare
+    evidence = set(content_words(clauses.hit_rate)) - {POSITIVE, *content_words(clauses.prior)}
+    if _denies(whole, evidence):
+        return _ABSENT
+    for_one_result = clauses.hit_rate or (clauses.false_alarm_rate if hit_rate == 1 else "")
+    if for_one_result and SEVERAL_RESULTS.search(whole):
+        return None if SEVERAL_RESULTS.search(for_one_result) else _SEVERAL
+    return None
+
+
+def _other_hypothesis(asked: Question, clauses: Clauses, rates: Rates) -> str | None:
+    # The last word of "15% of the cabs are blue" is taken to name its hypothesis.
+    about, target = content_words(clauses.prior), content_words(asked.target)
+    if _denies(asked.target, set(about)):
+        return _OTHER_HYPOTHESIS
+    if not about and target and content_words(clauses.other_prior)[-1:] == target[-1:]:
+        return _OTHER_HYPOTHESIS  # the text gives what is asked about as 100% less the prior
+    if about and target and about[-1] not in target and rates.prior != 1 - rates.prior:
+        is_rival = target[-1] in set(content_words(clauses.other_prior)[-1:]) - set(about)
+        if is_rival or _asks_for_health(asked.target, about):
+            return _OTHER_HYPOTHESIS
+    if _is_inverse(asked, set(about[-1:]) - {POSITIVE}, {POSITIVE}, about[:-1]):
+        return _INVERSE
+    return None
+
+
+def _misplaced_rates(clauses: Clauses, rates: Rates) -> str | None:
+    hits, false_alarms = clauses.hit_rate, clauses.false_alarm_rate
+    _, hit_rate, false_alarm_rate = rates
+    of_healthy = false_alarms or clauses.specificity
+    if not (hits and of_healthy and hit_rate and false_alarm_rate):
+        return None
+    gives_positives = SENSITIVITY.search(hits) or _results(hits) == {True}
+    gives_negatives = SPECIFICITY.search(of_healthy) or _results(of_healthy) == {False}
+    if not false_alarms:
+        is_complement = gives_positives and not gives_negatives and false_alarm_rate > 0.5
+        return _COMPLEMENT if is_complement else None
+    if gives_positives and gives_negatives and hits != false_alarms and false_alarm_rate > 0.5:
+        return _SPECIFICITY
+    is_usual = clauses.prior and not THE_OTHERS.search(clauses.prior)
+    swapped = of_the_others(hits, clauses.prior) and not of_the_others(false_alarms, clauses.prior)
+    return _SWAPPED if is_usual and swapped and hit_rate < false_alarm_rate else None
+
+
+def _results(text: str) -> set[bool]:
+    """True if the text speaks of a positive result, and False if of a negative one."""
+    return {word.affirmed for word in content_words(text) if word.stem == POSITIVE.stem}
+
+
+def _denies(text: str, stated: set[Word]) -> bool:
+    said = set(content_words(text))
+    return any(w.affirmed and w.opposite in said - stated and w not in said for w in stated)
+
+
+def _says_instead(text: str, meant: str, other: str) -> bool:
+    """Whether the text has the words that mark the other phrase, or denies the one meant."""
+    said, ours, theirs = (set(content_words(words)) for words in (text, meant, other))
+    if any(word.opposite in said and word not in said for word in ours - theirs):
+        return True
+    return bool(theirs - ours) and theirs - ours <= said and not (ours - theirs) & said
+
+
+def _is_inverse(
+    asked: Question, hypothesis: set[Word], evidence: set[Word], subject: Iterable[Word]
+) -> bool:
+    """As in "She is ill. How likely is a positive test?", with or without its first sentence."""
+    given, target = set(content_words(asked.given)), content_words(asked.target)
+    if given & evidence or hypothesis.intersection(target) or evidence.isdisjoint(target[-1:]):
+        return False
+    plain = {*evidence, *subject, *content_words(_QUESTION_WORDS)}
+    return bool(given & hypothesis) or plain.issuperset(target)
+
+
+def _asks_for_health(target: str, hypothesis: Sequence[Word]) -> bool:
+    """Whether it asks for "healthy" or "a false alarm", when the hypothesis is something else."""
+    if HEALTHY.intersection(hypothesis) or not all(word.affirmed for word in hypothesis):
+        return False
+    words = content_words(target)
+    named = set(hypothesis[-1:]) & set(words)
+    return not named and bool(HEALTHY.intersection(words[-1:]) or FALSE_ALARM.search(target))

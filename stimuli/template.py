@@ -1,0 +1,60 @@
+"""Writes a study file to edit: a copy of another, with every word and setting spelled out."""
+
+import re
+import tomllib
+from pathlib import Path
+
+from baserate.stimuli.bundled import bundled_studies
+from baserate.stimuli.loading import load_study, read_source, study_path
+from baserate.stimuli.schema import NAME_PATTERN
+from baserate.stimuli.wording import WORDINGS
+from baserate.support.errors import BaserateError
+
+GUIDE = Path(__file__).with_name("guide.txt")
+# One setting of a wording file, with the comments above it.
+_SETTING = re.compile(r'(?:^\n|^#.*\n)*^(\w+) = (?:"""(?s:.*?)"""|\[(?s:.*?)\]|.*)\n', re.MULTILINE)
+
+
+def new(file: str | Path, source: str | Path = "casscells") -> Path:
+    """Write `file` as a study of its own name that starts as a copy of `source`."""
+    path = Path(file)
+    if path.suffix.lower() != ".toml":
+        path = path.with_name(f"{path.name}.toml")
+    if not re.fullmatch(NAME_PATTERN, path.stem) or path.stem.lower() in bundled_studies():
+        raise BaserateError(
+            f"{path}: the file's name becomes the study's, and its data folder's. Use up to 40 "
+            "letters, digits, - and _, and not a bundled study's name."
+        )
+    language = load_study(source).language
+    text = read_source(study_path(source))
+    opening, guide = GUIDE.read_text("utf-8").split("\n\n", 1)
+    top, *tables = re.split(r"(?m)^(?=\[)", text.replace(guide, ""), maxsplit=1)
+    top = re.sub(r"(?m)^name\s*=.*\n", "", re.sub(r"\A(#.*\n)+\n", "", top))
+    text = "".join([f'{opening}\n\nname = "{path.stem}"\n', top, *tables]).rstrip()
+    text = _with_stock_words(f"{text}\n\n{guide}", language)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as copy:
+            copy.write(text)
+    except FileExistsError:
+        raise BaserateError(f"{path} is already there. Choose another name.") from None
+    except OSError as error:
+        raise BaserateError(f"{path}: {error.strerror}.") from None
+    return path
+
+
+def _with_stock_words(text: str, language: str) -> str:
+    """Add each stock word that the study does not replace, to its [text] and [names] tables."""
+    stock = WORDINGS / f"{language}.toml"
+    if not stock.exists():
+        return text
+    given = tomllib.loads(text)
+    _, *tables = re.split(r"(?m)^\[(\w+)\]\n", stock.read_text("utf-8"))
+    for table, body in zip(tables[::2], tables[1::2], strict=True):
+        own = given.get(table, {})
+        words = "".join(found[0] for found in _SETTING.finditer(body) if found[1] not in own)
+        if table not in given:
+            text += f"\n[{table}]\n{words}"
+        elif header := re.search(rf"(?m)^\[{table}\].*\n", text):
+            text = text[: header.end()] + words + text[header.end() :]
+    return text
