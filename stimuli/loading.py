@@ -21,9 +21,8 @@ from baserate.stimuli.checks.readiness import (
 from baserate.stimuli.schema import MAX_CONDITIONS, MAX_FILE_BYTES, SchemaError, refuse_unknown
 from baserate.stimuli.study import NO_CONDITION, About, Design, Study
 from baserate.stimuli.tasks.word_problems.defaults import shared_populations, with_defaults
-from baserate.stimuli.tasks.word_problems.settings import Problem
+from baserate.stimuli.tasks.word_problems.problem import Problem
 from baserate.stimuli.toml_errors import Place, explain, explain_syntax
-from baserate.stimuli.version import AROUND_THE_DESIGN
 from baserate.stimuli.wording import stock_text, stock_wording
 from baserate.support.errors import BaserateError, suggest
 from baserate.support.textfile import decode_file, read_text
@@ -35,6 +34,16 @@ _LONGEST_FILE_NAME = 250
 _WORDED = re.compile(
     r"(^|\.)(text|names|scenario)\.|\.(text|question|instructions|check|options|pages)$"
 )
+# The window's hints and the experimenter's screens. They are in no design's version, but a study in
+# a language that does not ship must translate them. Adding to this list would stop such study files
+# from loading, so any other hint falls back to English until the file gives it.
+_REQUIRED_SENTENCES = {
+    *("participant_question", "participant_footer", "participant_used", "participant_bad"),
+    *("stop_question", "stop_no", "stop_yes"),
+    *("press_space", "press_digit", "press_enter", "press_enter_or_skip"),
+    *("press_ratio", "press_slider"),
+    *("hint_whole_number", "hint_percent", "hint_proportion", "hint_ratio"),
+}
 
 
 def study_path(study: str | Path) -> Path:
@@ -209,7 +218,7 @@ def _missing_sentences(design: Design, given: Collection[str]) -> list[str]:
     return [
         key
         for key in missing
-        if key.startswith(AROUND_THE_DESIGN)
+        if key in _REQUIRED_SENTENCES
         or design.replace(text=design.text | {key: "?"}).version != design.version
     ]
 

@@ -2,7 +2,7 @@
 
 import json
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -10,9 +10,10 @@ from baserate.stimuli.analysis_plan import Claim, Plan
 from baserate.stimuli.parse_probability import Unit
 from baserate.stimuli.published_results import Published
 from baserate.stimuli.schema import MAX_TASKS, Name, SchemaError, Table, Text
-from baserate.stimuli.tasks.base import Consent, Demographic
+from baserate.stimuli.tasks.base import Consent, Demographic, Rates
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
-from baserate.stimuli.tasks.word_problems.settings import Rates, WordProblems
+from baserate.stimuli.tasks.kinds import KINDS, TaskOfAnyKind
+from baserate.stimuli.tasks.word_problems.settings import WordProblems
 from baserate.stimuli.version import design_version, short_hash
 from baserate.stimuli.wording import fill, stock_text
 from baserate.support.errors import BaserateError, suggest
@@ -39,9 +40,7 @@ class Names(Table):
 class Design(Table):
     """All that a participant in one condition meets."""
 
-    tasks: dict[Name, Annotated[WordProblems | Diagnosis, Field(discriminator="kind")]] = Field(
-        min_length=1, max_length=MAX_TASKS
-    )
+    tasks: dict[Name, TaskOfAnyKind] = Field(min_length=1, max_length=MAX_TASKS)
     task_order: Literal["fixed", "counterbalanced"] = "fixed"
     consent: Consent | None = None
     demographics: dict[Name, Demographic] = Field(default_factory=dict)
@@ -62,14 +61,13 @@ class Design(Table):
 
     @property
     def problem_rates(self) -> dict[str, Rates]:
-        """Of every word problem, and of every rating at the end of a diagnosis task."""
-        tasks = self.word_problem_tasks.values()
-        return {name: problem.rates for task in tasks for name, problem in task.posed.items()} | {
-            symptom: task.symptom_rates(symptom, task.ratings.disease)
-            for task in self.diagnoses.values()
-            if task.ratings
-            for symptom in task.ratings.symptoms
-        }
+        """The rates of every task's problems, kind by kind, in the order that tables list them."""
+        tasks = (task for kind in KINDS for task in self.tasks.values() if task.kind == kind)
+        return {name: rates for task in tasks for name, rates in task.problem_rates.items()}
+
+    @property
+    def draws_names(self) -> bool:
+        return any(task.names_needed for task in self.tasks.values())
 
     @property
     def diagnosis(self) -> Diagnosis | None:
@@ -82,22 +80,21 @@ class Design(Table):
     @model_validator(mode="after")
     def _complete(self) -> Self:
         for pool, names in self.names:
-            needed = sum(len(getattr(task, pool)) for task in self.diagnoses.values())
+            needed = sum(task.names_needed.get(pool, 0) for task in self.tasks.values())
             if len(names) < needed:
                 raise SchemaError(
                     f"the tasks have {needed} {pool}, but there are only {len(names)} names. "
                     f"List at least {needed} as `{pool}` under [names].",
                     *("names", pool),
                 )
-        posed: set[str] = set()
+        asked: set[str] = set()
         for name, task in self.tasks.items():
-            rated = task.ratings.symptoms if isinstance(task, Diagnosis) and task.ratings else ()
-            problems = {*task.problems} if isinstance(task, WordProblems) else {*rated}
-            for problem in posed & problems:
-                raise SchemaError(
-                    f"another task also asks about '{problem}'. Rename one.", "tasks", name
-                )
-            posed |= problems
+            for problem in task.problem_rates:
+                if problem in asked:
+                    raise SchemaError(
+                        f"another task also asks about '{problem}'. Rename one.", "tasks", name
+                    )
+                asked.add(problem)
         return self
 
 

@@ -29,8 +29,6 @@ _SYNTAX_REMEDIES = {
 }
 _PLAIN = {
     "missing": "this is missing. Add it.",
-    "union_tag_not_found": 'a task needs kind = "questionnaire" or kind = "diagnosis".',
-    "union_tag_invalid": 'a task needs kind = "questionnaire" or kind = "diagnosis".',
     "tuple_type": "this must be a list, in [square brackets].",
     "model_type": "this must be a table of settings.",
     "dict_type": "this must be a table of settings.",
@@ -74,8 +72,6 @@ def explain(
 def _first(error: ValidationError) -> tuple[Place, str]:
     fault = error.errors()[0]
     place = tuple(step for step in fault["loc"] if step != "[key]")
-    if place[:1] == ("tasks",):
-        place = place[:2] + place[3:]  # pydantic names the task's kind as a step
     if raised := fault.get("ctx", {}).get("error"):
         return place + getattr(raised, "place", ()), str(raised)
     if fault["type"] in _PLAIN:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from baserate.stimuli.schema import SchemaError
 from baserate.support.errors import suggest
 
 WORDINGS = Path(__file__).with_name("wordings")
+Sentences = Mapping[str, str]  # a study's [text] table: each sentence by its text ID
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 

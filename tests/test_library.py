@@ -129,7 +129,7 @@ def test_the_grid_names_its_problems_as_stengards_data_do(shared):
 def test_the_grid_has_every_set_of_rates_in_both_formats():
     grid = sorted(product((0.1, 0.3, 0.5, 0.7, 0.9), (0.5, 0.7, 0.9), (0.1, 0.3, 0.5)))
     for design in load_study("stengard-grid").conditions.values():
-        problems = design.tasks["questionnaire"].posed.values()
+        problems = design.tasks["questionnaire"].resolved_problems.values()
         assert sorted(tuple(map(float, problem.rates)) for problem in problems) == grid
 
 
@@ -137,7 +137,9 @@ def test_lawyers_and_engineers_are_tested_against_the_ratio_of_the_groups_odds()
     study = load_study("lawyers-engineers")
     odds = {}
     for condition, design in study.conditions.items():
-        [prior] = {problem.prior for problem in design.tasks["questionnaire"].posed.values()}
+        [prior] = {
+            problem.prior for problem in design.tasks["questionnaire"].resolved_problems.values()
+        }
         odds[condition] = prior / (1 - prior)
     for claim in study.claims:
         ratio = odds[claim.condition] / odds[claim.versus]

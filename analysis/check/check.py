@@ -28,7 +28,7 @@ from baserate.experiments.window.preflight import check_screens
 from baserate.stimuli.loading import languages, load_to_run, study_path
 from baserate.stimuli.study import Design, Study
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
-from baserate.stimuli.version import AROUND_THE_DESIGN
+from baserate.stimuli.version import FRONT_END_PREFIXES
 from baserate.support.errors import BaserateError
 from baserate.support.progress import working
 
@@ -85,7 +85,7 @@ def check(study: str | Path, language: str | None = None) -> Check:
 def _identical_conditions(study: Study) -> Iterator[str]:
     by_version = defaultdict(list)
     for name, design in study.conditions.items():
-        hints = [design.text[k] for k in sorted(design.text) if k.startswith(AROUND_THE_DESIGN)]
+        hints = [design.text[k] for k in sorted(design.text) if k.startswith(FRONT_END_PREFIXES)]
         by_version[design.version, *hints].append(name)
     for names in by_version.values():
         if len(names) > 1:

@@ -10,9 +10,10 @@ from baserate.analysis.report.numbers import listed, probability
 from baserate.analysis.word_problems.strategies import STRATEGIES, matches, predictions
 from baserate.analysis.word_problems.weights import predictors
 from baserate.stimuli.study import Design
+from baserate.stimuli.tasks.base import Rates
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
 from baserate.stimuli.tasks.word_problems.narration import problem_words
-from baserate.stimuli.tasks.word_problems.settings import Problem, Rates
+from baserate.stimuli.tasks.word_problems.problem import Problem
 from baserate.stimuli.tasks.word_problems.text_parts import question_sentences, rate_clauses
 
 _RATES = list(Rates._fields)
@@ -37,7 +38,7 @@ def problem_table(design: Design) -> pd.DataFrame:
     """Each problem's rates and key, its question, and in words the probability that is keyed."""
     rows: list[tuple[object, ...]] = []
     for task in design.word_problem_tasks.values():
-        for name, problem in task.posed.items():
+        for name, problem in task.resolved_problems.items():
             text, question = problem_words(design.text, problem)
             asked = " ".join(question_sentences(text if problem.text else "", question))
             keyed = _keyed(problem, f"{text}\n\n{question}")
@@ -117,7 +118,7 @@ def explain_populations(designs: dict[str, Design]) -> Iterator[str]:
     raised = defaultdict(list)
     for condition, design in designs.items():
         for task in design.word_problem_tasks.values():
-            for name, problem in task.posed.items():
+            for name, problem in task.resolved_problems.items():
                 if not problem.shows_counts:
                     continue
                 sizes[name].add(problem.size)

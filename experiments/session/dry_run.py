@@ -13,7 +13,6 @@ from baserate.experiments.session.timeline import (
 from baserate.stimuli.study import Design, Names
 from baserate.stimuli.tasks.diagnosis.phases import Case, Phase
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
-from baserate.stimuli.tasks.instructions import task_instructions
 
 Manner = Callable[[Screen], str | None]
 
@@ -90,7 +89,7 @@ def _shortened(design: Design, task: Diagnosis) -> Diagnosis:
             repeats=1, trained_repeats=trained_repeats, max_repeats=None
         ),
         # The stock instructions depend on the phases, and the deadline is added to any.
-        instructions=tuple(task_instructions(design.text, task.replace(deadline_s=None))),
+        instructions=tuple(task.replace(deadline_s=None).instruction_pages(design.text)),
         break_every=1 if task.break_every and task.break_every < longest else None,
     )
 

@@ -6,7 +6,6 @@ from baserate.experiments.tasks.word_problems.experience import BLANK_S, FEEDBAC
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.base import Task
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
-from baserate.stimuli.tasks.instructions import task_instructions, transfer_instructions
 from baserate.stimuli.tasks.word_problems.narration import Narrator, problem_words
 from baserate.stimuli.tasks.word_problems.settings import WordProblems
 
@@ -23,7 +22,7 @@ def minutes(design: Design) -> tuple[float, float]:
     if design.consent:
         same_s += _pages_s(*design.consent.pages) + OTHER_RESPONSE_S
     for task in design.tasks.values():
-        same_s += _pages_s(*task_instructions(design.text, task))
+        same_s += _pages_s(*task.instruction_pages(design.text))
         same_s += OTHER_RESPONSE_S * len(task.check)
     same_s += sum(_questionnaire_s(design, task) for task in design.word_problem_tasks.values())
     fewest, most = (
@@ -48,7 +47,7 @@ def _breaks_s(design: Design, task: Task, trials: int) -> float:
 
 def _questionnaire_s(design: Design, task: WordProblems) -> float:
     total_s = _breaks_s(design, task, len(task.problems))
-    for problem in task.posed.values():
+    for problem in task.resolved_problems.values():
         text, _ = problem_words(design.text, problem)
         total_s += min(_reading_s(text) + ESTIMATE_S, task.deadline_s or math.inf)
         total_s += OTHER_RESPONSE_S * (task.confidence + task.seen_before)
@@ -65,7 +64,7 @@ def _diagnosis_s(design: Design, task: Diagnosis, learns: bool) -> float:
     trials = task.fewest_training_trials if learns else task.most_training_trials
     total_s = trials * (task.blank_s + trial_s) + _breaks_s(design, task, trials)
     if cases := len(task.transfer_cases):
-        total_s += _pages_s(*transfer_instructions(design.text, task))
+        total_s += _pages_s(*task.transfer_instructions(design.text))
         total_s += cases * (task.blank_s + choice_s) + _breaks_s(design, task, cases)
     if task.ratings:
         total_s += _pages_s(design.say("ratings_instructions"))

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from baserate.experiments.screens import Choice, Option, Page, Procedure
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.base import Task
-from baserate.stimuli.tasks.instructions import task_instructions
 
 
 def go_on(design: Design) -> str:
@@ -35,7 +34,7 @@ def read(design: Design, pages: Sequence[str]) -> Procedure[None]:
 
 def instruct(design: Design, task: Task) -> Procedure[None]:
     """Show the instructions, and again for as long as their check is failed and may be retried."""
-    pages = task_instructions(design.text, task)
+    pages = task.instruction_pages(design.text)
     for attempt in range(1, task.check_attempts + 1):
         if attempt > 1:
             yield page(design, "check-failed", design.say("check_failed"))

@@ -10,7 +10,8 @@ from baserate.experiments.session.dry_run import dry_run
 from baserate.experiments.tasks.word_problems.problem_screens import problem_screen
 from baserate.experiments.window.drawing.layout import check_screen
 from baserate.stimuli.study import Design, Study
-from baserate.stimuli.tasks.word_problems.settings import Problem, Rival, WordProblems
+from baserate.stimuli.tasks.word_problems.problem import Problem, Rival
+from baserate.stimuli.tasks.word_problems.settings import WordProblems
 from baserate.support.errors import BaserateError
 
 _DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
@@ -59,10 +60,10 @@ def _sample(task: WordProblems) -> WordProblems:
     """Enough problems to bring up every other screen: hints, a break, and cases met one by one."""
     kinds = {
         (problem.answer, problem.format == "experience" and problem.scenario): name
-        for name, problem in task.posed.items()
+        for name, problem in task.resolved_problems.items()
     }
     names = dict.fromkeys([*list(task.problems)[:2], *kinds.values()])
-    problems = {name: _with_few_cases(task.posed[name]) for name in names}
+    problems = {name: _with_few_cases(task.resolved_problems[name]) for name in names}
     has_break = task.break_every and task.break_every < len(task.problems)
     return task.replace(problems=problems, break_every=1 if has_break else None)
 

@@ -8,8 +8,8 @@ from baserate.stimuli.format_probability import as_percent, mentions, stated_rat
 from baserate.stimuli.schema import SchemaError, inside, refuse_unknown
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.word_problems.narration import own_words, problem_words
+from baserate.stimuli.tasks.word_problems.problem import Problem
 from baserate.stimuli.tasks.word_problems.question_check import mismatch
-from baserate.stimuli.tasks.word_problems.settings import Problem
 from baserate.stimuli.toml_errors import Place
 from baserate.stimuli.wording import placeholders, refuse_unknown_placeholders, stock_text
 
@@ -48,7 +48,7 @@ def check_keys(design: Design, checked: set[Problem]) -> None:
     `checked` gathers the problems that have passed, which other conditions often repeat.
     """
     for task_name, task in design.word_problem_tasks.items():
-        for name, problem in task.posed.items():
+        for name, problem in task.resolved_problems.items():
             if problem not in checked:
                 with inside("tasks", task_name, "problems", name):
                     _check_key(design, problem)

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 
 from baserate.stimuli.schema import SchemaError
 from baserate.stimuli.study import Design
+from baserate.stimuli.tasks.base import Rates
 from baserate.stimuli.tasks.word_problems.defaults import lacks_question
 from baserate.stimuli.tasks.word_problems.narration import problem_words
-from baserate.stimuli.tasks.word_problems.settings import Rates
 from baserate.stimuli.tasks.word_problems.text_parts import instructions_ask
 from baserate.stimuli.toml_errors import Place
 
@@ -34,7 +34,7 @@ def refuse_unasked(design: Design) -> None:
     for task_name, task in design.word_problem_tasks.items():
         if instructions_ask(task.instructions or ()):
             continue
-        for name, problem in task.posed.items():
+        for name, problem in task.resolved_problems.items():
             if lacks_question(problem):
                 raise SchemaError(
                     "this asks nothing, so people would see an empty box under it. Give the "
@@ -47,7 +47,7 @@ def refuse_unasked(design: Design) -> None:
 def refuse_stale_text(condition: str, design: Design, earlier: Keys) -> None:
     """A pasted 15% also passes for a rate of 85%, so a condition may change the key alone."""
     for task_name, task in design.word_problem_tasks.items():
-        for name, problem in task.posed.items():
+        for name, problem in task.resolved_problems.items():
             if not problem.text or problem.format not in ("probabilities", "frequencies"):
                 continue
             words = name, task.instructions, *problem_words(design.text, problem)
@@ -65,7 +65,7 @@ def refuse_stale_text(condition: str, design: Design, earlier: Keys) -> None:
 def refuse_undisplayable(design: Design, as_written: Collection[str]) -> None:
     """Refuse a picture's file name, markup or a placeholder that would appear letter for letter."""
     for place, text in _texts(design):
-        if place[0] == "names" and not design.diagnoses:
+        if place[0] == "names" and not design.draws_names:
             continue
         is_filled = place[0] == "text" or (place[2:3] == ("problems",) and len(place) == 5)
         for found in _not_displayed(text):

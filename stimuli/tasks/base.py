@@ -1,10 +1,14 @@
-"""Questions around the tasks: consent, demographics and the check of the instructions."""
+"""What every kind of task has in common, and the questions asked before and after tasks."""
 
-from typing import Annotated, Self
+from abc import abstractmethod
+from fractions import Fraction
+from typing import Annotated, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from baserate.stimuli.schema import MAX_OPTIONS, Count, Deadline, SchemaError, Table, Text
+from baserate.stimuli.version import VersionEntries
+from baserate.stimuli.wording import Sentences, fill
 from baserate.support.errors import suggest
 
 Options = Annotated[tuple[Text, ...], Field(min_length=2, max_length=MAX_OPTIONS)]
@@ -43,11 +47,64 @@ class CheckQuestion(Table):
         return self
 
 
+class Rates(NamedTuple):
+    """The inputs to Bayes' rule. Both likelihoods are None if there is no Bayesian answer."""
+
+    prior: Fraction
+    hit_rate: Fraction | None
+    false_alarm_rate: Fraction | None
+
+
 class Task(Table):
-    """The settings that both kinds of task have."""
+    """The settings that every kind of task has.
+
+    A new kind adds its own settings, defines `version_entries` and is listed in `kinds.py`. The
+    other methods have defaults.
+    """
+
+    # Pydantic cannot write a task as JSON until its class is built, as after unpickling.
+    model_config = ConfigDict(defer_build=False)
 
     instructions: tuple[Text, ...] | None = None  # pages; None for the stock instructions
     check: tuple[CheckQuestion, ...] = ()
     check_attempts: Count = 3
     deadline_s: Deadline | None = None
     break_every: Count | None = None  # trials or problems
+    kind: str
+
+    @abstractmethod
+    def version_entries(self, text: Sentences) -> VersionEntries:
+        """Yield every sentence and setting that affects what participants see and do.
+
+        Sessions are pooled if these agree. The instructions and their check are already covered.
+        """
+
+    def stock_instructions(self, text: Sentences) -> list[str]:
+        """The pages of instructions to show if the study file gives none."""
+        return []
+
+    @property
+    def names_needed(self) -> dict[str, int]:
+        """How many names the task draws from each list under [names], such as `diseases`."""
+        return {}
+
+    @property
+    def problem_rates(self) -> dict[str, Rates]:
+        """The rates behind each probability that the task asks for, by the question's name."""
+        return {}
+
+    def instruction_pages(self, text: Sentences) -> list[str]:
+        """The study's own instructions, or else the stock ones, and any deadline."""
+        own = self.instructions
+        pages = self.stock_instructions(text) if own is None else list(own)
+        # Nobody should learn of a deadline by missing it, whoever wrote the instructions.
+        if self.deadline_s and (
+            warning := fill(text["deadline_instructions"], seconds=f"{self.deadline_s:g}")
+        ):
+            pages[-1:] = ["\n\n".join([*pages[-1:], warning])]
+        return pages
+
+    def break_entries(self, text: Sentences, trials: int) -> VersionEntries:
+        """The version's entry for breaks, if so many trials are enough to reach one."""
+        if self.break_every and self.break_every < trials:
+            yield "break", self.break_every, text["break"]

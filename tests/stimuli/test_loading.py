@@ -33,7 +33,9 @@ def test_a_study_survives_being_stored(name):
 
 
 def test_casscells_has_the_published_rates():
-    [problem] = load_study("casscells").design("all").tasks["questionnaire"].posed.values()
+    [problem] = (
+        load_study("casscells").design("all").tasks["questionnaire"].resolved_problems.values()
+    )
     assert problem.rates == (Fraction(1, 1000), 1, Fraction(1, 20))
     assert not problem.hit_rate_stated
 
@@ -46,7 +48,7 @@ def test_casscells_has_the_published_rates():
         (PROBLEM, "0.15", "0,15", r"line 5: .*with a point"),
         (PROBLEM, "0.15", "15%", r"line 5: .*in quotes"),
         (PROBLEM, '"questionnaire"', "“questionnaire”", r"line 3: .*straight quotes"),
-        (PROBLEM, '"questionnaire"', '"survey"', r"line 2: tasks.q: .*kind ="),
+        (PROBLEM, '"questionnaire"', '"survey"', r"line 3: tasks.q.kind: .*'survey'.*kind ="),
         (PROBLEM, "{prior}", "{prio}", r"line 8: .*Did you mean 'prior'"),
         (PROBLEM, "prior = 0.15\n", "", r"line 4: .*prior: .*(missing|give)"),
         (PROBLEM, "{prior}", "15 in 1000", r"line 8: .*does not give the prior of 15%"),
@@ -102,7 +104,10 @@ def test_another_legacy_encoding_is_refused_and_never_garbled(tmp_path, word, en
 def test_a_condition_overrides_one_setting_and_keeps_the_rest(tmp_path):
     extra = "[conditions.low]\n[conditions.high.tasks.q.problems.cab]\nprior = '85%'"
     study = load_study(study_file(tmp_path, PROBLEM + extra))
-    rates = {name: d.tasks["q"].posed["cab"].rates[:2] for name, d in study.conditions.items()}
+    rates = {
+        name: d.tasks["q"].resolved_problems["cab"].rates[:2]
+        for name, d in study.conditions.items()
+    }
     assert rates == {
         "low": (Fraction(15, 100), Fraction(4, 5)),
         "high": (Fraction(85, 100), Fraction(4, 5)),

@@ -14,6 +14,7 @@ from baserate.stimuli import loading, wording
 from baserate.stimuli.bundled import VERSIONS_IN_0_2, bundled_studies
 from baserate.stimuli.loading import bundled_with_version, load_study
 from baserate.stimuli.study import stored_study, version_in_0_2
+from baserate.stimuli.version import FRONT_END_PREFIXES
 
 RELEASED = ROOT / "tests" / "fixtures" / "release-0.2.0"
 SCENARIO = """
@@ -203,6 +204,8 @@ def test_a_bundled_study_is_the_design_that_0_2_0_ran(name, language):
 
 
 def test_a_new_stock_sentence_changes_no_version(tmp_path, monkeypatch):
+    """Nor does it stop a study from loading whose language has no stock wording."""
+    new = {f"{prefix}new": "A new sentence." for prefix in ("", *FRONT_END_PREFIXES)}
     in_french = (RELEASED / "own-problem.toml").read_text("utf-8")
     in_french = study_file(tmp_path, f"language = 'fr'\n{in_french}")
     sources = [(source, None) for source in (*RELEASED.glob("*.toml"), in_french)]
@@ -211,14 +214,14 @@ def test_a_new_stock_sentence_changes_no_version(tmp_path, monkeypatch):
     versions = [study.version for study in before]
 
     def with_one_more(language, stock=wording.stock_wording):
-        added = {"text": {"farewell": "Goodbye."}} if language == "en" else {}
+        added = {"text": new} if language == "en" else {}
         return loading.merged(stock(language), added)
 
     for module in (wording, loading):
         monkeypatch.setattr(module, "stock_wording", with_one_more)
     for after in ([load_study(*s) for s in sources], [stored_study(s.as_json) for s in before]):
         assert [study.version for study in after] == versions
-        assert all(d.say("farewell") == "Goodbye." for s in after for d in s.conditions.values())
+        assert all(new.items() <= d.text.items() for s in after for d in s.conditions.values())
 
 
 def test_a_stored_study_is_not_held_to_todays_rules(tmp_path):
@@ -227,4 +230,4 @@ def test_a_stored_study_is_not_held_to_todays_rules(tmp_path):
     design["text"]["since_removed"] = "A {placeholder} that is gone."
     design["tasks"]["q"]["problems"]["cab"]["text"] = "The test is negative, as are 7%."
     [task] = stored_study(json.dumps(stored).encode()).design("all").tasks.values()
-    assert task.posed["cab"].text == "The test is negative, as are 7%."
+    assert task.resolved_problems["cab"].text == "The test is negative, as are 7%."

@@ -20,7 +20,8 @@ from baserate.stimuli.tasks.base import Task
 from baserate.stimuli.tasks.diagnosis.phases import Phase
 from baserate.stimuli.tasks.diagnosis.role_codes import role_and_pair
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
-from baserate.stimuli.tasks.word_problems.settings import Problem, WordProblems
+from baserate.stimuli.tasks.word_problems.problem import Problem
+from baserate.stimuli.tasks.word_problems.settings import WordProblems
 
 _FORMATS = {
     "probabilities": "stated as probabilities",
@@ -112,7 +113,7 @@ def _pacing(task: Task, responses: str, trials: int) -> Iterator[str]:
 
 
 def _questionnaire(task: WordProblems) -> Iterator[str]:
-    problems = list(task.posed.values())
+    problems = list(task.resolved_problems.values())
     kind = "random" if task.order == "shuffled" else "fixed"
     order = f" in a {kind} order" if len(problems) > 1 else ""
     yield f"Participants answered {spelled(len(problems), 'word problem')}{order}."

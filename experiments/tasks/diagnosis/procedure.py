@@ -11,7 +11,6 @@ from baserate.stimuli.shuffle import shuffled
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.diagnosis.phases import Patient, meets_criterion
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
-from baserate.stimuli.tasks.instructions import transfer_instructions
 
 
 def diagnosis(
@@ -67,7 +66,7 @@ def _train(design: Design, task: Diagnosis, clinic: Clinic, rng: Random) -> Proc
 
 
 def _transfer(design: Design, task: Diagnosis, clinic: Clinic, rng: Random) -> Procedure[None]:
-    yield from read(design, transfer_instructions(design.text, task))
+    yield from read(design, task.transfer_instructions(design.text))
     for done, symptoms in enumerate(shuffled(task.transfer_cases, rng, task.transfer.max_repeats)):
         yield from rest_if_due(design, task, done)
         case = clinic.case(Patient(symptoms, ""), "transfer", done + 1)

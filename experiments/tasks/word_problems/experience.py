@@ -7,7 +7,7 @@ from baserate.experiments.tasks.instructions import page
 from baserate.stimuli.shuffle import shuffled
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.word_problems.narration import Narrator, groups
-from baserate.stimuli.tasks.word_problems.settings import Problem
+from baserate.stimuli.tasks.word_problems.problem import Problem
 
 FEEDBACK_S = 1.5
 BLANK_S = 0.3

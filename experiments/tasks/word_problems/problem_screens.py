@@ -7,11 +7,12 @@ from baserate.experiments.tasks.instructions import go_on
 from baserate.stimuli.parse_probability import Unit
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.word_problems.narration import Narrator, groups, problem_words
-from baserate.stimuli.tasks.word_problems.settings import Problem, WordProblems
+from baserate.stimuli.tasks.word_problems.problem import Problem
+from baserate.stimuli.tasks.word_problems.settings import WordProblems
 
 
 def problem_screen(design: Design, task: WordProblems, name: str, number: int) -> Entry | Slider:
-    problem = task.posed[name]
+    problem = task.resolved_problems[name]
     text, question = problem_words(design.text, problem)
     total = len(task.problems)
     rates = {key: None if r is None else float(r) for key, r in problem.rates._asdict().items()}

@@ -23,7 +23,7 @@ def questionnaire(design: Design, task: WordProblems, rng: Random) -> Procedure[
     names = list(task.problems)
     for done, name in enumerate(shuffled(names, rng) if task.order == "shuffled" else names):
         yield from rest_if_due(design, task, done)
-        problem = task.posed[name]
+        problem = task.resolved_problems[name]
         if problem.format == "experience" and problem.scenario:
             narrator = Narrator(design.text, problem.scenario)
             yield from experience(design, name, problem, narrator, rng)

@@ -30,7 +30,7 @@ from baserate.experiments.window.drawing.footer import footer
 from baserate.experiments.window.drawing.sliders import slider_parts
 from baserate.experiments.window.input.answers import Draft, first_draft
 from baserate.stimuli.schema import MAX_OPTIONS
-from baserate.stimuli.tasks.word_problems.settings import MAX_DRAWN
+from baserate.stimuli.tasks.word_problems.problem import MAX_DRAWN
 from baserate.support.errors import BaserateError
 
 HEADING = Style(size=32, colour=ACCENT, bold=True)

@@ -22,7 +22,7 @@ from baserate.stimuli.schema import (
     inside,
 )
 from baserate.stimuli.shuffle import refuse_impossible
-from baserate.stimuli.tasks.base import Task
+from baserate.stimuli.tasks.base import Rates, Task
 from baserate.stimuli.tasks.diagnosis.phases import CaseCode, Code, Patient, Phase
 from baserate.stimuli.tasks.diagnosis.role_codes import (
     by_pair,
@@ -31,7 +31,10 @@ from baserate.stimuli.tasks.diagnosis.role_codes import (
     role_and_pair,
     symptoms_of,
 )
-from baserate.stimuli.tasks.word_problems.settings import Answer, Rates
+from baserate.stimuli.tasks.diagnosis.version import diagnosis_entries
+from baserate.stimuli.tasks.word_problems.problem import Answer
+from baserate.stimuli.version import VersionEntries
+from baserate.stimuli.wording import Sentences, fill
 from baserate.support.errors import suggest
 
 
@@ -63,6 +66,34 @@ class Diagnosis(Task):
     feedback_s: Seconds = Field(default=1, gt=0)
     error_feedback_s: Seconds = Field(default=2, gt=0)
     blank_s: Seconds = 0.5
+
+    def version_entries(self, text: Sentences) -> VersionEntries:
+        return diagnosis_entries(text, self)
+
+    def stock_instructions(self, text: Sentences) -> list[str]:
+        how = "watching" if self.learning == "watching" else "diagnosis"
+        paragraphs = [fill(text[f"{how}_instructions"], diseases=len(self.diseases))]
+        if any(phase.diseases for phase in self.training.values()):
+            paragraphs.append(text["uncertain_instructions"])
+        if any(phase.criterion for phase in self.training.values()):
+            paragraphs.append(text["criterion_instructions"])
+        return ["\n\n".join(paragraphs)]
+
+    def transfer_instructions(self, text: Sentences) -> list[str]:
+        if self.transfer.instructions is not None:
+            return list(self.transfer.instructions)
+        watched = self.learning == "watching"
+        return [text["watched_transfer_instructions" if watched else "transfer_instructions"]]
+
+    @property
+    def names_needed(self) -> dict[str, int]:
+        return {"symptoms": len(self.symptoms), "diseases": len(self.diseases)}
+
+    @property
+    def problem_rates(self) -> dict[str, Rates]:
+        if not (ratings := self.ratings):
+            return {}
+        return {code: self.symptom_rates(code, ratings.disease) for code in ratings.symptoms}
 
     def copies(self, case: str) -> Iterator[str]:
         """A pooled case, such as I+PC, as it stands in each pair."""

@@ -10,7 +10,8 @@ from collections.abc import Mapping
 from baserate.stimuli.schema import SchemaError, inside
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.word_problems.narration import Narrator
-from baserate.stimuli.tasks.word_problems.settings import MAX_DRAWN, Problem, WordProblems
+from baserate.stimuli.tasks.word_problems.problem import MAX_DRAWN, Problem
+from baserate.stimuli.tasks.word_problems.settings import WordProblems
 from baserate.stimuli.tasks.word_problems.text_parts import asks
 
 
@@ -19,7 +20,7 @@ def shared_populations(designs: Mapping[str, Design]) -> dict[str, int]:
     populations: dict[str, int] = defaultdict(int)
     for design in designs.values():
         for task in design.word_problem_tasks.values():
-            for name, problem in task.posed.items():
+            for name, problem in task.resolved_problems.items():
                 if problem.shows_counts and not problem.population:
                     # Each round population divides the larger ones, so the counts stay whole.
                     populations[name] = max(populations[name], problem.size)
@@ -36,7 +37,7 @@ def with_defaults(design: Design, populations: Mapping[str, int]) -> Design:
 
 def _completed(design: Design, task: WordProblems, populations: Mapping[str, int]) -> WordProblems:
     changed = {}
-    for name, problem in task.posed.items():
+    for name, problem in task.resolved_problems.items():
         settings: dict[str, object] = {}
         if problem.shows_counts and not problem.population and populations[name] != problem.size:
             _refuse_too_many_to_show(problem, name, populations[name])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from baserate.stimuli.format_probability import as_percent
-from baserate.stimuli.tasks.word_problems.settings import Problem, Scenario
+from baserate.stimuli.tasks.word_problems.problem import Problem, Scenario
 from baserate.stimuli.wording import fill, placeholders
 
 

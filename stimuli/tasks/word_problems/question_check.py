@@ -7,7 +7,8 @@ and the hit rate. This catches the usual slips, and cannot prove a question righ
 
 from collections.abc import Iterable, Sequence
 
-from baserate.stimuli.tasks.word_problems.settings import Rates, Scenario
+from baserate.stimuli.tasks.base import Rates
+from baserate.stimuli.tasks.word_problems.problem import Scenario
 from baserate.stimuli.tasks.word_problems.text_parts import (
     Clauses,
     Question,

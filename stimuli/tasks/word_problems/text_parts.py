@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from baserate.stimuli.format_probability import StatedRate, stated_rates
-from baserate.stimuli.tasks.word_problems.settings import Rates
+from baserate.stimuli.tasks.base import Rates
 from baserate.stimuli.tasks.word_problems.vocabulary import (
     CACHED_TEXTS,
     POSITIVE,

@@ -173,7 +173,7 @@ def test_a_right_study_is_not_refused(tmp_path, words, question):
     [task] = (
         load_to_run(study_file(tmp_path, problem(words, question))).design("all").tasks.values()
     )
-    assert [float(rate) for rate in task.posed["p"].rates] == [0.01, 0.8, 0.1]
+    assert [float(rate) for rate in task.resolved_problems["p"].rates] == [0.01, 0.8, 0.1]
 
 
 @pytest.mark.parametrize("words", ["test", "terms", "misses", "counts", "de", "es"])

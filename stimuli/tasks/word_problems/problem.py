@@ -1,0 +1,198 @@
+"""One word problem: its rates, its counts and its scenario.
+
+One definition gives a problem's numbers in every format, and its key follows the numbers shown.
+"""
+
+import math
+from fractions import Fraction
+from functools import cached_property
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+from baserate.stimuli.format_probability import as_percent
+from baserate.stimuli.schema import (
+    Probability,
+    SchemaError,
+    Table,
+    Text,
+)
+from baserate.stimuli.tasks.base import Rates
+from baserate.stimuli.wording import placeholders
+
+Format = Literal["probabilities", "frequencies", "icons", "tree", "experience"]
+Answer = Literal["number", "ratio", "slider"]
+Phrase = tuple[Text, Text]  # said of one and of many: "has the disease", "have the disease"
+Population = Annotated[int, Field(ge=2, le=10**9, strict=True)]
+
+MAX_HYPOTHESES = 4
+MAX_DRAWN = 1_000  # icons in a picture, or cases met one by one
+_ROUND_POPULATIONS = (100, 1_000, 10_000, 100_000)
+_COUNTS = ("population", "cases", "hits", "others", "false_alarms")
+
+
+class Branch(NamedTuple):
+    """One hypothesis. The first of a problem's is the one that it asks about."""
+
+    prior: Fraction
+    likelihood: Fraction
+
+
+class Tally(NamedTuple):
+    """One hypothesis in natural frequencies."""
+
+    cases: int
+    with_evidence: int
+
+
+class Scenario(Table):
+    """The words from which a problem's text is made, in any format."""
+
+    story: Text = ""
+    one: Text  # "a woman"
+    many: Text  # "women"
+    it: Text  # "she"
+    who: Text  # "who" or "that"
+    hypotheses: tuple[Phrase, ...] = Field(min_length=2, max_length=MAX_HYPOTHESES)
+    evidence: Phrase
+    no_evidence: Phrase
+
+
+class Rival(Table):
+    prior: Probability
+    likelihood: Probability
+
+
+class Problem(Table):
+    prior: Probability
+    hit_rate: Probability | None = None
+    false_alarm_rate: Probability | None = None
+    rivals: tuple[Rival, ...] = ()  # in place of a false-alarm rate, with over two hypotheses
+    hit_rate_stated: bool = True  # if not, the key rests on an assumption that the report names
+    text: Text = ""  # in place of the one made from the scenario
+    question: Text = ""
+    rates_in_words: bool = False  # so the text cannot be checked against the rates
+    # These are the questionnaire's unless given.
+    format: Format | None = None
+    answer: Answer | None = None
+    population: Population | None = None
+    scenario: Scenario | None = None
+    other_rates: tuple[Probability, ...] | None = None  # in the text, and not used by the key
+    question_stated: bool | None = None  # False if it is asked elsewhere, so none is added
+    question_checked: bool | None = None  # True if the author has made sure that it fits the key
+
+    @cached_property
+    def branches(self) -> tuple[Branch, ...]:
+        if self.hit_rate is None:
+            return ()
+        rivals = [Branch(rival.prior, rival.likelihood) for rival in self.rivals]
+        if self.false_alarm_rate is not None:
+            rivals = [Branch(1 - self.prior, self.false_alarm_rate)]
+        return Branch(self.prior, self.hit_rate), *rivals
+
+    @cached_property
+    def size(self) -> int:
+        """The population, as given or else the smallest."""
+        return self.population or self.smallest_population
+
+    @cached_property
+    def smallest_population(self) -> int:
+        """The smallest round one in which the counts are whole."""
+        shares = [share for b in self.branches for share in (b.prior, b.prior * b.likelihood)]
+        multiple = math.lcm(*(share.denominator for share in shares))
+        return next((n for n in _ROUND_POPULATIONS if n % multiple == 0), _ROUND_POPULATIONS[-1])
+
+    @cached_property
+    def tallies(self) -> tuple[Tally, ...]:
+        """Whole numbers that add up to the population."""
+        cases = [_share_of(self.size, branch.prior) for branch in self.branches]
+        cases[-1] = self.size - sum(cases[:-1])
+        return tuple(
+            Tally(n, _share_of(n, branch.likelihood))
+            for n, branch in zip(cases, self.branches, strict=True)
+        )
+
+    @cached_property
+    def rates(self) -> Rates:
+        """As the participant sees them, which in counts may be rounded. Rivals count as one."""
+        if not self.branches:
+            return Rates(self.prior, None, None)
+        asked, *rivals = self.branches
+        if self.format != "probabilities":
+            asked, *rivals = (
+                Branch(Fraction(cases, self.size), Fraction(hits, cases))
+                for cases, hits in self.tallies
+            )
+        false_alarms = sum(rival.prior * rival.likelihood for rival in rivals)
+        return Rates(*asked, false_alarms / (1 - asked.prior))
+
+    @property
+    def shows_counts(self) -> bool:
+        """Whether people see counts of the population. A pasted text has counts of its own."""
+        if self.format == "frequencies" and self.text:
+            return not set(_COUNTS).isdisjoint(placeholders(self.text + self.question))
+        return self.format != "probabilities"
+
+    def numbers(self, decimal_mark: str) -> dict[str, str]:
+        """What the placeholders in the problem's own text stand for."""
+        numbers: dict[str, str] = {}
+        for name, rate in self.rates._asdict().items():
+            if rate is not None:
+                numbers |= {name: as_percent(rate, decimal_mark), f"{name}_fraction": str(rate)}
+        numbers["other_prior"] = as_percent(1 - self.rates.prior, decimal_mark)
+        if self.branches and self.format != "probabilities":
+            asked, *rivals = self.tallies
+            counts = self.size, *asked, *map(sum, zip(*rivals, strict=True))
+            numbers |= dict(zip(_COUNTS, map(str, counts), strict=True))
+        return numbers
+
+    def check(self) -> None:
+        """Refuse a problem that cannot be posed, once it has the questionnaire's settings."""
+        self._check_rates()
+        if not self.branches and (self.format != "probabilities" or not self.text):
+            raise SchemaError(
+                "give `hit_rate` and `false_alarm_rate`, or a `text` that has no key."
+            )
+        if self.scenario is None and (
+            not self.text or self.format in ("icons", "tree", "experience")
+        ):
+            raise SchemaError(
+                "give a `scenario`, from which its text or picture is made, or a `text`."
+            )
+        if self.scenario and self.branches and len(self.scenario.hypotheses) != len(self.branches):
+            raise SchemaError(
+                f"its scenario must name each of its {len(self.branches)} hypotheses."
+            )
+        if self.format != "probabilities":
+            self._check_counts()
+        if self.branches and not any(branch.prior * branch.likelihood for branch in self.branches):
+            raise SchemaError("with these rates the evidence never occurs.", "hit_rate")
+        if not self.hit_rate_stated and not self.text:
+            raise SchemaError("a text made from the scenario always states it.", "hit_rate_stated")
+
+    def _check_rates(self) -> None:
+        if not 0 < self.prior < 1:
+            raise SchemaError("a prior of 0 or 1 leaves nothing to judge.", "prior")
+        if self.rivals and self.false_alarm_rate is not None:
+            raise SchemaError("give `rivals` or `false_alarm_rate`, not both.", "rivals")
+        if (self.hit_rate is None) != (self.false_alarm_rate is None and not self.rivals):
+            missing = "hit_rate" if self.hit_rate is None else "false_alarm_rate"
+            raise SchemaError("this is missing. Add it.", missing)
+        if self.rivals and (total := sum(branch.prior for branch in self.branches)) != 1:
+            raise SchemaError(f"the priors add up to {float(total):g}, not to 1.", "rivals")
+
+    def _check_counts(self) -> None:
+        if self.format in ("icons", "experience") and self.size > MAX_DRAWN:
+            raise SchemaError(
+                f"{self.format} can show at most {MAX_DRAWN:,} cases, and this needs "
+                f"{self.size:,}. Give a smaller `population`, to which the counts are rounded.",
+                "population",
+            )
+        pairs = zip(self.branches, self.tallies, strict=True)
+        if any(cases < 1 or (branch.likelihood and not hits) for branch, (cases, hits) in pairs):
+            raise SchemaError(f"among {self.size:,}, a count rounds to 0. Raise it.", "population")
+
+
+def _share_of(count: int, rate: Fraction) -> int:
+    """To the nearest whole number, with a half rounded up."""
+    return (2 * count * rate.numerator + rate.denominator) // (2 * rate.denominator)

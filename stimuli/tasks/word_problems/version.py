@@ -1,0 +1,66 @@
+"""What participants see and do in a task of word problems, for the design's version."""
+
+from typing import TYPE_CHECKING
+
+from baserate.stimuli.tasks.word_problems.narration import Narrator, groups, problem_words
+from baserate.stimuli.tasks.word_problems.problem import Problem
+from baserate.stimuli.version import VersionEntries, sentence_entries
+from baserate.stimuli.wording import Sentences
+
+if TYPE_CHECKING:
+    from baserate.stimuli.tasks.word_problems.settings import WordProblems
+
+
+def word_problem_entries(text: Sentences, task: "WordProblems") -> VersionEntries:
+    several = len(task.problems) > 1
+    shuffled = several and task.order == "shuffled"
+    yield "shuffled", shuffled
+    if several:
+        yield from sentence_entries(text, "problem_heading")
+    yield from task.break_entries(text, len(task.problems))
+    if task.deadline_s:
+        yield "deadline", task.deadline_s, text["too_slow"]
+    if task.confidence:
+        yield from sentence_entries(
+            text, "confidence_question", "confidence_low", "confidence_high"
+        )
+    if task.seen_before:
+        yield from sentence_entries(text, "seen_before_question", "yes", "no", "unsure")
+    for name in sorted(task.problems) if shuffled else task.problems:
+        problem = task.resolved_problems[name]
+        yield "problem", name, problem.rates, *problem_words(text, problem)
+        yield from answer_entries(text, problem.answer, task.unit)
+        yield from _case_entries(text, problem)
+
+
+def answer_entries(text: Sentences, answer: str | None, unit: str) -> VersionEntries:
+    if answer == "slider":
+        yield from sentence_entries(text, "slider_low", "slider_high", "unit_percent")
+    else:
+        yield from sentence_entries(text, "out_of" if answer == "ratio" else f"unit_{unit}")
+
+
+def _case_entries(text: Sentences, problem: Problem) -> VersionEntries:
+    """The picture of a problem's cases, or the screens on which they are met one by one."""
+    if not problem.scenario:
+        return
+    narrator = Narrator(text, problem.scenario)
+    if problem.format == "icons":
+        yield "icons", [(group, narrator.legend(group)) for group in groups(problem)]
+    elif problem.format == "tree":
+        branches = [narrator.branch(n, tally.cases) for n, tally in enumerate(problem.tallies)]
+        leaves = [(group, narrator.leaf(group)) for group in groups(problem)]
+        yield "tree", narrator.scenario.many, branches, leaves
+    elif problem.format == "experience":
+        yield "experience", narrator.introduction(problem)
+        yield from sentence_entries(text, "case_heading", "case_question")
+        for group in groups(problem):
+            text_ids = "case_option", "case_correct", "case_wrong"
+            evidence = narrator.say("case_evidence", **narrator.outcome(group.evidence))
+            if group.cases:
+                yield (
+                    "cases",
+                    group,
+                    evidence,
+                    [narrator.say(k, group.hypothesis) for k in text_ids],
+                )
