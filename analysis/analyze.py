@@ -2,19 +2,16 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
-from baserate.analysis.dataset import Dataset
 from baserate.analysis.pipeline import Analysis, analyse
-from baserate.analysis.readers.inputs import Source, Sources
+from baserate.analysis.readers.inputs import Sources
+from baserate.analysis.readers.options import ReadingOptions, with_reading_options
 from baserate.analysis.readers.read import read_datasets
-from baserate.analysis.readers.tables.columns.mapping_layers import MappingSource
 from baserate.analysis.readers.tables.row_outcomes import account_for_rows
 from baserate.analysis.report.findings import findings
 from baserate.analysis.results import Results
 from baserate.analysis.word_problems.scoring import to_be_coded
-from baserate.stimuli.loading import StudySource
-from baserate.stimuli.parse_probability import Unit
-from baserate.support.errors import BaserateError
 from baserate.support.progress import working
 
 
@@ -51,52 +48,27 @@ class AnalysisResults(Results):
 
 
 @working("Analysing")
+@with_reading_options
 def analyze(
     paths: Sources,
     *,
-    study: StudySource | None = None,
-    unit: Unit | None = None,
-    mapping: MappingSource | None = None,
-    corrections: Source | None = None,
     tolerance: float | None = None,
     clip: float | None = None,
     keep_all: bool = False,
-    pool_versions: bool = False,
     out: str | Path | None = None,
+    **reading: Unpack[ReadingOptions],
 ) -> AnalysisResults:
     """Compare the responses in journals, tables, folders or DataFrames with Bayes.
 
-    `study` gives a table its design. Journals hold their own, and take only its analysis plan.
-    `mapping`, a TOML file or a dict, says what another lab's columns and codes mean.
-    `corrections`, a table, codes answers that cannot be read as typed.
     `clip`, such as 0.01, clips answers to [clip, 1 - clip] for their log odds, as some papers do.
     `tolerance` is in percentage points. With `out`, the report, tables and figures are written.
     """
-    if clip is not None and not 0 < clip < 0.5:
-        raise BaserateError(f"--clip is a proportion between 0 and 0.5, such as 0.01, not {clip}.")
-    datasets, remarks = read_datasets(
-        paths,
-        study=study,
-        unit=unit,
-        mapping=mapping,
-        corrections=corrections,
-        pool_versions=pool_versions,
-        tolerance=tolerance,
-    )
-    if clip is not None:
-        datasets = [_with_clip(dataset, clip) for dataset in datasets]
+    datasets, remarks = read_datasets(paths, tolerance=tolerance, clip=clip, **reading)
     analyses = [_with_input_tables(analyse(each, keep_all=keep_all)) for each in datasets]
     results = AnalysisResults(analyses, remarks)
     if out is not None:
         results.save(out)
     return results
-
-
-def _with_clip(dataset: Dataset, clip: float) -> Dataset:
-    plan = dataset.plan.model_copy(update={"clip": clip})
-    if dataset.study:
-        return replace(dataset, study=dataset.study.model_copy(update={"analysis": plan}))
-    return replace(dataset, own_plan=plan)
 
 
 def _with_input_tables(analysis: Analysis) -> Analysis:

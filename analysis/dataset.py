@@ -16,6 +16,12 @@ from baserate.support.remark import Remark
 # `status` is complete, incomplete, non-learner or declined. `excluded` is the experimenter's own
 # reason, and `flags` what a reader should know of someone who still counts; both are "" for none.
 PARTICIPANT_COLUMNS = ["participant", "condition", "status", "excluded", "flags", "source"]
+# Where a reader filled in `excluded`, and not the experimenter, the column `excluded_as` has one of
+# these codes. Beside it is the reason that may be shared.
+EXCLUDED_AS = {
+    "copy": "a differing copy of another session",
+    "earlier": "left out in an earlier analysis",
+}
 
 # `answer` is the text as typed ("" for none), and `unit` that of a bare number in it: percent or
 # proportion. The rates are floats; the last two are NaN in a problem that has no single key.
@@ -43,10 +49,13 @@ TRIAL_COLUMNS = [
 # left out for a `reason` ("" if not).
 ROW_COLUMNS = ["source", "participant", "reason", "n", "line"]
 
-DROPPED_PEOPLE = "People in the input that are in no result"  # how that warning opens
 REVISED_PLAN = Remark(
     "The claims or the analysis plan are not those that the sessions were run with."
 )
+
+
+class DroppedPeople(Remark):
+    """A warning about people all of whose rows a reader left out, as `--drop` does."""
 
 
 @dataclass(frozen=True)
@@ -78,8 +87,7 @@ class Dataset:
 
     @property
     def dropped_people(self) -> list[str]:
-        """The warnings on people whose every row a reader left out, as by `--drop`."""
-        return [warning for warning in self.warnings if warning.startswith(DROPPED_PEOPLE)]
+        return [warning for warning in self.warnings if isinstance(warning, DroppedPeople)]
 
     @property
     def files(self) -> tuple[Path, ...]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from baserate.analysis.dataset import Dataset
+from baserate.analysis.dataset import EXCLUDED_AS, Dataset
 from baserate.stimuli.analysis_plan import USUAL_EXCLUSIONS, Exclusion, Plan
 from baserate.stimuli.checks.exclusion_rules import conditions_with
 from baserate.stimuli.study import NO_CONDITION
@@ -19,12 +19,7 @@ _REASONS: dict[Exclusion, str] = {
     "seen-before": "had seen a problem before",
     "resumed": "session was interrupted and resumed",
 }
-# How the text in `excluded` opens, and what may be said of it. The readers write the first two.
-_SHAREABLE = {
-    "a copy of ": "a differing copy of another session",
-    "left out when this table was written": "left out in an earlier analysis",
-    "": "excluded by the experimenter",
-}
+_EXCLUDED = "excluded: "  # in `reason`, this comes before the private text of `excluded`
 _WHY_NOT: dict[Exclusion, str] = {
     "non-learner": "the data hold no training trials",
     "failed-check": "the data hold no result of an instruction check",
@@ -136,11 +131,15 @@ def _cannot_act(dataset: Dataset, rule: str, cause: str, remedy: str) -> Baserat
     )
 
 
-def shareable_reason(reasons: pd.Series) -> pd.Series:
-    """The reasons for leaving people out, without the words that an experimenter typed."""
-    for opening, shareable in _SHAREABLE.items():
-        reasons = reasons.str.replace(f"(?s)excluded: {opening}.*", shareable, regex=True)
-    return reasons
+def shareable_reason(people: pd.DataFrame) -> pd.Series:
+    """The column `reason`, without the words that an experimenter typed or the ID of a copy."""
+    parts = [reason.partition(_EXCLUDED) for reason in people["reason"].fillna("")]
+    codes = people.get("excluded_as", [""] * len(people))
+    reasons = [
+        before + (EXCLUDED_AS.get(code, "excluded by the experimenter") if excluded else "")
+        for (before, excluded, _), code in zip(parts, codes, strict=True)
+    ]
+    return pd.Series(reasons, people.index, dtype=str)
 
 
 def apply_exclusions(
@@ -165,7 +164,7 @@ def apply_exclusions(
     }
     grounds = [(people["status"] == "declined", "declined consent")]
     if not keep_all:
-        grounds.append((people["excluded"] != "", "excluded: " + people["excluded"]))
+        grounds.append((people["excluded"] != "", _EXCLUDED + people["excluded"]))
         grounds += [(applies[name], _REASONS[name]) for name in _REASONS if name in plan.exclude]
         if plan.trained_accuracy and len(learners):
             weak = learners["participant"][

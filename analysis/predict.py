@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,28 +13,23 @@ from baserate.analysis.diagnosis.structure import find_structure
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.registry import ModelSource, find_model
 from baserate.analysis.models.world import Encoding
-from baserate.analysis.readers.inputs import Source, Sources
+from baserate.analysis.readers.inputs import Sources
+from baserate.analysis.readers.options import ReadingOptions, with_reading_options
 from baserate.analysis.readers.read import read_datasets
-from baserate.analysis.readers.tables.columns.mapping_layers import MappingSource
-from baserate.stimuli.loading import StudySource
-from baserate.stimuli.parse_probability import Unit
 from baserate.support.errors import BaserateError
 from baserate.support.output_folder import output_folder
 from baserate.support.progress import working
 
 
 @working("Predicting")
+@with_reading_options
 def predict(
     trials: Sources,
     *,
-    study: StudySource | None = None,
     model: ModelSource = "exit",
     parameters: Mapping[str, float] | None = None,
-    unit: Unit | None = None,
-    mapping: MappingSource | None = None,
-    corrections: Source | None = None,
-    pool_versions: bool = False,
     out: str | Path | None = None,
+    **reading: Unpack[ReadingOptions],
 ) -> pd.DataFrame:
     """The trials in their input order, with `p_C1`, `p_R1`, ...: the chance of each choice.
 
@@ -41,14 +37,7 @@ def predict(
     The input is read as by `analyze`, and `attrs["notes"]` says what was assumed or set aside.
     """
     found = find_model(model)
-    everything, remarks = read_datasets(
-        trials,
-        study=study,
-        unit=unit,
-        mapping=mapping,
-        corrections=corrections,
-        pool_versions=pool_versions,
-    )
+    everything, remarks = read_datasets(trials, **reading)
     datasets = [dataset for dataset in everything if len(dataset.trials)]
     if not datasets:
         raise BaserateError("There are no trials of a diagnosis task to predict.")

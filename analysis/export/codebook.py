@@ -6,6 +6,8 @@ from typing import Literal
 
 import pandas as pd
 
+from baserate.analysis.dataset import EXCLUDED_AS
+
 Kind = Literal["text", "integer", "number", "boolean"]
 DEMOGRAPHIC = "demographic_"
 
@@ -47,6 +49,9 @@ TABLES: dict[str, dict[str, Column]] = {
             },
         ),
         "excluded": Column("text", "The experimenter's reason to exclude."),
+        "excluded_as": Column(
+            "text", "Filled in if baserate excluded the session itself.", levels=EXCLUDED_AS
+        ),
         "flags": Column("text", "What a reader should know of the session."),
         "notes": Column("text", "The experimenter's notes."),
         "source": Column("text", "The file that the data came from."),

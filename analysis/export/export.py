@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, Unpack, get_args
 
 import pandas as pd
 
@@ -12,12 +12,10 @@ from baserate.analysis.export.codebook import codebook
 from baserate.analysis.export.tidy import definitions, tidy_tables
 from baserate.analysis.export.xlsx import write_workbook
 from baserate.analysis.pipeline import analyse
-from baserate.analysis.readers.inputs import Source, Sources
+from baserate.analysis.readers.inputs import Sources
+from baserate.analysis.readers.options import ReadingOptions, with_reading_options
 from baserate.analysis.readers.read import read_datasets
 from baserate.analysis.readers.sessions.exports import WORKBOOK, write_index
-from baserate.analysis.readers.tables.columns.mapping_layers import MappingSource
-from baserate.stimuli.loading import StudySource
-from baserate.stimuli.parse_probability import Unit
 from baserate.support.errors import BaserateError
 from baserate.support.output_folder import output_folder
 from baserate.support.progress import working
@@ -34,37 +32,25 @@ class Exported(dict[str, pd.DataFrame]):
 
 
 @working("Exporting")
+@with_reading_options
 def export(
     paths: Sources,
     *,
     format: Format = "csv",
     out: str | Path = "export",
     identifiable: bool = False,
-    study: StudySource | None = None,
-    unit: Unit | None = None,
-    mapping: MappingSource | None = None,
-    corrections: Source | None = None,
     tolerance: float | None = None,
-    pool_versions: bool = False,
+    **reading: Unpack[ReadingOptions],
 ) -> Exported:
     """Write the participants, answers and trials with a codebook, and return them as written.
 
     BIDS is for sharing: unless `identifiable`, it gets new IDs, and only the allowed columns.
-    The input is read as by `analyze`, which describes the other arguments.
+    `tolerance` is how many percentage points a correct answer may lie from the Bayesian one.
     """
     if format not in get_args(Format):
         raise BaserateError(f"The format must be csv, xlsx or bids, not {format!r}.")
     folder = Path(out).expanduser()
-    datasets, remarks = read_datasets(
-        paths,
-        study=study,
-        unit=unit,
-        mapping=mapping,
-        corrections=corrections,
-        tolerance=tolerance,
-        pool_versions=pool_versions,
-        replacing=folder,
-    )
+    datasets, remarks = read_datasets(paths, tolerance=tolerance, replacing=folder, **reading)
     analyses = [analyse(dataset) for dataset in datasets]
     inputs = [path for dataset in datasets for path in dataset.files]
     if format == "bids":

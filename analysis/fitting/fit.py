@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
+from typing import Unpack
 
 import pandas as pd
 
@@ -15,33 +16,29 @@ from baserate.analysis.fitting.join_conditions import Outcome, model_results
 from baserate.analysis.fitting.papers import GIVEN_TABLE, Paper, paper_page, read_papers
 from baserate.analysis.privacy.shareable import shareable_names
 from baserate.analysis.readers.inputs import Source, Sources, each_source
+from baserate.analysis.readers.options import ReadingOptions, with_reading_options
 from baserate.analysis.readers.read import read_datasets
-from baserate.analysis.readers.tables.columns.mapping_layers import MappingSource
 from baserate.analysis.results import Results
 from baserate.experiments.storage.journal import Mode
-from baserate.stimuli.loading import StudySource, load_study
-from baserate.stimuli.parse_probability import Unit
+from baserate.stimuli.loading import load_study
 from baserate.support.errors import BaserateError
 from baserate.support.progress import working
 from baserate.support.remark import Remark
 
 
 @working("Fitting")
+@with_reading_options
 def fit(
     paths: Sources = (),
     *,
-    study: StudySource | None = None,
     model: ModelSources = None,
     parameters: Mapping[str, float] | None = None,
     trials: Trials = "transfer",
     starts: int | None = None,
     jobs: int | None = None,
-    unit: Unit | None = None,
-    mapping: MappingSource | None = None,
-    corrections: Source | None = None,
     keep_all: bool = False,
-    pool_versions: bool = False,
     out: str | Path | None = None,
+    **reading: Unpack[ReadingOptions],
 ) -> Results:
     """Fit models to each participant whom the analysis counts, and to whole transfer tables.
 
@@ -66,14 +63,7 @@ def fit(
     mode: Mode = "real"
     remarks: list[str] = []
     if data:
-        datasets, remarks = read_datasets(
-            data,
-            study=study,
-            unit=unit,
-            mapping=mapping,
-            corrections=corrections,
-            pool_versions=pool_versions,
-        )
+        datasets, remarks = read_datasets(data, **reading)
         mode = datasets[0].mode
         files += [path for dataset in datasets for path in dataset.files]
         groups = []
@@ -82,7 +72,7 @@ def fit(
             if dataset.trials.empty:
                 named = "" if label == dataset.name else f"It is {dataset.name}."
                 remarks.append(Remark(f"{label} has no diagnosis trials.", named))
-    elif study is None:
+    elif (study := reading.get("study")) is None:
         raise BaserateError(
             "A table alone does not say how people were trained. Add --study, or a file of trials."
             if papers

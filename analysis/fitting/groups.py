@@ -55,7 +55,7 @@ def groups_in(dataset: Dataset, label: str, *, keep_all: bool) -> list[Group]:
                 condition,
                 structure,
                 own[own["included"]],
-                people.loc[here, ["participant", "included", "reason"]],
+                people.loc[here].filter(["participant", "included", "reason", "excluded_as"]),
                 notes=dataset.notes,
                 warnings=dataset.warnings,
                 label=label,

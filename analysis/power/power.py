@@ -3,18 +3,17 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.power.effects import Pilot, Simulation, pools
 from baserate.analysis.power.pools import losing
 from baserate.analysis.power.sample_size import WARNING, SamplePlan, plan_sample
-from baserate.analysis.readers.inputs import Source, Sources
+from baserate.analysis.readers.inputs import Sources
+from baserate.analysis.readers.options import TableOptions, with_reading_options
 from baserate.analysis.readers.read import read_datasets
-from baserate.analysis.readers.tables.columns.mapping_layers import MappingSource
 from baserate.analysis.results import Results
 from baserate.stimuli.loading import StudySource, load_study
-from baserate.stimuli.parse_probability import Unit
 from baserate.support.errors import BaserateError
 from baserate.support.progress import working
 
@@ -25,13 +24,11 @@ MAX_REPEATS = MAX_POOL = 100_000
 
 
 @working("Planning")
+@with_reading_options
 def power(
     study: StudySource,
     *,
     pilot: Sources | None = None,
-    unit: Unit | None = None,
-    mapping: MappingSource | None = None,
-    corrections: Source | None = None,
     effect: float | Mapping[int, float] | None = None,
     lost: float = 0,
     model: "ModelSource | None" = None,
@@ -43,13 +40,14 @@ def power(
     repeats: int = 1000,
     seed: int = 0,
     out: str | Path | None = None,
+    **reading: Unpack[TableOptions],
 ) -> Results:
     """The power of each claim at each sample size, and the number to recruit for `target`.
 
     A claim's effect is `effect` (for all claims, or by their numbers from 1), or else that in the
     `pilot`, or else that in `pool` simulated people to a condition, whose learning follows `model`
     and whose word problems follow `strategy`. With none of these it is the published effect, if the
-    study has one. `unit`, `mapping` and `corrections` say how to read the pilot, as for `analyze`.
+    study has one. The pilot is read as by `analyze`.
     `lost` is the share of recruits who will not count, beyond those left out of the pilot or pool.
     `sizes` are recruits to each condition.
     """
@@ -63,14 +61,7 @@ def power(
     datasets: list[Dataset] = []
     remarks: list[str] = []
     if pilot is not None:
-        datasets, remarks = read_datasets(
-            pilot,
-            study=study,
-            unit=unit,
-            mapping=mapping,
-            corrections=corrections,
-            pool_versions=True,
-        )
+        datasets, remarks = read_datasets(pilot, study=study, pool_versions=True, **reading)
         remarks = [*remarks, *(warning for dataset in datasets for warning in dataset.warnings)]
     if len(datasets) > 1:
         raise BaserateError("The pilot holds both journals and tables. Give one or the other.")

@@ -12,7 +12,7 @@ _OF_EVERYONE = {"study", "mode", "condition", "included", "status"}
 INPUT_COLUMNS = {
     "participants": {
         *_OF_EVERYONE,
-        *("reason", "task_order", "duration_s", "resumed", "gap_s", "failed_check"),
+        *("reason", "excluded_as", "task_order", "duration_s", "resumed", "gap_s", "failed_check"),
         *("version", "baserate", "psychopy", "fitted"),
     },
     "answers": {

@@ -43,11 +43,11 @@ def shareable_remarks(remarks: Iterable[str]) -> tuple[Remark, ...]:
     """Of a plain `str` nothing is known, so it is private."""
     # An export of 0.2.0 holds REVISED_PLAN as a plain str, and the Method must still say it.
     parts = (
-        remark.shareable if isinstance(remark, Remark) else remark
+        type(remark)(remark.shareable) if isinstance(remark, Remark) else REVISED_PLAN
         for remark in remarks
         if isinstance(remark, Remark) or remark == REVISED_PLAN
     )
-    return tuple(Remark(part) for part in dict.fromkeys(parts) if part)
+    return tuple(filter(None, dict.fromkeys(parts)))
 
 
 def withheld_remarks(remarks: Iterable[str], kind: str) -> list[str]:
@@ -107,7 +107,7 @@ def shareable_table(name: str, table: pd.DataFrame, numbers: Mapping[str, str]) 
         elif is_allowed(name, column):
             columns[key] = column
     if "reason" in columns:
-        columns["reason"] = shareable_reason(table["reason"])
+        columns["reason"] = shareable_reason(table)
     if "answer" in columns:
         columns["answer"] = table["answer"].where(_read_as_number(table), "")
     if "seen_before" in columns:  # another lab's table may have any text here

@@ -33,6 +33,7 @@ def read_datasets(
     mapping: MappingSource | None = None,
     corrections: Source | None = None,
     tolerance: float | None = None,
+    clip: float | None = None,
     pool_versions: bool = False,
     replacing: Path | None = None,
 ) -> tuple[list[Dataset], list[str]]:
@@ -44,6 +45,8 @@ def read_datasets(
         raise BaserateError(f"The unit must be percent or proportion, not {unit!r}.")
     if tolerance is not None and not 0 <= tolerance <= 100:
         raise BaserateError(f"The tolerance must be 0 to 100 percentage points, not {tolerance}.")
+    if clip is not None and not 0 < clip < 0.5:
+        raise BaserateError(f"--clip is a proportion between 0 and 0.5, such as 0.01, not {clip}.")
     given = None if study is None else load_study(study)
     coded: Path | pd.DataFrame | None = (
         Path(corrections).expanduser()
@@ -69,13 +72,15 @@ def read_datasets(
         )
     datasets = [replace(d, warnings=(*d.warnings, *unscored_conditions(d))) for d in datasets]
     datasets = [replace(_planned(dataset, given), aids=aids) for dataset in datasets]
-    if tolerance is not None:
-        datasets = [_with_tolerance(dataset, tolerance) for dataset in datasets]
-    return datasets, remarks
+    return [_with_settings(each, tolerance=tolerance, clip=clip) for each in datasets], remarks
 
 
-def _with_tolerance(dataset: Dataset, tolerance: float) -> Dataset:
-    plan = dataset.plan.model_copy(update={"tolerance": tolerance})
+def _with_settings(dataset: Dataset, **settings: float | None) -> Dataset:
+    """Override the analysis plan with those of these settings that the user gave."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    if not given:
+        return dataset
+    plan = dataset.plan.model_copy(update=given)
     if dataset.study:
         return replace(dataset, study=dataset.study.model_copy(update={"analysis": plan}))
     return replace(dataset, own_plan=plan)

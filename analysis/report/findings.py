@@ -34,7 +34,7 @@ def _sample(analysis: Analysis) -> str:
     if kept == len(people):
         sentence = f"{counted(kept, noun)}{'' if others else ', none left out'}."
     else:
-        reasons = shareable_reason(people["reason"][~people["included"]])
+        reasons = shareable_reason(people[~people["included"]])
         reasons = reasons.str.split(":|;").str[0].value_counts()
         why = ", ".join(f"{reason} ({n})" for reason, n in reasons.items())
         sentence = f"{count(kept)} of {counted(len(people), noun)} counted. Left out: {why}."

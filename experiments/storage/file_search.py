@@ -88,7 +88,7 @@ class Files:
     def shown(self, text: str | Path) -> str:
         """With each temporary folder called by the name of its zip."""
         if isinstance(text, Remark):
-            return Remark(text.shareable, self.shown(text.private))
+            return type(text)(text.shareable, self.shown(text.private))
         text = str(text)
         for folder, unzipped in reversed(self.zips.items()):
             text = text.replace(str(folder), str(unzipped.source))

@@ -165,3 +165,16 @@ def test_people_dropped_from_a_table_are_not_passed_over_in_the_method():
     [method] = results.paragraphs.values()
     assert "none left out" not in said(results) and "Nobody was left out" not in method
     assert "all their rows were left out" in method
+
+
+def test_dropped_people_are_still_known_in_an_export(tmp_path):
+    table = answers(["2%", "95%", "5%"], attention=["passed", "failed", "passed"])
+    baserate.export(table, mapping={"keep": {"attention": "passed"}}, out=tmp_path)
+    [method] = baserate.analyze(tmp_path).paragraphs.values()
+    assert "all their rows were left out" in method
+
+
+def test_an_experimenter_s_reason_is_theirs_however_it_begins(tmp_path):
+    baserate.simulate("cab", 2, seed=1, data=tmp_path)
+    baserate.exclude("sim-001", "a copy of the answers lay on the desk", data=tmp_path)
+    assert "excluded by the experimenter (1)" in said(baserate.analyze(tmp_path))

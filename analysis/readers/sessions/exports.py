@@ -10,7 +10,13 @@ import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
-from baserate.analysis.dataset import ANSWER_COLUMNS, PARTICIPANT_COLUMNS, TRIAL_COLUMNS, Dataset
+from baserate.analysis.dataset import (
+    ANSWER_COLUMNS,
+    PARTICIPANT_COLUMNS,
+    TRIAL_COLUMNS,
+    Dataset,
+    DroppedPeople,
+)
 from baserate.analysis.export.codebook import TABLES, Column, columns_of
 from baserate.analysis.readers.tables.cell_values import yes_or_no
 from baserate.analysis.readers.tables.cells.grid import MAX_BYTES, Grid, file_grid
@@ -46,10 +52,13 @@ class _Described(msgspec.Struct):
     versions: dict[str, msgspec.Raw] = {}  # the studies of pooled versions
     shareable: dict[str, str] = {}  # of each note and warning, its start that anyone may see
     within: tuple[str, ...] = ()
+    dropped_people: tuple[str, ...] = ()  # those of the warnings that are `DroppedPeople`
 
     def remarks(self, texts: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(
-            Remark(start, text.removeprefix(start).strip())
+            (DroppedPeople if text in self.dropped_people else Remark)(
+                start, text.removeprefix(start).strip()
+            )
             if (start := self.shareable.get(text))
             else text
             for text in texts
@@ -88,6 +97,7 @@ def write_index(folder: Path, datasets: Sequence[Dataset], *, workbook: bool) ->
                 if isinstance(remark, Remark)
             },
             dataset.within,
+            tuple(map(str, dataset.dropped_people)),
         )
         for dataset in datasets
     ]

@@ -142,6 +142,7 @@ def _exported(sessions: Sessions) -> list[Dataset]:
         names = part.participants["participant"]
         people = part.participants.assign(
             excluded=[exclusion(notes[name]) for name in names],
+            excluded_as="",
             notes=[remarks(notes[name]) for name in names],
         )
         parts.append(replace(part, participants=people))
@@ -242,6 +243,7 @@ def _person(stored: Stored[Responses]) -> dict[str, Any]:
         "condition": header.condition,
         "status": stored.status,
         "excluded": fork or exclusion(stored.notes),
+        "excluded_as": "copy" if fork else "",
         "flags": "; ".join(flags),
         "notes": remarks(stored.notes),
         "source": stored.path.name,

@@ -206,4 +206,6 @@ def _as_included(dataset: Dataset, rows: pd.DataFrame) -> Dataset:
         left_out & ~explained, "left out when this table was written"
     )
     plan = Plan.model_construct(exclude=exclude)
-    return replace(dataset, participants=people.assign(excluded=excluded), own_plan=plan)
+    excluded_as = (left_out & ~explained).map({True: "earlier", False: ""})
+    people = people.assign(excluded=excluded, excluded_as=excluded_as)
+    return replace(dataset, participants=people, own_plan=plan)

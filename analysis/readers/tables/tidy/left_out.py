@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from baserate.analysis.dataset import DROPPED_PEOPLE, NO_ANSWER, Dataset
+from baserate.analysis.dataset import NO_ANSWER, Dataset, DroppedPeople
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import listed, shown
 from baserate.analysis.readers.tables.cells.page import NoSuchColumn, Rows, Texts
@@ -42,14 +42,16 @@ class LeftOut:
                     fates.setdefault(name, set()).add(fate)
 
     def warnings(self) -> Iterator[Remark]:
-        conditions = "Conditions in the input that are in no result"
-        for what, fates in ((DROPPED_PEOPLE, self._people), (conditions, self._conditions)):
+        for remark, what, fates in (
+            (DroppedPeople, "People in the input that are in no result", self._people),
+            (Remark, "Conditions in the input that are in no result", self._conditions),
+        ):
             lost = {name: min(reasons) for name, reasons in fates.items() if "" not in reasons}
             # After its colon, a reason quotes the user's columns and values.
             for reason, n in Counter(lost.values()).items():
                 names = listed(name for name in lost if lost[name] == reason)
                 why, _, rule = reason.partition(": ")
-                yield Remark(
+                yield remark(
                     f"{what}, because all their rows were left out ({why}): {n}.",
                     f"They are: {names}{f' ({rule})' if rule else ''}.",
                 )
