@@ -8,14 +8,14 @@ import pandas as pd
 
 from baserate.analysis.claims import measures
 from baserate.analysis.claims.caveats import with_caveats
-from baserate.analysis.claims.guessing import Guessing, guessing_in_diagnoses
 from baserate.analysis.claims.hypotheses import hypotheses
-from baserate.analysis.claims.losses import LossCheck, count_losses
+from baserate.analysis.claims.losses import LossCheck
 from baserate.analysis.claims.published_comparison import beside_published
 from baserate.analysis.claims.published_effects import with_published
 from baserate.analysis.claims.verdicts import run_tests
 from baserate.analysis.dataset import RATES, Dataset
 from baserate.analysis.diagnosis import learning
+from baserate.analysis.diagnosis.guessing import Guessing, guessing_in_diagnoses
 from baserate.analysis.diagnosis.structure import Structure, find_structure
 from baserate.analysis.diagnosis.transfer import analyse_transfer
 from baserate.analysis.exclusions import apply_exclusions, rules_in_force, with_status
@@ -75,7 +75,8 @@ def analyse(dataset: Dataset, *, keep_all: bool = False) -> Analysis:
 
     tables = summarised(keep_all=keep_all)
     scores = _scores(dataset, tables)
-    by_condition = {"losses": count_losses(tables)}
+    losses = LossCheck(tables, scores, lambda: _scores(dataset, summarised(keep_all=True)), plan)
+    by_condition = {"losses": losses.table()}
     if "problems" in tables:
         answers = _counted(tables, "answers")
         by_condition["neglect"] = assess_neglect(answers, tables["problems"], scores, plan)
@@ -90,7 +91,6 @@ def analyse(dataset: Dataset, *, keep_all: bool = False) -> Analysis:
         )
     }
     guessed = [condition for condition, found in guessing.items() if found.only]
-    losses = LossCheck(tables, scores, lambda: _scores(dataset, summarised(keep_all=True)), plan)
     tables |= _tests(dataset, tables, scores, guessed, losses)
     if "probes" in tables:
         tables["probes"] = _with_direction(tables["probes"], tables["tests"], guessing)

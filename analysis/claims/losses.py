@@ -9,7 +9,7 @@ import pandas as pd
 
 from baserate.analysis.claims.hypotheses import Hypothesis
 from baserate.analysis.claims.measures import OF_DIAGNOSES, Scores
-from baserate.analysis.claims.verdicts import estimate, is_paired, samples
+from baserate.analysis.claims.verdicts import estimate, tested_samples
 from baserate.stimuli.analysis_plan import EVERY_ITEM, Plan
 
 WITH_EVERYONE = "with everyone who has data"
@@ -36,10 +36,11 @@ def members(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.Index]:
     return found
 
 
-def count_losses(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+def _count_losses(
+    tables: Mapping[str, pd.DataFrame], groups: Mapping[str, pd.Index]
+) -> pd.DataFrame:
     """For each condition: the people left out, and the responses lost among those who count."""
     people = tables["participants"].set_index("participant")
-    groups = members(tables)
     losses = pd.DataFrame({"participants": {name: len(ids) for name, ids in groups.items()}})
     losses["left_out"] = [int((~people["included"][ids]).sum()) for ids in groups.values()]
 
@@ -53,6 +54,12 @@ def count_losses(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         transfer = trials.loc[trials["phase"] == "transfer", ["condition", "included", "response"]]
         add("transfer_trials", "timeouts", transfer, transfer["response"] == "")
     return losses.rename_axis("condition").reset_index()
+
+
+def shares_with_unscored_as_wrong(answers: pd.DataFrame) -> pd.Series:
+    """Each person's share correct, on the problems that have a Bayesian answer."""
+    scorable = answers.dropna(subset="bayes")
+    return scorable["correct"].fillna(False).astype(float).groupby(scorable["participant"]).mean()
 
 
 @dataclass
@@ -72,6 +79,9 @@ class LossCheck:
     @cached_property
     def _members(self) -> dict[str, pd.Index]:
         return members(self.tables)
+
+    def table(self) -> pd.DataFrame:
+        return _count_losses(self.tables, self._members)
 
     def _answers(self, test: Hypothesis, condition: str) -> pd.DataFrame:
         answers = self.tables["answers"]
@@ -109,10 +119,9 @@ class LossCheck:
             return None
         scores, changed = dict(self.scores), False
         for condition in filter(None, (test.condition, test.versus)):
-            keyed = self._answers(test, condition).dropna(subset="bayes")
-            changed |= keyed["correct"].isna().any()
-            right = keyed["correct"].fillna(False).astype(float)
-            scores["correct", test.item, condition] = right.groupby(keyed["participant"]).mean()
+            answers = self._answers(test, condition)
+            changed |= (answers["bayes"].notna() & answers["correct"].isna()).any()
+            scores["correct", test.item, condition] = shares_with_unscored_as_wrong(answers)
         return scores if changed else None
 
     def alternatives(self, test: Hypothesis) -> Iterator[tuple[str, Scores]]:
@@ -122,8 +131,7 @@ class LossCheck:
         yield WITH_EVERYONE, self._everyone
         names = test.condition, test.versus
         lost = {name: self._lost(test, name, self._everyone) for name in names}
-        first, second = samples(test, self._everyone)
-        if self._unequal(test, lost) and not is_paired(test, first, second):
+        if self._unequal(test, lost) and not tested_samples(test, self._everyone).paired:
             # Lee's (2009) bounds: trim the fuller group, at either end, to the other's share.
             emptier, fuller = sorted(names, key=lambda name: -lost[name].mean())
             key = test.measure, test.item, fuller

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtr
 
 from baserate.analysis.claims.measures import Scores
 from baserate.analysis.claims.scales import SCALES
+from baserate.analysis.stats.intervals import median_interval
 from baserate.analysis.word_problems.strategies import matches
 from baserate.analysis.word_problems.summaries import share_of_people
 from baserate.stimuli.analysis_plan import EVERY_ITEM, Plan
@@ -75,7 +75,8 @@ def _observed(
         if len(answers):
             people, estimates = pd.factorize(answers["participant"])[0], answers["estimate"]
             if paper.measure == "median":
-                yield people.max() + 1, *_median(estimates.groupby(people).median(), plan.alpha)
+                medians = estimates.groupby(people).median().to_numpy()
+                yield people.max() + 1, *median_interval(medians, plan.alpha)
             else:
                 gave = matches(
                     estimates.to_numpy(), float(read_probability(paper.of)), plan.tolerance
@@ -83,12 +84,3 @@ def _observed(
                 yield people.max() + 1, *share_of_people(people, gave.astype(float), plan.alpha)
     elif (values := scores.get((paper.measure, item, condition))) is not None:
         yield len(values), *SCALES[paper.measure].interval(values.to_numpy(), plan.alpha)
-
-
-def _median(values: pd.Series, alpha: float) -> tuple[float, float, float]:
-    """With the distribution-free interval between two order statistics."""
-    ordered = np.sort(values.to_numpy())
-    outside = int((bdtr(np.arange(len(ordered)), len(ordered), 0.5) <= alpha / 2).sum())
-    if outside == 0:
-        return float(np.median(ordered)), np.nan, np.nan
-    return float(np.median(ordered)), ordered[outside - 1], ordered[-outside]

@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from baserate.analysis.stats.estimates import mean_interval, wilson
+from baserate.analysis.stats.intervals import mean_interval
+from baserate.analysis.stats.proportions import wilson
 from baserate.stimuli.analysis_plan import Measure
 
 
@@ -17,11 +18,11 @@ class Scale:
     bounds: tuple[float, float] | None = None
     counts_people: bool = False  # with one answer each, it is a share of people
 
-    def is_headcount(self, values: np.ndarray) -> bool:
+    def is_share_of_people(self, values: np.ndarray) -> bool:
         return self.counts_people and bool(((values == 0) | (values == 1)).all())
 
     def interval(self, values: np.ndarray, alpha: float) -> tuple[float, float, float]:
-        if len(values) and self.is_headcount(values):
+        if len(values) and self.is_share_of_people(values):
             return float(values.mean()), *wilson(int(values.sum()), len(values), alpha=alpha)
         return mean_interval(values, self.bounds, alpha=alpha)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,62 +11,65 @@ from baserate.analysis.claims.hypotheses import Hypothesis
 from baserate.analysis.claims.margins import margin_of
 from baserate.analysis.claims.measures import Scores
 from baserate.analysis.claims.scales import SCALES
-from baserate.analysis.stats import estimates, paired
+from baserate.analysis.stats import means, proportions
+from baserate.analysis.stats.arrays import Bools, Floats
+from baserate.analysis.stats.correlation import correlation
 from baserate.analysis.stats.estimates import Estimate
+from baserate.analysis.stats.multiple_tests import holm
 from baserate.stimuli.analysis_plan import Plan
 
 CANNOT = "cannot be estimated"
 NO_VERDICT = "no verdict"  # for answers that are no better than guessing
 
 
-def samples(hypothesis: Hypothesis, scores: Scores) -> tuple[pd.Series, pd.Series]:
-    """The scores that a test is about, and those that they are set against, if any."""
-    own = hypothesis.measure, hypothesis.item
+class Samples(NamedTuple):
+    """The scores that a test uses, each indexed by participant."""
+
+    first: pd.Series
+    second: pd.Series  # those that `first` is compared or correlated with; empty if there are none
+    paired: bool  # both hold the same people, in the same order
+    n_left_out: int  # the people who have a score that the test cannot use
+
+
+def tested_samples(hypothesis: Hypothesis, scores: Scores) -> Samples:
+    """The complete pairs of scores, or else two groups that have nobody in common.
+
+    If some people are in both conditions but more are in each alone, the contrast is between those
+    who are in one alone, so that it never rests on a few pairs.
+    """
+    measure = hypothesis.measure, hypothesis.item
     other = (
         (*hypothesis.correlate, hypothesis.condition)
         if hypothesis.correlate
-        else (*own, hypothesis.versus)
+        else (*measure, hypothesis.versus)
     )
     nobody = pd.Series(dtype=float)
-    return scores.get((*own, hypothesis.condition), nobody), scores.get(other, nobody)
-
-
-def is_paired(hypothesis: Hypothesis, first: pd.Series, second: pd.Series) -> bool:
-    """Whether a test is made on the people who have both scores.
-
-    Where a few people are in both conditions and more are in each alone, a contrast is between the
-    latter, so that it never rests on the few.
-    """
-    both = int(first.index.isin(second.index).sum())
-    alone = min(len(first), len(second)) - both
-    return bool(hypothesis.correlate) or both >= max(alone, 1)
-
-
-def tested_samples(hypothesis: Hypothesis, scores: Scores) -> tuple[pd.Series, pd.Series]:
-    """The scores that the test can use: complete pairs in one order, or else separate groups."""
-    first, second = samples(hypothesis, scores)
+    first, second = scores.get((*measure, hypothesis.condition), nobody), scores.get(other, nobody)
     both = first.index.intersection(second.index)
-    if is_paired(hypothesis, first, second):
-        return first.loc[both], second.loc[both]
-    return (first.drop(both), second.drop(both)) if len(both) else (first, second)
+    only_first, only_second = len(first) - len(both), len(second) - len(both)
+    if hypothesis.correlate or len(both) >= max(min(only_first, only_second), 1):
+        return Samples(first.loc[both], second.loc[both], True, only_first + only_second)
+    if len(both):
+        first, second = first.drop(both), second.drop(both)
+    return Samples(first, second, False, len(both))
 
 
 def estimate(hypothesis: Hypothesis, scores: Scores, plan: Plan) -> Estimate:
-    """Carry out one test, over participants."""
-    everyone = samples(hypothesis, scores)
-    same_people = is_paired(hypothesis, *everyone)
-    first, second = tested_samples(hypothesis, scores)
-    rival = second.to_numpy() if same_people or hypothesis.versus else None
-    found = carry_out(hypothesis, first.to_numpy(), rival, plan, same_people=same_people)
-    people = {*everyone[0].index, *everyone[1].index}
-    left_out = people - {*first.index, *second.index}
-    return replace(found, paired=same_people, n_left_out=len(left_out))
+    """Test one hypothesis, with the participant as the unit."""
+    return _estimate(hypothesis, tested_samples(hypothesis, scores), plan)
 
 
-def carry_out(
+def _estimate(hypothesis: Hypothesis, samples: Samples, plan: Plan) -> Estimate:
+    first = samples.first.to_numpy()
+    second = samples.second.to_numpy() if samples.paired or hypothesis.versus else None
+    result = estimate_from_arrays(hypothesis, first, second, plan, same_people=samples.paired)
+    return replace(result, paired=samples.paired, n_left_out=samples.n_left_out)
+
+
+def estimate_from_arrays(
     hypothesis: Hypothesis,
-    first: np.ndarray,
-    second: np.ndarray | None,
+    first: Floats,
+    second: Floats | None,
     plan: Plan,
     *,
     same_people: bool = False,
@@ -75,7 +78,7 @@ def carry_out(
     """Test one group's scores against the null, or two sets of scores against each other."""
     scale, null, alpha = SCALES[hypothesis.measure], hypothesis.null, plan.alpha
     if hypothesis.correlate and second is not None:
-        return estimates.correlation(first, second, alpha=alpha)
+        return correlation(first, second, alpha=alpha)
     groups = [group for group in (first, second) if group is not None]
     if same_people:
         complete = ~np.isnan(groups).any(axis=0)
@@ -83,14 +86,14 @@ def carry_out(
     else:
         groups = [group[~np.isnan(group)] for group in groups]
 
-    if all(map(scale.is_headcount, groups)):
+    if all(map(scale.is_share_of_people, groups)):
         (k1, n1), *rival = ((int(group.sum()), len(group)) for group in groups)
         if not rival:
-            return estimates.proportion(k1, n1, null, alpha=alpha)
+            return proportions.proportion(k1, n1, null, alpha=alpha)
         if same_people:
             gained, lost = (int((groups[0] - groups[1] == change).sum()) for change in (1, -1))
-            return paired.mcnemar(gained, lost, n1, null, alpha=alpha)
-        return estimates.two_proportions(k1, n1, *rival[0], null, alpha=alpha)
+            return proportions.mcnemar(gained, lost, n1, null, alpha=alpha)
+        return proportions.two_proportions(k1, n1, *rival[0], null, alpha=alpha)
 
     bounds = scale.bounds
     if hypothesis.bounds:
@@ -99,12 +102,14 @@ def carry_out(
         bounds = float(reach.min()), float(reach.max())
     options: dict[str, Any] = {"alpha": alpha, "bf_scale": plan.bf_scale, "effects": effects}
     if second is None:
-        return estimates.one_sample(groups[0], null, bounds, **options)
-    compare = paired.paired_means if same_people else estimates.two_sample
+        return means.one_sample(groups[0], null, bounds, **options)
+    compare = means.paired_means if same_people else means.two_sample
     return compare(groups[0], groups[1], null, bounds, **options)
 
 
-def sides(significant: Any, low: Any, high: Any, null: Any) -> tuple[Any, Any]:
+def sides(
+    significant: Bools, low: Floats, high: Floats, null: Floats | float
+) -> tuple[Bools, Bools]:
     """Which results lie clearly above the null, and which clearly below."""
     return significant & (low > null), significant & (high < null)
 
@@ -115,8 +120,8 @@ def run_tests(hypotheses: Sequence[Hypothesis], scores: Scores, plan: Plan) -> p
     for hypothesis in hypotheses:
         claim = hypothesis.claim
         correlate, correlate_item = hypothesis.correlate or ("", "")
-        first, second = tested_samples(hypothesis, scores)
-        margin = margin_of(hypothesis, plan, (first.mean() + second.mean()) / 2)
+        samples = tested_samples(hypothesis, scores)
+        margin = margin_of(hypothesis, plan, (samples.first.mean() + samples.second.mean()) / 2)
         rows.append(
             {
                 "family": hypothesis.family,
@@ -128,7 +133,7 @@ def run_tests(hypotheses: Sequence[Hypothesis], scores: Scores, plan: Plan) -> p
                 },
                 "correlate": correlate,
                 "correlate_item": correlate_item,
-                **asdict(estimate(hypothesis, scores, plan)),
+                **asdict(_estimate(hypothesis, samples, plan)),
                 "null": hypothesis.null,
                 "margin": (margin.high - margin.low) / 2,
                 "margin_low": margin.low,
@@ -148,7 +153,7 @@ def run_tests(hypotheses: Sequence[Hypothesis], scores: Scores, plan: Plan) -> p
 
 def _judge(tests: pd.DataFrame, alpha: float) -> pd.DataFrame:
     """Add Holm's adjustment, where each estimate lies, and each claim's verdict."""
-    adjusted = tests.groupby("family")["p"].transform(lambda p: estimates.holm(p.to_numpy()))
+    adjusted = tests.groupby("family")["p"].transform(lambda p: holm(p.to_numpy()))
     tests.insert(
         tests.columns.get_loc("p") + 1, "p_adjusted", tests["p"].where(tests["planned"], adjusted)
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from baserate.analysis.diagnosis.ideal_observers import fixed_noise, maximising
 from baserate.analysis.diagnosis.probes import probe_order
 from baserate.analysis.diagnosis.structure import Structure
-from baserate.analysis.stats.estimates import mean_interval
+from baserate.analysis.stats.intervals import mean_interval
 from baserate.stimuli.checks.exclusion_rules import scored_cases
 from baserate.stimuli.schema import SchemaError
 from baserate.stimuli.tasks.diagnosis.phases import meets_criterion

@@ -9,7 +9,7 @@ import pandas as pd
 from baserate.analysis.diagnosis.ideal_observers import LEARNING_OBSERVERS, fixed_noise, maximising
 from baserate.analysis.diagnosis.probes import Probe, choice_order, probe_order, read_probe
 from baserate.analysis.diagnosis.structure import Structure
-from baserate.analysis.stats.estimates import mean_interval
+from baserate.analysis.stats.intervals import mean_interval
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from baserate.analysis.claims.verdicts import carry_out, sides
+from baserate.analysis.claims.verdicts import estimate_from_arrays, sides
 from baserate.analysis.power.pools import Pool
 from baserate.stimuli.analysis_plan import Plan
 
@@ -33,7 +33,7 @@ def _points(
         results = []
         for _ in range(repeats):
             first, second = pool.recruit(rng, n)
-            found = carry_out(
+            found = estimate_from_arrays(
                 hypothesis, first, second, plan, same_people=pool.same_people, effects=False
             )
             results.append((found.p, found.ci_low, found.ci_high))

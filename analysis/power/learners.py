@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from baserate.analysis.diagnosis.probes import read_probe
 from baserate.analysis.models.learner import Population
 from baserate.analysis.models.world import NO_FEEDBACK, Runs
-from baserate.analysis.stats.intervals import Floats
+from baserate.analysis.stats.arrays import Floats
 from baserate.stimuli.analysis_plan import EVERY_ITEM, Measure, Plan
 from baserate.stimuli.checks.exclusion_rules import scored_cases
 from baserate.stimuli.shuffle import shuffled

@@ -12,9 +12,9 @@ from baserate.analysis.claims.hypotheses import Hypothesis, within_reach
 from baserate.analysis.claims.losses import members
 from baserate.analysis.claims.measures import Scores
 from baserate.analysis.claims.scales import SCALES
-from baserate.analysis.claims.verdicts import is_paired, samples, tested_samples
+from baserate.analysis.claims.verdicts import tested_samples
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.stats.intervals import Floats
+from baserate.analysis.stats.arrays import Floats
 from baserate.stimuli.analysis_plan import EVERY_ITEM
 from baserate.stimuli.study import Study
 from baserate.support.errors import BaserateError
@@ -59,8 +59,7 @@ class People:
 
 def from_people(hypothesis: Hypothesis, people: People) -> Pool:
     """Recruits are drawn from everyone who took part, so those who were left out recur too."""
-    same_people = is_paired(hypothesis, *samples(hypothesis, people.scores))
-    first, second = tested_samples(hypothesis, people.scores)
+    first, second, same_people, _ = tested_samples(hypothesis, people.scores)
 
     def of_everyone(conditions: list[str], scores: pd.Series) -> Floats:
         if len(scores) < MIN_POOL:

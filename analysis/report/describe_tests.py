@@ -8,7 +8,7 @@ from baserate.analysis.claims.scales import SCALES
 from baserate.analysis.claims.verdicts import CANNOT
 from baserate.analysis.report import numbers
 from baserate.analysis.report.numbers import bayes_factor, count, counted, decimal, level, p_value
-from baserate.analysis.stats.paired import MCNEMAR
+from baserate.analysis.stats.proportions import MCNEMAR
 from baserate.stimuli.analysis_plan import EVERY_ITEM
 
 # Marks for italics that nobody types, so that users' text can be escaped whole.

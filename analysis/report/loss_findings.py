@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from baserate.analysis.claims.losses import AS_WRONG
+from baserate.analysis.claims.losses import AS_WRONG, shares_with_unscored_as_wrong
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import count, listed, percent
 from baserate.analysis.report.phrases import by_condition
@@ -34,11 +34,10 @@ def unscored_as_wrong(analysis: Analysis) -> str:
     answers, accuracy = analysis.table("answers"), analysis.table("accuracy")
     if accuracy.empty:
         return ""
-    keyed = answers[answers["included"] & answers["bayes"].notna()]
-    right = keyed["correct"].fillna(False).astype(float)
-    shares = (
-        right.groupby([keyed["condition"], keyed["participant"]]).mean().groupby(level=0).mean()
-    )
+    shares = {
+        condition: shares_with_unscored_as_wrong(rows).mean()
+        for condition, rows in answers[answers["included"]].groupby("condition")
+    }
     rows = accuracy.assign(as_wrong=accuracy["condition"].map(shares)).dropna(subset="as_wrong")
     before, after = rows["share_correct"].to_numpy(), rows["as_wrong"].to_numpy()
     reordered = ((before[:, None] > before) & (after[:, None] < after)).any()

@@ -6,10 +6,14 @@ import numpy as np
 from scipy import special
 
 BF_CAP = 1e300
+UNIFORM_PRIOR = "uniform Beta(1, 1)"
 
 
 def jzs(t: float, n: float, df: float, scale: float) -> float:
-    """Rouder et al. (2009), equation 1, summed over log g so that no t or n overflows."""
+    """The JZS Bayes factor for a t test (Rouder et al., 2009, equation 1).
+
+    The integral is a sum over log g, so that no t or n overflows.
+    """
     step = 0.1
     start = 2 * math.log(scale)
     log_g = np.arange(start - 10, max(start, math.log1p(t * t / n)) + 40, step)
@@ -25,4 +29,5 @@ def log_marginal(k: int, n: int) -> float:
 
 
 def capped(log_bf: float) -> float:
+    """The Bayes factor from its logarithm, but at most `BF_CAP`."""
     return BF_CAP if log_bf >= math.log(BF_CAP) else math.exp(log_bf)

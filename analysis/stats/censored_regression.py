@@ -4,20 +4,18 @@
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import log_ndtr
 
-Floats = NDArray[np.float64]
-Groups = NDArray[np.intp]
+from baserate.analysis.stats.arrays import Floats, Indices
 
 MAX_ITERATIONS = 300
-CONVERGED = 1e-5
-# Answers without noise would take the SD of the errors to 0, where the likelihood has no maximum.
+CONVERGENCE_TOLERANCE = 1e-5
+# Values without noise would take the SD of the errors to 0, where the likelihood has no maximum.
 MIN_ERROR_SD = 0.05
 
 
 def normal_equations(
-    group: Groups, x: Floats, y: Floats, weights: Floats | float = 1.0
+    group: Indices, x: Floats, y: Floats, weights: Floats | float = 1.0
 ) -> tuple[Floats, Floats]:
     """X'WX and X'y for each group."""
     columns = range(x.shape[1])
@@ -35,13 +33,14 @@ def least_squares(xx: Floats, xy: Floats) -> Floats:
 
 
 def censored_regression(
-    group: Groups, x: Floats, low: Floats, high: Floats
+    group: Indices, x: Floats, low: Floats, high: Floats
 ) -> tuple[Floats, Floats]:
     """The maximum-likelihood coefficients and the SD of the errors, by the EM algorithm.
 
-    Each value lies between `low` and `high`, which are equal if it was observed exactly, and of
-    which one may be infinite. With nothing censored this is least squares. The coefficients are
-    NaN unless the finite values could identify them, since they could otherwise be infinite.
+    Each value lies between `low` and `high`. These are equal if it was observed exactly, and one of
+    them may be infinite. With nothing censored this is least squares. A group's coefficients are
+    NaN unless its values with two finite limits identify them, since they could otherwise be
+    infinite.
     """
     n = np.bincount(group)
     finite, exact = np.isfinite(high - low), low == high
@@ -60,7 +59,7 @@ def censored_regression(
         yy = exact_yy + np.bincount(group, expected**2 + variance, len(n))
         previous, coefficients = coefficients, np.einsum("gij,gj->gi", inverse, xy)
         sd = np.sqrt(np.maximum((yy - (coefficients * xy).sum(axis=1)) / n, MIN_ERROR_SD**2))
-        if np.abs(coefficients - previous).max() < CONVERGED:
+        if np.abs(coefficients - previous).max() < CONVERGENCE_TOLERANCE:
             break
         fitted = (x * coefficients[group]).sum(axis=1)
         residual, information = expected_residuals(fitted, sd[group], low, high)
@@ -71,7 +70,7 @@ def censored_regression(
 def expected_residuals(
     fitted: Floats, sd: Floats, low: Floats, high: Floats
 ) -> tuple[Floats, Floats]:
-    """The mean residual of each censored value, and its weight, where an exact value has 1.
+    """The expected residual of each censored value, and its information (1 for an exact value).
 
     These are the moments of a truncated normal distribution. Each interval is mirrored into the
     lower tail, where its probability can be computed without rounding to 0.

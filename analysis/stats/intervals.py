@@ -1,8 +1,8 @@
-"""Confidence limits for a mean, a share and a difference, at any level.
+"""Confidence intervals for a mean, a median, a share and a difference, at any level.
 
-A mean usually gets Student's t limits. Those fail near the floor or ceiling of a scale, where most
-people score almost nothing and a few score almost everything: a small sample often holds none of
-the few, and then looks far more precise than it is. Such samples get Gaffke's limits.
+A mean usually gets Student's t interval. That fails near the floor or ceiling of a scale. If most
+people score almost nothing and a few score almost everything, a small sample often has none of the
+high scorers, and then looks far more precise than it is. Such samples get Gaffke's interval.
 """
 
 import math
@@ -10,12 +10,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 from scipy import special
 
+from baserate.analysis.stats.arrays import Floats, finite_values, mean_of, varies
 from baserate.analysis.stats.roots import root
 
-Floats = NDArray[np.float64]
 Bounds = tuple[float, float]
 Interval = tuple[float, float, float]  # an estimate and its lower and upper limit
 
@@ -24,16 +24,6 @@ NEAR_SHARE, NEAR_SDS = 0.1, 0.8
 # With this many successes and as many failures, the normal approximation holds for a share.
 ENOUGH_SUCCESSES = 15
 _MAX_Z = 12.0  # so an inverted interval gives no p below 4e-33
-
-
-def varies(x: Floats) -> bool:
-    """Whether the values differ by more than rounding, which would give a t of 1e16."""
-    return bool(np.ptp(x) > 1e-12 * max(np.abs(x).max(), 1))
-
-
-def mean_of(x: Floats) -> float:
-    # Rounding can put the mean of identical values just beside them.
-    return float(min(max(x.mean(), x.min()), x.max())) if x.size else math.nan
 
 
 def t_critical(df: float, alpha: float) -> float:
@@ -45,7 +35,34 @@ def z_critical(alpha: float) -> float:
 
 
 def z_p(z: float) -> float:
+    """The two-sided p value of a z statistic."""
     return float(2 * special.ndtr(-abs(z)))
+
+
+def t_p(t: float, df: float) -> float:
+    """The two-sided p value of a t statistic."""
+    return float(2 * special.stdtr(df, -abs(t)))
+
+
+def mean_interval(
+    values: ArrayLike, bounds: Bounds | None = None, *, alpha: float = 0.05
+) -> Interval:
+    """The mean and its interval: Student's, or Gaffke's near a bound of the scale.
+
+    The limits are NaN with fewer than two values, and for identical values with no bounds.
+    """
+    x = finite_values(values)
+    if x.size < 2 or not (bounds or varies(x)):
+        return mean_of(x), math.nan, math.nan
+    return limits_for(x, bounds).interval(alpha)
+
+
+def median_interval(values: Floats, alpha: float) -> Interval:
+    """The median, with the distribution-free interval between two order statistics."""
+    ordered, n = np.sort(values), len(values)
+    rank = int((special.bdtr(np.arange(n), n, 0.5) <= alpha / 2).sum())
+    low, high = (ordered[rank - 1], ordered[-rank]) if rank else (math.nan, math.nan)
+    return float(np.median(ordered)), low, high
 
 
 @dataclass(frozen=True)
@@ -116,7 +133,7 @@ class _UpperLimit:
 
 
 def limits_for(x: Floats, bounds: Bounds | None) -> Student | Gaffke:
-    """The limits that suit two or more scores: Gaffke's near a bound, or where nobody differs."""
+    """Student's limits, or Gaffke's if the mean is near a bound or all the scores are equal."""
     mean, sd = mean_of(x), float(x.std(ddof=1))
     if bounds is None:
         return Student(x.size, mean, sd, (-math.inf, math.inf))
@@ -154,19 +171,23 @@ def mover(first: Interval, second: Interval, r: float = 0) -> Interval:
 
 
 def inverted_z(interval: Callable[[float], Interval], null: float, alpha: float) -> float:
-    """The signed z at whose level an interval just reaches `null`: the test that agrees with it."""
+    """The z statistic of the test that rejects exactly when `interval` excludes `null`.
+
+    It is the critical value at which the interval just reaches `null`, signed like the effect.
+    `interval` takes an alpha.
+    """
     estimate = interval(alpha)[0]
     if math.isclose(estimate, null, abs_tol=1e-12):
         return 0.0
 
-    def clearance(z: float) -> float:
+    def gap_to_null(z: float) -> float:
         _, low, high = interval(z_p(z))
         return low - null if estimate > null else null - high
 
-    # Searching on one side of the level in use means that test and interval cannot disagree.
+    # The search starts at the critical value, so rounding cannot make test and interval disagree.
     critical = z_critical(alpha)
-    significant = clearance(critical) > 0
+    significant = gap_to_null(critical) > 0
     end = _MAX_Z if significant else 0.0
-    if (clearance(end) > 0) != significant:
-        end = root(clearance, critical, end)
+    if (gap_to_null(end) > 0) != significant:
+        end = root(gap_to_null, critical, end)
     return math.copysign(end, estimate - null)

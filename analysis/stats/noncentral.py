@@ -1,4 +1,4 @@
-"""The noncentral t interval, from which those of standardised effects come."""
+"""The noncentral t interval, from which the intervals of Cohen's d and Hedges' g* come."""
 
 import math
 
@@ -9,11 +9,12 @@ from baserate.analysis.stats.roots import root
 
 
 def noncentrality_interval(t: float, df: float, alpha: float) -> tuple[float, float]:
-    """The noncentralities under which t lies at either alpha/2 tail.
+    """The confidence interval for the noncentrality parameter, given an observed t.
 
-    They are quantiles of t * S + Z, with S^2 a chi-squared over its df and Z standard normal.
-    SciPy's own noncentral t gives NaN far from 0 in some releases, so this sums over the
-    narrower of the two terms, against which the other's distribution function is smooth.
+    Its limits are quantiles of t * S + Z, where S^2 is a chi-squared variable divided by its df and
+    Z is standard normal. SciPy's noncentral t gives NaN far from 0 in some releases, so the
+    distribution is integrated here. The sum runs over the narrower of the two terms, because the
+    other's distribution function is smooth on that grid.
     """
     if t < 0:
         low, high = noncentrality_interval(-t, df, alpha)
@@ -22,14 +23,14 @@ def noncentrality_interval(t: float, df: float, alpha: float) -> tuple[float, fl
     weights = np.exp(-(z**2) / 2)
     weights /= weights.sum()
     scaled = t * np.sqrt(special.chdtri(df, special.ndtr(-z)) / df)
-    noise_dominates = t < 8 * math.sqrt(df)
+    sum_over_s = t < 8 * math.sqrt(df)
 
-    def share_below(nc: float) -> float:
-        if noise_dominates:
+    def cdf(nc: float) -> float:
+        if sum_over_s:
             return float(weights @ special.ndtr(nc - scaled))
         return float(weights @ special.chdtr(df, df * (np.maximum(nc - z, 0) / t) ** 2))
 
     def quantile(level: float) -> float:
-        return root(lambda nc: share_below(nc) - level, scaled[0] - 7, scaled[-1] + 7)
+        return root(lambda nc: cdf(nc) - level, scaled[0] - 7, scaled[-1] + 7)
 
     return quantile(alpha / 2), quantile(1 - alpha / 2)

@@ -1,4 +1,8 @@
-"""Finds where a function is 0. Importing scipy.optimize for it would slow every analysis down."""
+"""Root finding for intervals that have no closed form.
+
+Nearly every analysis needs it, and importing scipy.optimize for `brentq` would add about a quarter
+of a second to each.
+"""
 
 from collections.abc import Callable
 

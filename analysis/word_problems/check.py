@@ -8,7 +8,7 @@ import pandas as pd
 
 from baserate.analysis.report.numbers import listed, probability
 from baserate.analysis.word_problems.strategies import STRATEGIES, matches, predictions
-from baserate.analysis.word_problems.weights import predictors
+from baserate.analysis.word_problems.weights import estimable_weights, predictors
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.base import Rates
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
@@ -149,17 +149,14 @@ def _explain_strategies(keyed: pd.DataFrame, tolerance: float | None) -> Iterato
             yield f"  These problems cannot tell apart: {listed(group)}."
     if not groups:
         yield "  These problems can tell every strategy apart."
-    yield f"  {_estimable_weights(keyed)}"
+    yield f"  {_explain_weights(keyed)}"
 
 
-def _estimable_weights(keyed: pd.DataFrame) -> str:
-    """A weight needs its rate to vary between the problems, and not only with the other rate."""
-    x = predictors(keyed)
-    x = x[np.isfinite(x).all(axis=1)]
-    varies = np.ptp(x[:, 1:], axis=0) > 1e-9 if len(x) else np.zeros(2, bool)
-    if not varies.any() or np.linalg.matrix_rank(x) <= varies.sum():
-        return "A person's weights on the prior and the likelihood cannot be estimated."
-    if varies.all():
-        return "A person's weights on the prior and the likelihood can be estimated."
-    can, cannot = ("prior", "likelihood") if varies[0] else ("likelihood", "prior")
+def _explain_weights(problems: pd.DataFrame) -> str:
+    x = predictors(problems)
+    _, prior, likelihood = estimable_weights(x[np.isfinite(x).all(axis=1)])
+    if prior == likelihood:
+        can = "can" if prior else "cannot"
+        return f"A person's weights on the prior and the likelihood {can} be estimated."
+    can, cannot = ("prior", "likelihood") if prior else ("likelihood", "prior")
     return f"A person's weight on the {can} can be estimated, but not that on the {cannot}."

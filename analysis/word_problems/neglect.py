@@ -20,13 +20,15 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
-from baserate.analysis.claims.guessing import answers_beat_guessing, binomial_tail, hits_and_chances
 from baserate.analysis.claims.hypotheses import Hypothesis, prior_shifts
 from baserate.analysis.claims.measures import Scores
 from baserate.analysis.claims.verdicts import estimate
 from baserate.analysis.dataset import RATES
-from baserate.analysis.stats.censored_regression import Floats
-from baserate.analysis.stats.estimates import Estimate, one_sample
+from baserate.analysis.stats.arrays import Floats
+from baserate.analysis.stats.estimates import Estimate
+from baserate.analysis.stats.means import one_sample
+from baserate.analysis.stats.proportions import binomial_tail
+from baserate.analysis.word_problems.guessing import answers_beat_guessing, hits_and_chances
 from baserate.analysis.word_problems.strategies import NEGLECTING, STRATEGIES, matches, predictions
 from baserate.analysis.word_problems.weights import DIFFERENCE, difference_from_caution, is_multiple
 from baserate.stimuli.analysis_plan import EVERY_ITEM, Measure, Plan
@@ -201,11 +203,10 @@ def needs_neglect(test: Any, answers: pd.DataFrame) -> bool:
     key = predicted[:, 0]
 
     def holds(answer: Floats) -> bool:
-        inside = np.clip(answer, 1e-6, 1 - 1e-6)
         values = {
             "estimate": answer,
             "bias": answer - key,
-            "log_odds": np.log(inside / (1 - inside)),
+            "log_odds": special.logit(np.clip(answer, 1e-6, 1 - 1e-6)),
         }
         return bool(way * (values[measure].mean() - null) > 1e-9)
 

@@ -8,18 +8,16 @@ from typing import Final
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.special import logit
 
+from baserate.analysis.stats.arrays import Bools, Floats, Indices
 from baserate.analysis.stats.censored_regression import (
-    Floats,
-    Groups,
     censored_regression,
     expected_residuals,
     least_squares,
     normal_equations,
 )
-from baserate.analysis.stats.estimates import mean_interval
+from baserate.analysis.stats.intervals import mean_interval
 
 TERMS = ["intercept", "prior", "likelihood"]
 DIFFERENCE: Final = "prior_minus_likelihood"
@@ -35,7 +33,7 @@ _COLUMNS = [
 ]
 
 
-def is_multiple(estimate: Floats, step: Floats | float) -> NDArray[np.bool_]:
+def is_multiple(estimate: Floats, step: Floats | float) -> Bools:
     return np.asarray(np.abs(estimate / step - np.round(estimate / step)) < 1e-6)
 
 
@@ -77,6 +75,19 @@ def predictors(answers: pd.DataFrame) -> Floats:
     return np.column_stack([np.ones(len(answers)), logit(answers["prior"].to_numpy()), evidence])
 
 
+def estimable_weights(x: Floats) -> Bools:
+    """Which columns of these finite `predictors` have a weight that can be estimated.
+
+    A weight needs its rate to vary between the problems, and not only in step with the other rate.
+    The intercept is not a weight, and is always False.
+    """
+    if len(x):
+        varies: Bools = np.ptp(x, axis=0) > 1e-9
+        if np.linalg.matrix_rank(x) > varies.sum():
+            return varies
+    return np.zeros(len(TERMS), bool)
+
+
 def fit_weights(
     answers: pd.DataFrame, alpha: float, clip: float | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -91,10 +102,10 @@ def fit_weights(
     for condition, everything in scored.groupby("condition", sort=False):
         rows = everything[np.isfinite(predictors(everything)).all(axis=1)]
         x = predictors(rows)
-        varies = np.ptp(x, axis=0) > 1e-9 if len(rows) else np.zeros(len(TERMS), bool)
-        if not varies.any():
+        estimable = estimable_weights(x)
+        if not estimable.any():
             continue
-        used = varies | (np.array(TERMS) == "intercept")
+        used = estimable | (np.array(TERMS) == "intercept")
         estimate = rows["estimate"].to_numpy()
         from_end = np.minimum(estimate, 1 - estimate)
         person, names = pd.factorize(rows["participant"])
@@ -137,7 +148,7 @@ def difference_from_caution(answers: pd.DataFrame, clip: float | None) -> float:
     return float(prior - likelihood)
 
 
-def _fit(person: Groups, x: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]:
+def _fit(person: Indices, x: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]:
     """The group's coefficients as one row, each person's own, and the jackknife's pseudo-values."""
     pooled, sd = censored_regression(np.zeros_like(person), x, low, high)
     own, _ = censored_regression(person, x, low, high)

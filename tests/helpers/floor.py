@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from baserate.analysis.claims.hypotheses import Hypothesis
-from baserate.analysis.claims.verdicts import carry_out
+from baserate.analysis.claims.verdicts import estimate_from_arrays
 from baserate.stimuli.analysis_plan import Plan
 
 PLAN = Plan()
@@ -58,7 +58,7 @@ ORDINARY = {
 
 def outcome(first, second=None, null=0.0, *, paired=False):
     hypothesis = Hypothesis("rare_share", "all", "a", null, "", "" if second is None else "b")
-    return carry_out(hypothesis, first, second, PLAN, same_people=paired, effects=False)
+    return estimate_from_arrays(hypothesis, first, second, PLAN, same_people=paired, effects=False)
 
 
 def one_group(population, rng, n):

@@ -89,11 +89,12 @@ def _sentence(analysis: Analysis, test: Any) -> str:
 def _group(analysis: Analysis, test: Any, condition: str) -> str:
     """The mean and SD are those of the people in the test."""
     contrast = Hypothesis(test["measure"], test["item"], test["condition"], 0, "", test["versus"])
-    scores = tested_samples(contrast, analysis.scores)[condition == test["versus"]]
+    samples = tested_samples(contrast, analysis.scores)
+    scores = samples.second if condition == test["versus"] else samples.first
     if len(scores) < 2:
         return f"{condition} condition"
     show = value_format(test)
-    counts = SCALES[test["measure"]].is_headcount(scores.to_numpy())
+    counts = SCALES[test["measure"]].is_share_of_people(scores.to_numpy())
     spread = "" if counts else f", {italic('SD')} = {show(scores.std())}"
     mean = (f"{italic('M')} = " if spread else "") + show(scores.mean())
     return f"{condition} condition ({mean}{spread})"

@@ -9,9 +9,9 @@ from baserate.analysis.claims.scales import SCALES
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.describe_tests import italic
 from baserate.analysis.report.numbers import listed, spelled
-from baserate.analysis.stats.estimates import GAFFKE, MOVER
 from baserate.analysis.stats.intervals import ENOUGH_SUCCESSES, NEAR_SDS, NEAR_SHARE
-from baserate.analysis.stats.paired import MCNEMAR
+from baserate.analysis.stats.means import GAFFKE, MOVER
+from baserate.analysis.stats.proportions import MCNEMAR
 
 _T = italic("t")
 # Each is said if the name of any test holds its key.

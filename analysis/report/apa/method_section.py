@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from baserate.analysis.claims.guessing import ABOVE_CHANCE
 from baserate.analysis.dataset import REVISED_PLAN
+from baserate.analysis.diagnosis.guessing import ABOVE_CHANCE
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.apa.inference_methods import inference_methods
 from baserate.analysis.report.apa.procedure_from_study import what_was_done

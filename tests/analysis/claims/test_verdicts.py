@@ -8,7 +8,7 @@ from made_up import answers, block, choosers, page_text, person, said
 from scipy import special, stats
 
 import baserate
-from baserate.analysis.stats.estimates import correlation
+from baserate.analysis.stats.correlation import correlation
 
 EIGHT = block(common=6, rare=2)
 

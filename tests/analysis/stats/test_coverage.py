@@ -8,7 +8,7 @@ from made_up import block
 from scipy import stats
 
 from baserate.analysis.claims.hypotheses import Hypothesis
-from baserate.analysis.claims.verdicts import carry_out
+from baserate.analysis.claims.verdicts import estimate_from_arrays
 from baserate.analysis.diagnosis.structure import find_structure
 from baserate.analysis.diagnosis.transfer import analyse_transfer
 from baserate.analysis.word_problems.summaries import share_of_people
@@ -60,19 +60,25 @@ def rare_share(rng):
 
 def contrast_of_shares(rng):
     groups = [(rng.random(PEOPLE) < share) * 1.0 for share in (0.46, 0.16)]
-    found = carry_out(Hypothesis("correct", "all", "a", 0, "contrasts", "b"), *groups, Plan())
+    found = estimate_from_arrays(
+        Hypothesis("correct", "all", "a", 0, "contrasts", "b"), *groups, Plan()
+    )
     return found.ci_low, 0.3, found.ci_high
 
 
 def contrast_of_rare_shares(rng):
     groups = [rng.binomial(12, rng.beta(a, 3 - a, n)) / 12 for a, n in [(2.1, 15), (1.2, 45)]]
-    found = carry_out(Hypothesis("rare_share", "all", "a", 0, "contrasts", "b"), *groups, Plan())
+    found = estimate_from_arrays(
+        Hypothesis("rare_share", "all", "a", 0, "contrasts", "b"), *groups, Plan()
+    )
     return found.ci_low, 0.3, found.ci_high
 
 
 def contrast_of_weights(rng):
     groups = [weights(rng, mean)[1]["prior_jackknife"].to_numpy() for mean in (0.6, 0.4)]
-    found = carry_out(Hypothesis("prior_weight", "all", "a", 0, "contrasts", "b"), *groups, Plan())
+    found = estimate_from_arrays(
+        Hypothesis("prior_weight", "all", "a", 0, "contrasts", "b"), *groups, Plan()
+    )
     return found.ci_low, 0.2, found.ci_high
 
 

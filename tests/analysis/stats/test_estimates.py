@@ -10,17 +10,11 @@ from statsmodels.stats import multitest
 from statsmodels.stats import proportion as reference
 
 from baserate.analysis.stats.bayes_factors import BF_CAP
-from baserate.analysis.stats.estimates import (
-    correlation,
-    holm,
-    mean_interval,
-    one_sample,
-    proportion,
-    two_proportions,
-    two_sample,
-    wilson,
-)
-from baserate.analysis.stats.paired import paired_means
+from baserate.analysis.stats.correlation import correlation
+from baserate.analysis.stats.intervals import mean_interval
+from baserate.analysis.stats.means import one_sample, paired_means, two_sample
+from baserate.analysis.stats.multiple_tests import holm
+from baserate.analysis.stats.proportions import proportion, two_proportions, wilson
 
 # The exception is a false alarm from the reference in SciPy 1.13.
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:.*in _nct_cdf")

@@ -9,7 +9,8 @@ from made_up import answers, choosers
 from scipy import stats
 
 import baserate
-from baserate.analysis.stats.estimates import mean_interval, one_sample, two_sample
+from baserate.analysis.stats.intervals import mean_interval
+from baserate.analysis.stats.means import one_sample, two_sample
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -8,7 +8,8 @@ from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar as reference
 
 import baserate
-from baserate.analysis.stats.paired import mcnemar, paired_means
+from baserate.analysis.stats.means import paired_means
+from baserate.analysis.stats.proportions import mcnemar
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -5,7 +5,6 @@ side of 50: random numbers, however they are rounded, or always 50.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,19 +12,14 @@ from numpy.typing import NDArray
 from scipy import special
 
 from baserate.analysis.dataset import RATES
-from baserate.analysis.diagnosis.ideal_observers import fixed_noise
-from baserate.analysis.diagnosis.structure import Structure
-from baserate.analysis.stats.censored_regression import Floats
-from baserate.analysis.stats.estimates import mean_interval
+from baserate.analysis.stats.arrays import Floats
+from baserate.analysis.stats.proportions import binomial_tail
 from baserate.analysis.word_problems.strategies import matches, predictions
 from baserate.analysis.word_problems.weights import is_multiple
 
 # From answers and each strategy's answers to the same problems: which of the answers count.
 Criterion = Callable[[Floats, Floats], NDArray[np.bool_]]
 
-# Diagnoses are guesses if they are surely right less than this much more often than chance.
-ABOVE_CHANCE = 0.1
-CLEAR_CASE = 0.9  # the posterior from which a case that was never trained has a right diagnosis
 _PROBLEMS_AT_ONCE = 1000  # bounds the memory, where everyone has problems of their own
 _WHOLE_PERCENTAGES = np.arange(101) / 100
 
@@ -60,11 +54,6 @@ def _chances(predicted: Floats, counts: Criterion) -> Floats:
     # A guess in tens gives each of the nine inner multiples a tenth of the time.
     sizes = 80, 10, 10, 2
     return np.array([counted[kinds == kind].sum(axis=0) / n for kind, n in enumerate(sizes)])
-
-
-def binomial_tail(hits: float, n: int, chance: float) -> float:
-    """The probability of at least this many hits in n tries."""
-    return float(special.betainc(hits, n - hits + 1, chance)) if hits > 0 else 1.0
 
 
 def answers_beat_guessing(answers: pd.DataFrame, alpha: float, p_base_rate_free: float) -> bool:
@@ -106,30 +95,3 @@ def _trend(estimate: pd.Series, rate: pd.Series) -> float:
     products = (estimate - 0.5) * (rate - rate.mean())
     spread = np.sqrt((products**2).sum())
     return float(2 * special.ndtr(-abs(products.sum()) / spread)) if spread else 1.0
-
-
-class Guessing(NamedTuple):
-    only: bool  # the choices were surely no better than chance
-    mostly: bool  # they were nearer to chance than to perfect, which pulls any share to one half
-
-
-def guessing_in_diagnoses(trials: pd.DataFrame, structure: Structure, alpha: float) -> Guessing:
-    """How far one condition's choices were guesses, judged on the cases that have a right answer.
-
-    An even split on a conflict means that the base rate was ignored only in people who learned.
-    """
-    answered = trials[trials["response"].isin(structure.diseases)]
-    case, cases = pd.factorize(answered["symptoms"])
-    if not len(cases):
-        return Guessing(False, False)
-    posteriors = fixed_noise(structure, list(cases))
-    has_answer = cases.isin(structure.outcomes) | (posteriors.max(axis=1) >= CLEAR_CASE)
-    chosen = pd.Index(structure.diseases).get_indexer(answered["response"])
-    right = pd.Series(posteriors[case, chosen], answered.index)[has_answer[case]]
-    # Transfer decides if it can: people may learn late, or learn and then stop trying.
-    at_transfer = right[answered["phase"] == "transfer"]
-    accuracy = (at_transfer if len(at_transfer) else right).groupby(answered["participant"]).mean()
-    mean, _, high = mean_interval(accuracy, alpha=alpha)
-    chance, best = 1 / len(structure.diseases), posteriors.max(axis=1)[has_answer]
-    mostly = len(best) > 0 and mean < (chance + best.mean()) / 2
-    return Guessing(bool(high < chance + ABOVE_CHANCE), bool(mostly))
