@@ -8,7 +8,7 @@ from baserate.analysis.pipeline import Analysis, analyse
 from baserate.analysis.readers.inputs import Sources
 from baserate.analysis.readers.options import ReadingOptions, with_reading_options
 from baserate.analysis.readers.read import read_datasets
-from baserate.analysis.readers.tables.row_outcomes import account_for_rows
+from baserate.analysis.readers.tables.tidy.row_outcomes import account_for_rows
 from baserate.analysis.report.findings import findings
 from baserate.analysis.results import Results
 from baserate.analysis.word_problems.scoring import to_be_coded

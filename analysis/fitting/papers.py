@@ -10,9 +10,9 @@ from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.readers.inputs import TABLE_SUFFIXES, Source
 from baserate.analysis.readers.tables.cell_values import is_missing, shown
 from baserate.analysis.readers.tables.cells.grid import plain
-from baserate.analysis.readers.tables.cells.page import Page
-from baserate.analysis.readers.tables.cells.sources import open_pages
-from baserate.analysis.readers.tables.columns.mapping import Mapping
+from baserate.analysis.readers.tables.cells.raw_table import RawTable
+from baserate.analysis.readers.tables.cells.read_cells import read_cells
+from baserate.analysis.readers.tables.mapping import Mapping
 from baserate.stimuli.parse_probability import read_answer
 from baserate.stimuli.study import Study
 from baserate.stimuli.tasks.diagnosis.role_codes import spell
@@ -51,7 +51,7 @@ def published_papers(study: Study, condition: str) -> list[Paper]:
     return papers
 
 
-def paper_page(source: Source) -> Page | None:
+def paper_page(source: Source) -> RawTable | None:
     """The table, if it has a column `probe` beside choices, and is no list of trials."""
     table = source if isinstance(source, pd.DataFrame) else Path(source).expanduser()
     if isinstance(table, Path):
@@ -61,20 +61,20 @@ def paper_page(source: Source) -> Page | None:
     elif len(table) > _MOST_ROWS:
         return None
     try:
-        [origin] = open_pages([table], Mapping(), ["probe"], lambda o: _is_paper(o.page), [])
+        [raw] = read_cells([table], Mapping(), ["probe"], _is_paper, [])
     except BaserateError:  # which reading it as data will explain
         return None
-    return origin.page if _is_paper(origin.page) else None
+    return raw if _is_paper(raw) else None
 
 
-def _is_paper(page: Page) -> bool:
+def _is_paper(page: RawTable) -> bool:
     names = [name for name in map(plain, page.header) if name not in ("", "condition")]
     if "probe" not in names or {"participant", "phase", "response"} & {*names}:
         return False
     return names[0] == "probe" or {*names} <= {"probe", "c", "r", "co", "ro"}
 
 
-def read_papers(page: Page, name: str, label: str) -> list[Paper]:
+def read_papers(page: RawTable, name: str, label: str) -> list[Paper]:
     """One for each condition that the table names."""
     grid = page.grid
     headings = [

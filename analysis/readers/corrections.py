@@ -10,9 +10,9 @@ import pandas as pd
 from baserate.analysis.dataset import NO_ANSWER, Dataset
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import shown
-from baserate.analysis.readers.tables.cells.page import Page
-from baserate.analysis.readers.tables.cells.sources import open_pages
-from baserate.analysis.readers.tables.columns.mapping import Mapping
+from baserate.analysis.readers.tables.cells.raw_table import RawTable
+from baserate.analysis.readers.tables.cells.read_cells import read_cells
+from baserate.analysis.readers.tables.mapping import Mapping
 from baserate.stimuli.parse_probability import Unit, read_answer
 from baserate.support.errors import BaserateError
 
@@ -50,28 +50,25 @@ def correct(
 def _read(
     source: Path | pd.DataFrame, narrowing: list[str], encoding: str | None
 ) -> list[_Correction]:
-    def fits(page: Page) -> bool:
-        return all(map(page.has, _NEEDED))
+    def fits(table: RawTable) -> bool:
+        return all(map(table.has, _NEEDED))
 
-    [origin] = open_pages(
-        [source], Mapping(encoding=encoding), _NEEDED + narrowing, lambda o: fits(o.page), []
-    )
-    page = origin.page
-    if not fits(page):
+    [table] = read_cells([source], Mapping(encoding=encoding), _NEEDED + narrowing, fits, [])
+    if not fits(table):
         raise BaserateError(
-            f"{page.place(page.at)}: a corrections file needs the columns answer (as typed) and "
-            f"correction. Found: {cell_values.listed(filter(None, page.header), 40)}."
+            f"{table.header_place}: a corrections file needs the columns answer (as typed) and "
+            f"correction. Found: {cell_values.listed(filter(None, table.header), 40)}."
         )
-    page.check_widths()
-    rows = page.rows
-    columns = {name: rows.column(name) for name in _NEEDED + narrowing if page.has(name)}
+    table.check_widths()
+    rows = table.rows
+    columns = {name: rows.column(name) for name in _NEEDED + narrowing if table.has(name)}
     corrections = []
     for position, row in enumerate(rows.index):
         said = {name: cell_values.label(texts[position]) for name, texts in columns.items()}
         if said["correction"]:  # the others have not been coded
             only = {name: said[name] for name in narrowing if said.get(name)}
             corrections.append(
-                _Correction(page.place(row), _typed(said["answer"]), said["correction"], only)
+                _Correction(table.place(row), _typed(said["answer"]), said["correction"], only)
             )
     return corrections
 

@@ -17,8 +17,8 @@ from baserate.analysis.readers.sessions.missing_people import (
 )
 from baserate.analysis.readers.sessions.responses import Responses
 from baserate.analysis.readers.tables.cell_values import listed
-from baserate.analysis.readers.tables.columns.mapping import Mapping
-from baserate.analysis.readers.tables.own_tables import sheets_to_read
+from baserate.analysis.readers.tables.choose_session_csvs import sheets_to_read
+from baserate.analysis.readers.tables.mapping import Mapping
 from baserate.analysis.readers.tables.read_tables import read_tables
 from baserate.experiments.storage.file_search import Files, Standing, naming
 from baserate.experiments.storage.find_sessions import Archive, Doubt, loss_of

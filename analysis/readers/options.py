@@ -6,7 +6,7 @@ from functools import wraps
 from typing import ParamSpec, TypedDict, TypeVar, get_args
 
 from baserate.analysis.readers.inputs import Source
-from baserate.analysis.readers.tables.columns.mapping_layers import MappingSource
+from baserate.analysis.readers.tables.load_mapping import MappingSource
 from baserate.stimuli.loading import StudySource
 from baserate.stimuli.parse_probability import Unit
 

@@ -11,12 +11,12 @@ from baserate.analysis.dataset import REVISED_PLAN, Dataset
 from baserate.analysis.readers.corrections import correct
 from baserate.analysis.readers.gather import gather
 from baserate.analysis.readers.inputs import Source, Sources, sort_inputs
-from baserate.analysis.readers.tables.columns.mapping_layers import (
+from baserate.analysis.readers.tables.load_mapping import (
     MappingSource,
     load_mapping,
     mapping_files,
 )
-from baserate.analysis.readers.tables.tidy.left_out import unscored_conditions
+from baserate.analysis.readers.tables.tidy.unscored import unscored_conditions
 from baserate.stimuli.loading import StudySource, load_study
 from baserate.stimuli.parse_probability import Unit
 from baserate.stimuli.study import About, Study

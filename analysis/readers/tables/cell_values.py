@@ -21,7 +21,7 @@ UNITS = {"percent": "percent", "percentage": "percent", "%": "percent", "proport
 _YES = {"1", "true", "t", "yes", "y", "x", "present", "wahr", "verdadero", "vrai", "waar", "vero"}
 _NO = {"0", "false", "f", "no", "n", "absent", "falsch", "falso", "faux", "onwaar"}
 
-
+NO_WHOLE = "NA"  # in `out_of`: the second box was left empty
 TELL_APART = (
     "If a column tells the two apart, add --between COLUMN for different people with one ID, or "
     "--within COLUMN for one person."

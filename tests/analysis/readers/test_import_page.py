@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from checkout import ROOT
 
-from baserate.analysis.readers.tables.columns.mapping import Mapping
+from baserate.analysis.readers.tables.mapping import Mapping
 from baserate.cli import main
 
 PAGE = (ROOT / "docs/import.md").read_text("utf-8")

@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 
 from baserate.analysis.dataset import ANSWER_COLUMNS, PARTICIPANT_COLUMNS, TRIAL_COLUMNS
 from baserate.analysis.readers.tables.cells import grid
-from baserate.analysis.readers.tables.columns.mapping import Mapping
+from baserate.analysis.readers.tables.mapping import Mapping
 from baserate.analysis.readers.tables.read_tables import read_tables
 from baserate.experiments.storage.session_csv import formulas_as_text
 from baserate.stimuli.loading import load_study

@@ -7,12 +7,11 @@ import numpy as np
 
 from baserate.analysis.dataset import RATES
 from baserate.analysis.readers.tables import cell_values
-from baserate.analysis.readers.tables.cell_values import listed, quoted, shown
-from baserate.analysis.readers.tables.cells.page import Mask, NoSuchColumn, Rows, Texts
+from baserate.analysis.readers.tables.cell_values import NO_WHOLE, listed, quoted, shown
+from baserate.analysis.readers.tables.cells.raw_table import Mask, NoSuchColumn, Rows, Texts
 from baserate.analysis.readers.tables.columns import missing_columns
-from baserate.analysis.readers.tables.columns.mapping import NUMBER, Problem, Spec
-from baserate.analysis.readers.tables.columns.roles import Roles, finder
-from baserate.analysis.readers.tables.tidy.answers import NO_WHOLE
+from baserate.analysis.readers.tables.columns.mapped_table import MappedTable, finder
+from baserate.analysis.readers.tables.mapping import NUMBER, Problem, Spec
 from baserate.stimuli.study import Study
 from baserate.support.errors import BaserateError
 
@@ -29,82 +28,82 @@ class Slot:
     number: str = ""
 
 
-def is_wide(roles: Roles) -> bool:
-    return _by_problem(roles) or any(NUMBER in name for name in roles.spec("answer"))
+def is_wide(mapped: MappedTable) -> bool:
+    return _by_problem(mapped) or any(NUMBER in name for name in mapped.spec("answer"))
 
 
-def lacking(roles: Roles, *, rates_known: bool) -> list[str]:
+def lacking(mapped: MappedTable, *, rates_known: bool) -> list[str]:
     """The roles that an answers table needs and nothing here plays."""
-    problems = roles.mapping.problems
-    if _by_problem(roles):
+    problems = mapped.mapping.problems
+    if _by_problem(mapped):
         return []
     needed = ["problem"] if len(problems) > 1 else []
     if not problems and (
-        not rates_known or any(roles.spec(r) or r in roles.constants for r in RATES)
+        not rates_known or any(mapped.spec(r) or r in mapped.constants for r in RATES)
     ):
         needed += RATES
-    return [role for role in [*needed, "answer"] if not roles.given(role)]
+    return [role for role in [*needed, "answer"] if not mapped.given(role)]
 
 
-def refuse_unread_rates(roles: Roles, study: Study) -> None:
+def refuse_unread_rates(mapped: MappedTable, study: Study) -> None:
     """The study's rates must not silently take the place of others that the table gives."""
-    page = roles.page
-    if roles.mapping.problems or any(roles.spec(r) or r in roles.constants for r in RATES):
+    table = mapped.table
+    if mapped.mapping.problems or any(mapped.spec(r) or r in mapped.constants for r in RATES):
         return
     for role in (*RATES, "problem"):
-        name = None if roles.given(role) else missing_columns.guess(page, role)
-        if name and name in page.unread and not (role == "problem" and page.by_screen):
+        name = None if mapped.given(role) else missing_columns.guess(table, role)
+        if name and name in table.unread and not (role == "problem" and table.is_screen_log):
             raise BaserateError(
-                f"{page.place(page.at)}: the rates would be taken from the study {study.name}, but "
-                f"the column '{name}' may say that they were others. Have it checked against the "
-                f"study with --column {quoted(f'{role}={name}')}, or add --column {role}= "
-                "if it means something else."
+                f"{table.header_place}: the rates would be taken from the study {study.name}, "
+                f"but the column '{name}' suggests that the table has rates of its own. To check "
+                f"it against the study, add --column {quoted(f'{role}={name}')}. Add "
+                f"--column {role}= if it means something else."
             )
 
 
-def answer_cells(rows: Rows, roles: Roles, unfinished: Mask) -> dict[str, np.ndarray]:
+def answer_cells(rows: Rows, mapped: MappedTable, unfinished: Mask) -> dict[str, np.ndarray]:
     """Our columns, and under `row` where in the page each answer stands."""
-    slots = _slots(roles)
-    _check_covered(rows, roles, slots)
-    parts = [_read(rows, roles, slot, unfinished) for slot in slots]
+    slots = _slots(mapped)
+    _check_covered(rows, mapped, slots)
+    parts = [_read(rows, mapped, slot, unfinished) for slot in slots]
     found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     order = np.argsort(found["row"], kind="stable")
     return {name: values[order] for name, values in found.items()}
 
 
-def _by_problem(roles: Roles) -> bool:
-    problems = roles.mapping.problems
+def _by_problem(mapped: MappedTable) -> bool:
+    problems = mapped.mapping.problems
     if any(problem.answer or problem.when for problem in problems.values()):
         return True
-    if not problems or "answer" in roles.mapping.columns:
+    if not problems or "answer" in mapped.mapping.columns:
         return False
-    return not roles.given("answer") or all(map(roles.page.has, problems))
+    return not mapped.given("answer") or all(map(mapped.table.has, problems))
 
 
-def _slots(roles: Roles) -> list[Slot]:
-    specs = {role: roles.spec(role) for role in _ROLES}
-    if is_wide(roles):  # one column of such a name is about the whole row, not about each answer
-        specs |= {role: () for role in ("rt", "trial") if role not in roles.mapping.columns}
+def _slots(mapped: MappedTable) -> list[Slot]:
+    specs = {role: mapped.spec(role) for role in _ROLES}
+    if is_wide(mapped):  # one column of such a name is about the whole row, not about each answer
+        specs |= {role: () for role in ("rt", "trial") if role not in mapped.mapping.columns}
     slots = [Slot(specs)]
-    if _by_problem(roles):
+    if _by_problem(mapped):
         slots = []
-        for name, problem in roles.mapping.problems.items():
+        for name, problem in mapped.mapping.problems.items():
             own: dict[str, Spec] = {
                 "answer": problem.answer or (problem.when and specs["answer"]) or (name,),
                 "out_of": problem.out_of or specs["out_of"],
                 "rt": problem.rt or specs["rt"],
             }
             slots.append(Slot(specs | own, problem.name or name, problem))
-    return [numbered for slot in slots for numbered in _numbered(roles, slot)]
+    return [numbered for slot in slots for numbered in _numbered(mapped, slot)]
 
 
-def _numbered(roles: Roles, slot: Slot) -> list[Slot]:
+def _numbered(mapped: MappedTable, slot: Slot) -> list[Slot]:
     """`Q{n}` stands for each of Q1, Q2 and so on that the header has."""
     numbers: set[str] = set()
     for name in (name for name in slot.specs["answer"] if NUMBER in name):
         before, _, after = map(re.escape, name.partition(NUMBER))
         pattern = re.compile(rf"{before}(\d+){after}", re.IGNORECASE)
-        if not (found := {m[1] for cell in roles.page.header if (m := pattern.fullmatch(cell))}):
+        if not (found := {m[1] for cell in mapped.table.header if (m := pattern.fullmatch(cell))}):
             raise NoSuchColumn(name)
         numbers |= found
 
@@ -118,12 +117,12 @@ def _numbered(roles: Roles, slot: Slot) -> list[Slot]:
         specs = {role: filled_in(spec, number) for role, spec in slot.specs.items()}
         # Not every question need have every branch.
         branches = zip(slot.specs["answer"], specs["answer"], strict=True)
-        specs["answer"] = tuple(n for told, n in branches if n == told or roles.page.has(n))
+        specs["answer"] = tuple(n for told, n in branches if n == told or mapped.table.has(n))
         slots.append(Slot(specs, slot.name, slot.problem, number))
     return slots or [slot]
 
 
-def _check_covered(rows: Rows, roles: Roles, slots: list[Slot]) -> None:
+def _check_covered(rows: Rows, mapped: MappedTable, slots: list[Slot]) -> None:
     """Every answer belongs to exactly one problem."""
     places: dict[tuple[str, ...], list[Slot]] = {}
     for slot in slots:
@@ -132,10 +131,10 @@ def _check_covered(rows: Rows, roles: Roles, slots: list[Slot]) -> None:
         if len(own) == 1 and not own[0].problem.when:
             continue
         fits = np.sum([rows.matching(slot.problem.when) for slot in own], axis=0)
-        answered = roles.texts(rows, "answer", names) != ""
+        answered = mapped.texts(rows, "answer", names) != ""
         deciding = list(dict.fromkeys(name for slot in own for name in slot.problem.when))
-        if roles.page.by_screen:  # other screens write to the same column
-            answered &= np.any([roles.filled(rows, name) for name in deciding], axis=0)
+        if mapped.table.is_screen_log:  # other screens write to the same column
+            answered &= np.any([mapped.filled(rows, name) for name in deciding], axis=0)
         if (bad := answered & (fits != 1)).any():
             at = bad.argmax()
             found = ", ".join(f"{n} = {shown(rows.column(n)[at])}" for n in deciding)
@@ -146,52 +145,52 @@ def _check_covered(rows: Rows, roles: Roles, slots: list[Slot]) -> None:
             raise rows.fault(bad, names[0], cause)
 
 
-def _read(rows: Rows, roles: Roles, slot: Slot, unfinished: Mask) -> dict[str, np.ndarray]:
+def _read(rows: Rows, mapped: MappedTable, slot: Slot, unfinished: Mask) -> dict[str, np.ndarray]:
     meant = rows.matching(slot.problem.when)
     rows = rows.where(meant)
-    rows = rows.where(_asked(rows, roles, slot, unfinished[meant]))
-    found = {role: roles.texts(rows, role, spec) for role, spec in slot.specs.items()}
+    rows = rows.where(_asked(rows, mapped, slot, unfinished[meant]))
+    found = {role: mapped.texts(rows, role, spec) for role, spec in slot.specs.items()}
     for role in ("answer", "condition", "problem"):
-        found[role] = roles.labelled(rows, role, found[role])
+        found[role] = mapped.labelled(rows, role, found[role])
     found["answer"] = np.where(found["answer"] == "NA", "", found["answer"])  # as R writes none
-    if slot.specs["out_of"] or "out_of" in roles.constants:
+    if slot.specs["out_of"] or "out_of" in mapped.constants:
         # "" is for a problem that has no second box at all.
         empty = rows.test(found["out_of"], cell_values.is_missing)
         empty |= (found["answer"] == "") & (not slot.specs["out_of"])
         found["out_of"] = np.where(empty, NO_WHOLE, found["out_of"])
     for rate in RATES:
-        found[rate] = _rates(rows, roles, found[rate], tuple(slot.specs[rate]))
+        found[rate] = _rates(rows, mapped, found[rate], tuple(slot.specs[rate]))
     if slot.number and not slot.specs["trial"]:
         found["trial"] = rows.all_of(slot.number)
-    _describe_problems(rows, roles, slot, found)
+    _describe_problems(rows, mapped, slot, found)
     return {**found, "row": rows.index}
 
 
-def _asked(rows: Rows, roles: Roles, slot: Slot, unfinished: Mask) -> Mask:
+def _asked(rows: Rows, mapped: MappedTable, slot: Slot, unfinished: Mask) -> Mask:
     """An empty answer counts as one only where the problem is known to have been shown."""
     wide = bool(slot.name or slot.number)
-    if not (wide or roles.page.program):
+    if not (wide or mapped.table.program):
         return np.ones(len(rows), dtype=bool)
-    answered = roles.texts(rows, "answer", slot.specs["answer"]) != ""
+    answered = mapped.texts(rows, "answer", slot.specs["answer"]) != ""
     if slot.specs["out_of"]:
-        answered |= roles.texts(rows, "out_of", slot.specs["out_of"]) != ""
+        answered |= mapped.texts(rows, "out_of", slot.specs["out_of"]) != ""
     naming = [] if slot.name else [*slot.specs["problem"], *slot.specs["prior"]]
-    named = [roles.filled(rows, name) for name in naming]
-    if roles.page.by_screen:
+    named = [mapped.filled(rows, name) for name in naming]
+    if mapped.table.is_screen_log:
         if slot.problem.when:
             return np.ones(len(rows), dtype=bool)
         return np.asarray(np.any(named, axis=0) if named and not wide else answered)
     if slot.problem.condition and not slot.problem.when:
         return np.asarray(answered)  # the empty column is that of another group
     if slot.specs["condition"]:
-        named.append(roles.texts(rows, "condition", slot.specs["condition"]) != "")
+        named.append(mapped.texts(rows, "condition", slot.specs["condition"]) != "")
     return np.asarray(answered | np.all([~unfinished, *named], axis=0))
 
 
-def _rates(rows: Rows, roles: Roles, texts: Texts, names: tuple[str, ...]) -> Texts:
-    unit = roles.mapping.rate_unit
-    positions = (roles.page.position(name) for name in names)
-    marked = any("%" in roles.page.header[at] for at in positions if at is not None)
+def _rates(rows: Rows, mapped: MappedTable, texts: Texts, names: tuple[str, ...]) -> Texts:
+    unit = mapped.mapping.rate_unit
+    positions = (mapped.table.position(name) for name in names)
+    marked = any("%" in mapped.table.header[at] for at in positions if at is not None)
     if not names or unit == "proportion" or not (unit or marked):
         return texts
 
@@ -208,9 +207,11 @@ def _rates(rows: Rows, roles: Roles, texts: Texts, names: tuple[str, ...]) -> Te
     return rows.each(texts, read, names[0])
 
 
-def _describe_problems(rows: Rows, roles: Roles, slot: Slot, found: dict[str, Texts]) -> None:
+def _describe_problems(
+    rows: Rows, mapped: MappedTable, slot: Slot, found: dict[str, Texts]
+) -> None:
     """Lay what the mapping says of each problem over what the columns say."""
-    problems = roles.mapping.problems
+    problems = mapped.mapping.problems
     from_columns = {rate: found[rate].copy() for rate in RATES if slot.specs[rate]}
     if slot.name:
         found["problem"] = rows.all_of(slot.name)
@@ -219,7 +220,7 @@ def _describe_problems(rows: Rows, roles: Roles, slot: Slot, found: dict[str, Te
         find = finder({name: name for name in problems})
 
         def read(text: str) -> str:
-            if len(problems) == 1 and not roles.given("problem"):
+            if len(problems) == 1 and not mapped.given("problem"):
                 return next(iter(problems))
             if (name := find(text)) is None:
                 raise BaserateError(

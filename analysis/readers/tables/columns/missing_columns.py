@@ -10,8 +10,8 @@ from baserate.analysis.dataset import RATES
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import shown
 from baserate.analysis.readers.tables.cells.grid import plain
-from baserate.analysis.readers.tables.cells.page import NoSuchColumn, Page
 from baserate.analysis.readers.tables.cells.programs import items
+from baserate.analysis.readers.tables.cells.raw_table import NoSuchColumn, RawTable
 
 # Guesses go only into advice. Nothing is read by them.
 _USUAL = {
@@ -34,98 +34,102 @@ _LAST_RESORTS = ("stimulus", "keypress", "task")  # these say what was on the sc
 _VAGUE_IDS = ("id", "pid", "sid", "runid")
 
 
-def candidates(page: Page, role: str) -> list[str]:
+def candidates(table: RawTable, role: str) -> list[str]:
     """The columns that may play the role."""
-    names = {plain(name): name for name in page.header}
+    names = {plain(name): name for name in table.header}
     usual = [name for name in names if re.fullmatch(_USUAL[role], name)]
     usual = [name for name in usual if name not in _LAST_RESORTS] or usual
     alike = usual or get_close_matches(plain(role), names, n=3, cutoff=0.8)
-    if page.has(role):
+    if table.has(role):
         alike = [plain(role)]
     return [names[name] for name in alike if name in names]
 
 
-def guess(page: Page, role: str) -> str | None:
-    return next(iter(candidates(page, role)), None)
+def guess(table: RawTable, role: str) -> str | None:
+    return next(iter(candidates(table, role)), None)
 
 
-def _guesses(page: Page, role: str) -> list[str]:
+def _guesses(table: RawTable, role: str) -> list[str]:
     """The likeliest column, with `symptom2` and so on after `symptom1`."""
-    first = guess(page, role) or "?"
+    first = guess(table, role) or "?"
     if role != "symptoms" or not first[-1].isdigit():
         return [first]
-    return [name for name in page.header if name.rstrip(digits) == first.rstrip(digits)]
+    return [name for name in table.header if name.rstrip(digits) == first.rstrip(digits)]
 
 
-def _setting(page: Page, role: str) -> str:
+def _setting(table: RawTable, role: str) -> str:
     """A line of the draft. Where a wrong choice could pass unnoticed, the user must make it."""
-    first, *others = names = _guesses(page, role)
-    likely = candidates(page, role)
+    first, *others = names = _guesses(table, role)
+    likely = candidates(table, role)
     if len(likely) > len(names) or plain(first) in (*_VAGUE_IDS, "diagnosis"):
         return f'{role} = "?"  # perhaps {" or ".join(map(_quoted, likely[:6]))}'
     return f"{role} = {_quoted(names if others else first)}"
 
 
-def likelier_kind(page: Page) -> Literal["answers", "trials"]:
+def likelier_kind(table: RawTable) -> Literal["answers", "trials"]:
     def signs(*roles: str) -> int:
-        return sum(2 * page.has(role) + bool(guess(page, role)) for role in roles)
+        return sum(2 * table.has(role) + bool(guess(table, role)) for role in roles)
 
     trials = signs("phase", "symptoms", "disease") > signs(*RATES, "answer")
-    return "trials" if trials and (page.has("phase") or guess(page, "symptoms")) else "answers"
+    return "trials" if trials and (table.has("phase") or guess(table, "symptoms")) else "answers"
 
 
-def missing_roles(page: Page, kind: str, roles: list[str]) -> NoSuchColumn:
+def missing_roles(table: RawTable, kind: str, roles: list[str]) -> NoSuchColumn:
     return NoSuchColumn(
-        f"{page.place(page.at)}: columns are missing: {', '.join(roles)}. {_found(page)} "
+        f"{table.header_place}: columns are missing: {', '.join(roles)}. {_found(table)} "
         f"An answers table needs participant, {', '.join(RATES)}, answer; "
         "a trials table needs participant, phase, symptoms, response.\n"
         "Say what your columns mean: save this as mapping.toml, check it, replace each ?, and "
-        f"add --map mapping.toml.\n\n{_draft(page, kind, roles)}"
+        f"add --map mapping.toml.\n\n{_draft(table, kind, roles)}"
     )
 
 
-def missing_column(page: Page, name: str) -> NoSuchColumn:
-    close = get_close_matches(name, page.header, n=1, cutoff=0.7)
+def missing_column(table: RawTable, name: str) -> NoSuchColumn:
+    close = get_close_matches(name, table.header, n=1, cutoff=0.7)
     return NoSuchColumn(
-        f"{page.place(page.at)}: the mapping names the column {shown(name)}, which is not "
-        f"here. {f'Did you mean {close[0]!r}? ' if close else ''}{_found(page)}"
+        f"{table.header_place}: the mapping names the column {shown(name)}, which is not "
+        f"here. {f'Did you mean {close[0]!r}? ' if close else ''}{_found(table)}"
     )
 
 
-def _found(page: Page) -> str:
+def _found(table: RawTable) -> str:
     """Columns that hold something come first, as a survey has hundreds that do not."""
-    used = (page.grid.cells[page.rows.index[:1000]] != "").any(axis=0)
-    names = [page.header[i] for i in (~used).argsort(kind="stable") if page.header[i]]
+    used = (table.grid.cells[table.rows.index[:1000]] != "").any(axis=0)
+    names = [table.header[i] for i in (~used).argsort(kind="stable") if table.header[i]]
     return f"Found: {cell_values.listed(names, 150) or 'none'}."
 
 
-def _draft(page: Page, kind: str, roles: list[str]) -> str:
+def _draft(table: RawTable, kind: str, roles: list[str]) -> str:
     def setting(role: str) -> str:
-        return _setting(page, role)
+        return _setting(table, role)
 
-    ids = not page.has("participant") and page.program != "Qualtrics" and guess(page, "participant")
+    ids = (
+        not table.has("participant")
+        and table.program != "Qualtrics"
+        and guess(table, "participant")
+    )
     lines = ["[columns]", *([setting("participant")] if ids else [])]
-    if not page.has("condition") and (group := guess(page, "condition")):
+    if not table.has("condition") and (group := guess(table, "condition")):
         lines.append(f"# condition = {_quoted(group)}  # to compare its levels")
     roles = [role for role in roles if role != "participant"]
     if kind == "trials":
-        roles += [] if page.has("disease") else ["disease"]
+        roles += [] if table.has("disease") else ["disease"]
         lines += map(setting, roles)
-        if not guess(page, "phase"):
+        if not guess(table, "phase"):
             lines.append(
                 '# or, by the column that is filled: phase = { training = "?", transfer = "?" }'
             )
-        return "\n".join(lines + _draft_labels(page))
+        return "\n".join(lines + _draft_labels(table))
     unit = ['unit = "?"  # of a bare answer: percent or proportion', ""]
-    fixed = [rate for rate in RATES if rate in roles and not guess(page, rate)]
+    fixed = [rate for rate in RATES if rate in roles and not guess(table, rate)]
     if len(fixed) < len(RATES):
         lines += [setting(role) for role in roles if role not in fixed]
         lines += ["", "[constants]", *(f'{rate} = "?%"' for rate in fixed)] if fixed else []
         return "\n".join(unit + lines)
     rates = ", ".join(f'{rate} = "?%"' for rate in RATES)
-    if guess(page, "answer") and (problem := guess(page, "problem")):
+    if guess(table, "answer") and (problem := guess(table, "problem")):
         lines += [setting("answer"), setting("problem"), "", "[problems]"]
-        lines += [f"{_quoted(name)} = {{ {rates} }}" for name in _values(page, problem)]
+        lines += [f"{_quoted(name)} = {{ {rates} }}" for name in _values(table, problem)]
     else:
         lines = [*lines, ""] if len(lines) > 1 else []
         lines += ["[problems]  # a line for each column of answers"]
@@ -134,7 +138,7 @@ def _draft(page: Page, kind: str, roles: list[str]) -> str:
     return "\n".join(unit + lines)
 
 
-def _draft_labels(page: Page) -> list[str]:
+def _draft_labels(table: RawTable) -> list[str]:
     meanings = {
         "phase": "training or transfer",
         "symptoms": "I1 (shared), PC1 or PR1 (only with the common or the rare disease), I2, ...",
@@ -143,15 +147,15 @@ def _draft_labels(page: Page) -> list[str]:
     }
     lines = []
     for role, meaning in meanings.items():
-        if guess(page, role):
+        if guess(table, role):
             lines += ["", f"[labels.{role}]  # {meaning}"]
-            lines += [f'{_quoted(value)} = "?"' for value in _values(page, *_guesses(page, role))]
+            lines += [f'{_quoted(value)} = "?"' for value in _values(table, *_guesses(table, role))]
     return lines
 
 
-def _values(page: Page, *names: str) -> list[str]:
-    columns = page.grid.cells[:, list(map(page.header.index, names))]
-    from_page: list[str] = columns[page.rows.index].ravel().tolist()
+def _values(table: RawTable, *names: str) -> list[str]:
+    columns = table.grid.cells[:, list(map(table.header.index, names))]
+    from_page: list[str] = columns[table.rows.index].ravel().tolist()
     values: dict[str, None] = {}
     for text in dict.fromkeys(from_page):
         members = items(text)

@@ -10,10 +10,10 @@ from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import shown
 from baserate.analysis.readers.tables.cells import programs
 from baserate.analysis.readers.tables.cells.grid import plain
-from baserate.analysis.readers.tables.cells.page import Mask, Page, Rows
+from baserate.analysis.readers.tables.cells.raw_table import Mask, RawTable, Rows
 from baserate.analysis.readers.tables.columns import participant_ids
-from baserate.analysis.readers.tables.columns.mapping import Mapping
-from baserate.analysis.readers.tables.columns.roles import Roles
+from baserate.analysis.readers.tables.columns.mapped_table import MappedTable
+from baserate.analysis.readers.tables.mapping import Mapping
 from baserate.experiments.storage.journal import Mode
 from baserate.stimuli.parse_probability import read_answer
 from baserate.support.errors import BaserateError
@@ -27,15 +27,15 @@ _UNIT = re.compile(
 )
 
 
-def chosen_rows(page: Page, mapping: Mapping, met: set[tuple[str, str]]) -> Rows:
+def chosen_rows(table: RawTable, mapping: Mapping, met: set[tuple[str, str]]) -> Rows:
     """Apply `keep` and `drop`, and add to `met` each of their values that some row holds."""
-    rows = page.rows
+    rows = table.rows
     for name, values in [*mapping.keep.items(), *mapping.drop.items()]:
         held = set(map(cell_values.code, set(rows.column(name))))
         met |= {(name, value) for value in values if cell_values.code(value) in held}
-    if page.program == "Qualtrics":
+    if table.program == "Qualtrics":
         marks = {"Status": programs.NOT_RESPONDENTS, "DistributionChannel": programs.CHANNELS}
-        for name in filter(page.has, marks):
+        for name in filter(table.has, marks):
             for reason, codes in marks[name].items():
                 rows = rows.leave_out(rows.among(name, codes), reason)
     for name, values in mapping.keep.items():
@@ -43,7 +43,7 @@ def chosen_rows(page: Page, mapping: Mapping, met: set[tuple[str, str]]) -> Rows
         rows = rows.leave_out(~rows.among(name, values), reason)
     for name, values in mapping.drop.items():
         rows = rows.leave_out(rows.among(name, values), f"dropped: {name} is {_either(values)}")
-    if page.program == "jsPsych" and page.count("trial_type"):
+    if table.program == "jsPsych" and table.count("trial_type"):
         silent = rows.among("trial_type", programs.SILENT_PLUGINS)
         rows = rows.leave_out(silent, programs.OTHER_SCREEN)
     return rows
@@ -55,8 +55,8 @@ def _either(values: tuple[str, ...]) -> str:
 
 def refuse_mixed_modes(rows: Rows, mapping: Mapping) -> Iterator[Remark]:
     """Another lab's column `mode` may mean anything, so it is not read, and not passed over."""
-    page = rows.page
-    if page.count("mode") != 1 or "mode" in map(plain, [*mapping.keep, *mapping.drop]):
+    table = rows.table
+    if table.count("mode") != 1 or "mode" in map(plain, [*mapping.keep, *mapping.drop]):
         return
     unreal = rows.among("mode", [mode for mode in get_args(Mode) if mode != "real"])
     if len(rows) and unreal.all():
@@ -73,12 +73,16 @@ def refuse_mixed_modes(rows: Rows, mapping: Mapping) -> Iterator[Remark]:
 
 def refuse_units(rows: Rows, mapping: Mapping) -> None:
     """A row such as `,%,ms` under the column names, where the first person would be."""
-    page = rows.page
-    if "header_rows" in mapping.model_fields_set or not len(rows) or rows.index[0] != page.at + 1:
+    table = rows.table
+    if (
+        "header_rows" in mapping.model_fields_set
+        or not len(rows)
+        or rows.index[0] != table.header_row + 1
+    ):
         return
-    texts = [text.strip() for text in page.grid.cells[rows.index[0]]]
-    first = next(at for at, name in enumerate(page.header) if name)  # as a rule, that of the IDs
-    below = map("".join, page.grid.cells[rows.index[1:20]].T)
+    texts = [text.strip() for text in table.grid.cells[rows.index[0]]]
+    first = next(at for at, name in enumerate(table.header) if name)  # as a rule, that of the IDs
+    below = map("".join, table.grid.cells[rows.index[1:20]].T)
     units = [
         text
         for text, column in zip(texts, below, strict=True)
@@ -86,40 +90,40 @@ def refuse_units(rows: Rows, mapping: Mapping) -> None:
     ]
     if units and not any(re.search(r"\d", text) for text in texts if text not in units):
         raise BaserateError(
-            f"{page.place(rows.index[0])}: this looks like a row of units under the header, not a "
+            f"{table.place(rows.index[0])}: this looks like a row of units under the header, not a "
             f"participant: it has {shown(units[0])} and no number. Add --header-rows 2 to "
             "pass over it, and give the units with --unit, --rate-unit and --time-unit. If it is "
             "a person, add --header-rows 1."
         )
 
 
-def refuse_question_text(rows: Rows, roles: Roles) -> None:
+def refuse_question_text(rows: Rows, mapped: MappedTable) -> None:
     """Survey tools put each question's wording under its column's name, where a person would be."""
-    page = rows.page
-    told = "header_rows" in roles.mapping.model_fields_set
-    if told or page.program or len(rows) < 2 or rows.index[0] != page.at + 1:
+    table = rows.table
+    told = "header_rows" in mapped.mapping.model_fields_set
+    if told or table.program or len(rows) < 2 or rows.index[0] != table.header_row + 1:
         return
-    first, *others = page.grid.cells[rows.index[:200]]
+    first, *others = table.grid.cells[rows.index[:200]]
     over_numbers = set()
     for text, *below in zip(first, *others, strict=True):
-        filled = [cell for cell in below if not roles.is_nothing(cell)]
+        filled = [cell for cell in below if not mapped.is_nothing(cell)]
         if 2 * sum(not _WORD.search(cell) for cell in filled) > len(filled) and text.strip():
             if not _WORD.search(text) or not read_answer(text, "percent").problem:
                 return
-            over_numbers |= set() if roles.is_nothing(text) else {text}
+            over_numbers |= set() if mapped.is_nothing(text) else {text}
     if not over_numbers:
         return
     # Someone may have answered in words, but then has an ID like anyone's.
     wordy = [text for text in over_numbers if len(text.split()) > 3]
-    if names := participant_ids.id_columns(roles):
-        own, *usual = roles.texts(Rows(page, rows.index[:200]), "participant", names)
+    if names := participant_ids.id_columns(mapped):
+        own, *usual = mapped.texts(Rows(table, rows.index[:200]), "participant", names)
         odd = _shape(own) not in map(_shape, usual) or len(own) > 1.5 * max(map(len, usual))
         odd |= any("?" in text for text in wordy)
     else:
         odd = len(over_numbers) > 1 or bool(wordy)
     if odd:
         raise BaserateError(
-            f"{page.place(rows.index[0])}: this looks like more of the header, not a participant: "
+            f"{table.place(rows.index[0])}: this looks like more of the header, not a participant: "
             f"it has {shown(max(sorted(over_numbers), key=len))} above numbers. Add "
             "--header-rows 2 (header_rows = 2 in a mapping; more if there are more such rows), or "
             "--header-rows 1 if it is a person."
@@ -130,26 +134,26 @@ def _shape(name: str) -> tuple[bool, bool]:
     return any(map(str.isdigit, name)), " " in name.strip()
 
 
-def without_phantom(rows: Rows, roles: Roles, kind: str) -> Rows:
+def without_phantom(rows: Rows, mapped: MappedTable, kind: str) -> Rows:
     """PsychoPy ends a file with whatever it knew of a trial that never ended."""
-    page = rows.page
-    filled = np.flatnonzero(page.fates != "empty")
-    if page.program != "PsychoPy" or not len(rows) or rows.index[-1] != filled[-1]:
+    table = rows.table
+    filled = np.flatnonzero(table.row_outcomes != "empty")
+    if table.program != "PsychoPy" or not len(rows) or rows.index[-1] != filled[-1]:
         return rows
-    last = Rows(page, rows.index[-1:])
-    if page.count("participant") == 1:
+    last = Rows(table, rows.index[-1:])
+    if table.count("participant") == 1:
         ids = rows.column("participant")
         phantom = not ids[-1].strip() and (ids != "").any()
     else:
         phantom = False
     # A trial that timed out has None for its keys, not an empty cell.
-    if kind == "trials" and not roles.mapping.watching:
-        phantom |= not any(last.column(name)[0].strip() for name in roles.spec("response"))
+    if kind == "trials" and not mapped.mapping.watching:
+        phantom |= not any(last.column(name)[0].strip() for name in mapped.spec("response"))
     return rows.leave_out((rows.index == last.index) & phantom, "PsychoPy's unfinished last row")
 
 
 def unfinished(rows: Rows) -> Mask:
     """Where Qualtrics says that someone never reached the end."""
-    if rows.page.program != "Qualtrics" or not rows.page.has("Finished"):
+    if rows.table.program != "Qualtrics" or not rows.table.has("Finished"):
         return np.zeros(len(rows), dtype=bool)
     return ~rows.each(rows.column("Finished"), cell_values.yes_or_no, "Finished").astype(bool)

@@ -8,9 +8,9 @@ import numpy as np
 
 from baserate.analysis.dataset import RATES
 from baserate.analysis.readers.tables import cell_values
-from baserate.analysis.readers.tables.cells.page import Mask, Rows, Texts
+from baserate.analysis.readers.tables.cells.raw_table import Mask, Rows, Texts
 from baserate.analysis.readers.tables.columns import participant_ids
-from baserate.analysis.readers.tables.columns.roles import Roles
+from baserate.analysis.readers.tables.columns.mapped_table import MappedTable
 
 SUMMARY = "a summary of other rows"
 _NO_NAME = re.compile(
@@ -37,29 +37,30 @@ _MAYBE_NAMES: dict[str, list[_Statistic]] = {
 }
 
 
-def without_summaries(rows: Rows, roles: Roles) -> Rows:
+def without_summaries(rows: Rows, mapped: MappedTable) -> Rows:
     """Refuse them, unless the mapping says what to do. The page must know which columns it read."""
-    if roles.mapping.summaries == "keep" or not len(rows):
+    if mapped.mapping.summaries == "keep" or not len(rows):
         return rows
-    names = participant_ids.id_columns(roles)
-    own = roles.texts(rows, "participant", names) if names else rows.all_of("")
-    found = _summaries(rows, roles, own)
-    if roles.mapping.summaries == "drop" or not found.any():
+    names = participant_ids.id_columns(mapped)
+    own = mapped.texts(rows, "participant", names) if names else rows.all_of("")
+    found = _summaries(rows, mapped, own)
+    if mapped.mapping.summaries == "drop" or not found.any():
         return rows.leave_out(found, SUMMARY)
-    lines = cell_values.listed(map(str, rows.page.grid.lines[rows.index[found]]))
+    lines = cell_values.listed(map(str, rows.table.grid.lines[rows.index[found]]))
     remedy = 'put summaries = "drop" in the mapping'
     if len(names) == 1 and all(own[found]):
         drops = (f'--drop "{names[0]}={name.strip()}"' for name in dict.fromkeys(own[found]))
         remedy = f"add {' '.join(drops)}, or {remedy}"
     cause = (
         f"this looks like a summary of the rows above, not a participant. To leave out "
-        f'{rows.page.grid.counted_in} {lines}, {remedy}. If all are people, put summaries = "keep".'
+        f"{rows.table.grid.counted_in} {lines}, {remedy}. "
+        'If all are people, put summaries = "keep".'
     )
     raise rows.fault(found, names[0] if names else "", cause)
 
 
-def _summaries(rows: Rows, roles: Roles, own_ids: Texts) -> Mask:
-    labels = np.where(own_ids == "", rows.page.grid.cells[rows.index, 0], own_ids)
+def _summaries(rows: Rows, mapped: MappedTable, own_ids: Texts) -> Mask:
+    labels = np.where(own_ids == "", rows.table.grid.cells[rows.index, 0], own_ids)
     labels = rows.each(labels, lambda text: cell_values.folded(text).rstrip(": ="), "")
     found = rows.test(labels, _NO_NAME.fullmatch)
     worded = found | rows.test(labels, _MAYBE_NAMES.__contains__)
@@ -79,46 +80,46 @@ def _summaries(rows: Rows, roles: Roles, own_ids: Texts) -> Mask:
             others_are_numbered or first == start > 0 or {"min", "max"} <= {*labels[first:end]}
         )
         for at in range(first, end):
-            if evident or found[at] or _equals(rows, roles, at, worded, _MAYBE_NAMES[labels[at]]):
+            if evident or found[at] or _equals(rows, mapped, at, worded, _MAYBE_NAMES[labels[at]]):
                 found[at:end] = True
     # With no word at all, the mean must be set apart, or have more decimals than anyone typed.
     for at in {len(rows) - 1, len(rows) - 2, *starts[-1:]} - {-1, 0}:
         apart = at in starts and len(rows) - at <= 2
         if not (found[at] or numbered[at]) and _equals(
-            rows, roles, at, found, _MEAN, finer=not apart
+            rows, mapped, at, found, _MEAN, finer=not apart
         ):
             found[at:] |= ~numbered[at:]
     return found
 
 
 def _after_empty_rows(rows: Rows) -> list[int]:
-    page, index = rows.page, rows.index
-    empties = np.cumsum(page.fates == "empty")[index]
-    if page.grid.counted_in == "row":  # a workbook's grid skips its empty rows
-        empties += page.grid.lines[index] - index
+    table, index = rows.table, rows.index
+    empties = np.cumsum(table.row_outcomes == "empty")[index]
+    if table.grid.counted_in == "row":  # a workbook's grid skips its empty rows
+        empties += table.grid.lines[index] - index
     return [int(at) + 1 for at in np.flatnonzero(np.diff(empties))]
 
 
 def _equals(
     rows: Rows,
-    roles: Roles,
+    mapped: MappedTable,
     at: int,
     skipped: Mask,
     statistics: list[_Statistic],
     finer: bool = False,
 ) -> bool:
     """Whether a number in the row is a statistic of the column above it, or of its last stretch."""
-    page = rows.page
+    table = rows.table
     fixed = [
-        *participant_ids.id_columns(roles),
-        *(name for rate in RATES for name in roles.spec(rate)),
+        *participant_ids.id_columns(mapped),
+        *(name for rate in RATES for name in mapped.spec(rate)),
     ]
     people = np.flatnonzero(~skipped[:at])
     if len(people) < 2:
         return False
     since = max(np.flatnonzero(skipped[: people[-1]]), default=0)
-    for position in page.read - set(map(page.position, fixed)):
-        column = page.grid.cells[rows.index, position]
+    for position in table.read - set(map(table.position, fixed)):
+        column = table.grid.cells[rows.index, position]
         if not (own := _NUMBER.fullmatch(column[at].strip())):
             continue
         decimals = len(own[2] or "")
@@ -127,7 +128,7 @@ def _equals(
             if finer and any(len(match[2] or "") >= decimals for match in above):
                 continue
             # A formula may or may not have passed over the codes for no response.
-            for matches in (above, [m for m in above if not roles.is_missing_code(m[0])]):
+            for matches in (above, [m for m in above if not mapped.is_missing_code(m[0])]):
                 numbers = [float(match[1].replace(",", ".")) for match in matches]
                 value, slack = float(own[1].replace(",", ".")), 0.5 * 10.0**-decimals + 1e-6
                 if len(set(numbers)) > 1 and any(

@@ -9,9 +9,9 @@ import pandas as pd
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import shown
 from baserate.analysis.readers.tables.cells import programs
-from baserate.analysis.readers.tables.cells.page import Rows, Texts
-from baserate.analysis.readers.tables.columns.roles import (
-    Roles,
+from baserate.analysis.readers.tables.cells.raw_table import Rows, Texts
+from baserate.analysis.readers.tables.columns.mapped_table import (
+    MappedTable,
     finder,
     joined,
     labeller,
@@ -27,66 +27,66 @@ _BETWEEN_COLUMNS = "\x1f"  # nobody types it. Not NUL, which NumPy drops from th
 _SEPARATORS = [r"\+", r"[+,;|&\n]| and |<br ?/?>", r"[+,;|&/_\n]", r"[\s+,;|&/_-]", ""]
 
 
-def lacking(roles: Roles) -> list[str]:
+def lacking(mapped: MappedTable) -> list[str]:
     """The roles that a trials table needs and nothing here plays."""
-    return [role for role in ("phase", "symptoms", "response") if not roles.given(role)]
+    return [role for role in ("phase", "symptoms", "response") if not mapped.given(role)]
 
 
-def trial_cells(rows: Rows, roles: Roles) -> dict[str, np.ndarray]:
+def trial_cells(rows: Rows, mapped: MappedTable) -> dict[str, np.ndarray]:
     """Our columns, and under `row` where in the page each trial stands."""
-    if roles.page.by_screen:
-        rows = _only_trials(rows, roles)
-    found = {role: roles.texts(rows, role) for role in ("phase", "condition", "trial", "block")}
+    if mapped.table.is_screen_log:
+        rows = _only_trials(rows, mapped)
+    found = {role: mapped.texts(rows, role) for role in ("phase", "condition", "trial", "block")}
     for role in ("phase", "condition"):
-        found[role] = roles.labelled(rows, role, found[role])
-    found |= {role: roles.texts(rows, role) for role in ("rt", "disease", "response")}
-    found["symptoms"] = _symptoms(rows, roles)
-    if roles.mapping.watching:
+        found[role] = mapped.labelled(rows, role, found[role])
+    found |= {role: mapped.texts(rows, role) for role in ("rt", "disease", "response")}
+    found["symptoms"] = _symptoms(rows, mapped)
+    if mapped.mapping.watching:
         watched = rows.test(found["phase"], lambda text: cell_values.folded(text) == "training")
         found["response"] = np.where(watched, "", found["response"])
-    for own, labels in _labels_by_row(rows, roles):
+    for own, labels in _labels_by_row(rows, mapped):
         part = rows.where(own)
         for role in _CODED:
             # A response is a disease's name unless it has labels of its own.
-            table = "disease" if role == "response" and not labels[role] else role
+            labels_of = "disease" if role == "response" and not labels[role] else role
             if role == "symptoms":
-                read = _case_reader({} if isinstance(roles.spec(role), dict) else labels[role])
-            elif labels[table]:
-                read = labeller(table, labels[table])
+                read = _case_reader({} if isinstance(mapped.spec(role), dict) else labels[role])
+            elif labels[labels_of]:
+                read = labeller(labels_of, labels[labels_of])
             else:
                 continue
-            found[role][own] = part.each(found[role][own], read, roles.name(role))
+            found[role][own] = part.each(found[role][own], read, mapped.name(role))
     return {**found, "row": rows.index}
 
 
-def _only_trials(rows: Rows, roles: Roles) -> Rows:
+def _only_trials(rows: Rows, mapped: MappedTable) -> Rows:
     """Instructions, fixation crosses and questions have no case, or no phase."""
-    case = _symptoms(rows, roles)
-    phaseless = roles.texts(rows, "phase") == ""
+    case = _symptoms(rows, mapped)
+    phaseless = mapped.texts(rows, "phase") == ""
     known = set(case[~phaseless]) - {""}
     doubtful = phaseless & rows.test(case, known.__contains__)
     own = rows.where(doubtful)
     own.refuse(
-        roles.texts(own, "response") != "",
-        roles.name("phase"),
+        mapped.texts(own, "response") != "",
+        mapped.name("phase"),
         "this row has a case and a response, but no phase. If it is practice or feedback, leave "
         "such rows out with --keep or --drop.",
     )
     return rows.leave_out((case == "") | phaseless, programs.OTHER_SCREEN)
 
 
-def _symptoms(rows: Rows, roles: Roles) -> Texts:
-    spec = roles.spec("symptoms")
+def _symptoms(rows: Rows, mapped: MappedTable) -> Texts:
+    spec = mapped.spec("symptoms")
     if not spec:
         return rows.all_of("")
     if isinstance(spec, tuple):
-        parts = [roles.column(rows, "symptoms", name) for name in spec]
+        parts = [mapped.column(rows, "symptoms", name) for name in spec]
         if len(parts) > 1:
             parts = [np.where(rows.test(part, cell_values.is_missing), "", part) for part in parts]
         return joined(parts, _BETWEEN_COLUMNS)
 
     def present(text: str) -> bool:
-        return not roles.is_nothing(text) and cell_values.yes_or_no(text)
+        return not mapped.is_nothing(text) and cell_values.yes_or_no(text)
 
     marks = {code: rows.each(rows.column(name), present, name) for code, name in spec.items()}
     return joined([np.where(m.astype(bool), rows.all_of(c), "") for c, m in marks.items()], "+")
@@ -121,9 +121,9 @@ def _case_reader(labels: dict[str, str]) -> Callable[[str], str]:
     return read
 
 
-def _labels_by_row(rows: Rows, roles: Roles) -> Iterator[tuple[np.ndarray, _Labels]]:
+def _labels_by_row(rows: Rows, mapped: MappedTable) -> Iterator[tuple[np.ndarray, _Labels]]:
     """Rows that share their labels, as positions, with those labels."""
-    mapping = roles.mapping
+    mapping = mapped.mapping
     common = {role: mapping.labels.get(role, {}) for role in _CODED}
     names = [name for columns in mapping.label_columns.values() for name in columns.values()]
     if not (mapping.groups or names) or not len(rows):
@@ -147,7 +147,7 @@ def _labels_by_row(rows: Rows, roles: Roles) -> Iterator[tuple[np.ndarray, _Labe
                     continue
                 if labels[role].setdefault(label, code) != code:
                     raise BaserateError(
-                        f"{rows.page.place(rows.index[own[0]])}, column '{name}': "
+                        f"{rows.table.place(rows.index[own[0]])}, column '{name}': "
                         f"{shown(label)} stands for both {labels[role][label]} and {code}."
                     )
         yield own, labels

@@ -9,14 +9,13 @@ import pandas as pd
 
 from baserate.analysis.dataset import RATES
 from baserate.analysis.readers.tables import cell_values
-from baserate.analysis.readers.tables.cell_values import TELL_APART, place, shown
+from baserate.analysis.readers.tables.cell_values import NO_WHOLE, TELL_APART, place, shown
 from baserate.stimuli.parse_probability import Unit, read_answer, read_probability
 from baserate.stimuli.study import NO_CONDITION
 from baserate.support.errors import BaserateError
 from baserate.support.remark import Remark
 
 _PROBLEM = ["condition", "problem"]
-NO_WHOLE = "NA"  # in `out_of`: the second box was left empty
 _ANSWER = ["participant", *_PROBLEM]
 
 
@@ -49,7 +48,7 @@ def with_wholes(rows: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
         ~has.groupby(problem).transform("any") & (answered.groupby(problem).transform("sum") > 1)
     )
     bare = lacks & cell_values.convert(rows, "answer", cell_values.is_bare, bool)
-    for which, fate in (
+    for which, outcome in (
         (bare & one_box, "were read as plain answers, as nobody there has one"),
         (bare & ~one_box, "were not scored, as others there have one"),
     ):
@@ -58,7 +57,7 @@ def with_wholes(rows: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
             where = "" if [*groups] == [NO_CONDITION] else f" in {cell_values.listed(groups)}"
             warnings.append(
                 Remark(
-                    f'Answers{where} with no second number for "out of" {fate}: {which.sum()}.',
+                    f'Answers{where} with no second number for "out of" {outcome}: {which.sum()}.',
                     f"The first is at {place(rows[which].iloc[0])}.",
                 )
             )

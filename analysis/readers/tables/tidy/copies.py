@@ -14,9 +14,9 @@ import pandas as pd
 
 from baserate.analysis.dataset import RATES
 from baserate.analysis.readers.tables import cell_values
-from baserate.analysis.readers.tables.cells.sources import Origin
-from baserate.analysis.readers.tables.columns.mapping import Mapping
-from baserate.analysis.readers.tables.tidy.factors import BETWEEN, WITHIN
+from baserate.analysis.readers.tables.cells.raw_table import RawTable
+from baserate.analysis.readers.tables.columns.factors import BETWEEN, WITHIN
+from baserate.analysis.readers.tables.mapping import Mapping
 from baserate.support.errors import BaserateError
 from baserate.support.remark import Remark
 
@@ -37,7 +37,7 @@ Verdict = Literal["copy", "may be a copy", "may be an edited copy", "alike"]  # 
 
 @dataclass(frozen=True)
 class _File:
-    origin: Origin
+    table: RawTable
     rows: frozenset[int]  # a number for each response, which is the same in every file
     levels: frozenset[int]  # the same for its conditions, phases and declared columns
     n_times: int
@@ -51,23 +51,23 @@ class _File:
 
 
 def without_copies(
-    rows: pd.DataFrame, origins: list[Origin], mapping: Mapping, warnings: list[str]
+    rows: pd.DataFrame, tables: list[RawTable], mapping: Mapping, warnings: list[str]
 ) -> pd.DataFrame:
     """Leave out the rows of copies, and name them. Refuse where it cannot be told."""
     if rows["source"].nunique() < 2:
         return rows
-    copies: dict[str, Origin] = {}  # by the source of the copy, its original
+    copies: dict[str, RawTable] = {}  # by the source of the copy, its original
     alike = []
-    for file, other, verdict in _suspects(_files(rows, origins), mapping):
+    for file, other, verdict in _suspects(_files(rows, tables), mapping):
         if verdict == "alike" or mapping.copies == "keep":
-            alike.append(f"{file.origin.short_name} and {other.origin.short_name}")
+            alike.append(f"{file.table.short_name} and {other.table.short_name}")
         elif verdict == "copy" or (verdict, mapping.copies) == ("may be a copy", "drop"):
-            copies[file.origin.page.grid.name] = other.origin
-            file.origin.page.fates[file.origin.page.fates == ""] = COPY
+            copies[file.table.grid.name] = other.table
+            file.table.row_outcomes[file.table.row_outcomes == ""] = COPY
         else:
             raise _question(file, other, verdict)
     if copies:
-        named = {origin.page.grid.name: origin.short_name for origin in origins}
+        named = {table.grid.name: table.short_name for table in tables}
         pairs = "; ".join(f"{named[copy]} (of {of.short_name})" for copy, of in copies.items())
         warnings.append(
             Remark(
@@ -86,7 +86,7 @@ def without_copies(
 
 
 def _question(file: _File, other: _File, verdict: Verdict) -> BaserateError:
-    name, other_name = file.origin.page.grid.name, other.origin.page.grid.name
+    name, other_name = file.table.grid.name, other.table.grid.name
     shared = f"{len(file.rows & other.rows)} of its {len(file.rows)} responses"
     remedy = "add --copies drop" if verdict == "may be a copy" else "take one of the two away"
     return BaserateError(
@@ -97,7 +97,7 @@ def _question(file: _File, other: _File, verdict: Verdict) -> BaserateError:
 
 def _suspects(files: list[_File], mapping: Mapping) -> list[tuple[_File, _File, Verdict]]:
     """Each file that resembles a fuller or more plainly named one, with that one."""
-    files.sort(key=lambda file: (-len(file.rows), len(file.origin.page.grid.name)))
+    files.sort(key=lambda file: (-len(file.rows), len(file.table.grid.name)))
     counts = Counter(row for file in files for row in file.rows)
     # A browser numbers downloads of one name. If most files are named so, and differ, then
     # `data (1)` need not be a copy of `data`.
@@ -161,7 +161,7 @@ def _by_content(file: _File, other: _File) -> Verdict | None:
     return "may be a copy" if len(file.rows) >= CONCLUSIVE_SIZE else "alike"
 
 
-def _files(rows: pd.DataFrame, origins: list[Origin]) -> list[_File]:
+def _files(rows: pd.DataFrame, tables: list[RawTable]) -> list[_File]:
     def numbered(table: pd.DataFrame) -> pd.Series:
         return table.groupby(list(table), sort=False).ngroup()
 
@@ -180,7 +180,7 @@ def _files(rows: pd.DataFrame, origins: list[Origin]) -> list[_File]:
     row = numbered(pd.DataFrame({"response": response, "again": again})).to_numpy()
     level = numbered(rows[["condition", "phase", *declared]].apply(_values)).to_numpy()
     times, people = values["rt"].to_numpy(), rows["participant"].to_numpy()
-    by_name = {origin.page.grid.name: origin for origin in origins}
+    by_name = {table.grid.name: table for table in tables}
     return [
         _File(
             by_name[name],
@@ -214,11 +214,11 @@ def _values(texts: pd.Series) -> pd.Series:
 
 def _cells(file: _File) -> set[str]:
     """Also those that are not read: two people with one answer may differ in age or date."""
-    return set(_values(pd.Series(file.origin.page.grid.cells.ravel()))) - {""}
+    return set(_values(pd.Series(file.table.grid.cells.ravel()))) - {""}
 
 
-def _family(origin: Origin) -> tuple[str, ...]:
-    parts = [*origin.path.absolute().with_suffix("").parts] if origin.path else []
-    if parts[-1:] != [origin.name]:  # a sheet among several, or a DataFrame
-        parts.append(origin.name)
+def _family(table: RawTable) -> tuple[str, ...]:
+    parts = [*table.path.absolute().with_suffix("").parts] if table.path else []
+    if parts[-1:] != [table.stem]:  # a sheet among several, or a DataFrame
+        parts.append(table.stem)
     return tuple(filter(None, (_COPY_MARK.sub("", p.casefold()).strip(" -_—–") for p in parts)))

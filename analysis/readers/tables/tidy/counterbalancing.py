@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from baserate.analysis.readers.tables import cell_values
-from baserate.analysis.readers.tables.cells.page import Mask
+from baserate.analysis.readers.tables.cells.raw_table import Mask
 from baserate.stimuli.tasks.diagnosis.role_codes import role_and_pair, symptoms_of
 from baserate.support.errors import BaserateError
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import listed, place, quoted, shown
-from baserate.analysis.readers.tables.tidy.factors import (
+from baserate.analysis.readers.tables.columns.factors import (
     BETWEEN,
     CONDITION,
     UNDECLARED,

@@ -7,9 +7,9 @@ import pandas as pd
 from baserate.analysis.dataset import PARTICIPANT_COLUMNS
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import place, shown
+from baserate.analysis.readers.tables.columns.factors import Declared
 from baserate.analysis.readers.tables.tidy import identity
 from baserate.analysis.readers.tables.tidy.against_study import check_conditions
-from baserate.analysis.readers.tables.tidy.factors import Declared
 from baserate.experiments.storage.journal import Outcome
 from baserate.stimuli.study import NO_CONDITION, Study
 from baserate.support.remark import Remark

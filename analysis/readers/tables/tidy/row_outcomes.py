@@ -5,20 +5,22 @@ import pandas as pd
 
 from baserate.analysis.dataset import ROW_COLUMNS
 from baserate.analysis.readers.tables.cell_values import listed
-from baserate.analysis.readers.tables.cells.page import Page
+from baserate.analysis.readers.tables.cells.raw_table import RawTable
 
 _FATE = ["source", "participant", "reason"]
 
 
-def ledger(pages: list[Page], rows: pd.DataFrame) -> pd.DataFrame:
+def runs_of_rows(tables: list[RawTable], rows: pd.DataFrame) -> pd.DataFrame:
     """The rows that the pages left out, and the `rows` taken from them, in runs of one `reason`."""
     entries = []
-    for page in pages:
-        grid, out = page.grid, page.fates != ""
-        fates = [*zip(page.fates[out], grid.lines[out], strict=True)]
+    for table in tables:
+        grid, out = table.grid, table.row_outcomes != ""
+        row_outcomes = [*zip(table.row_outcomes[out], grid.lines[out], strict=True)]
         if grid.counted_in == "row":  # a sheet's grid skips its empty rows
-            fates += [("empty", n) for n in np.setdiff1d(np.arange(1, grid.lines[-1]), grid.lines)]
-        entries += [(grid.name, "", reason, line) for reason, line in fates]
+            row_outcomes += [
+                ("empty", n) for n in np.setdiff1d(np.arange(1, grid.lines[-1]), grid.lines)
+            ]
+        entries += [(grid.name, "", reason, line) for reason, line in row_outcomes]
     # A row of a wide table is in use if any of its answers is.
     rows = rows[[*_FATE, "line"]]
     rows = pd.concat([rows[rows["reason"] == ""], rows[rows["reason"] != ""]])

@@ -10,8 +10,8 @@ import pandas as pd
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import shown
 from baserate.analysis.readers.tables.cells import programs
-from baserate.analysis.readers.tables.cells.page import Page, Rows, Texts
-from baserate.analysis.readers.tables.columns.mapping import NAME_PARTS, Mapping, Spec
+from baserate.analysis.readers.tables.cells.raw_table import RawTable, Rows, Texts
+from baserate.analysis.readers.tables.mapping import NAME_PARTS, WILDCARD, Mapping, Spec
 from baserate.support.errors import BaserateError
 
 _JOINED = ("participant", "condition", "problem")
@@ -27,25 +27,26 @@ _LOOKS: dict[str, Callable[[str], object]] = {
 }
 
 
-class Roles:
-    def __init__(self, page: Page, mapping: Mapping) -> None:
-        self.page, self.mapping = page, mapping
-        from_name = {role: text for role, text in page.fields.items() if role in NAME_PARTS}
+class MappedTable:
+    def __init__(self, table: RawTable, mapping: Mapping) -> None:
+        self.table, self.mapping = table, mapping
+        table.name_fields = _fields_of_file_name(table, mapping)
+        from_name = {role: text for role, text in table.name_fields.items() if role in NAME_PARTS}
         self.constants = mapping.constants | from_name
         self._missing = set(map(cell_values.number_or_code, mapping.missing))
 
     def spec(self, role: str) -> Spec:
         """The columns that the mapping names, or else the one of the role's own name."""
-        page = self.page
+        table = self.table
         if role in self.mapping.columns:
             return self.mapping.columns[role]
-        if role in self.constants or not page.has(role):
+        if role in self.constants or not table.has(role):
             return ()
-        if page.count(role) > 1:
-            raise page.twice(role)
+        if table.count(role) > 1:
+            raise table.twice(role)
         if role in _LOOKS:
-            position = page.position(role)
-            texts = () if position is None else page.grid.cells[page.rows.index, position]
+            position = table.position(role)
+            texts = () if position is None else table.grid.cells[table.rows.index, position]
             if not any(map(_LOOKS[role], pd.unique(np.asarray(texts, dtype=object)))):
                 return ()
         return (role,)
@@ -103,8 +104,8 @@ class Roles:
         if role in _JOINED and _EXCEL_ERROR.fullmatch(text.strip()):
             raise BaserateError(f"the spreadsheet has the error {text.strip()} here. Mend it.")
         if role == "participant":
-            return "" if self.page.program == "jsPsych" and text in ("null", "undefined") else text
-        if self.page.by_screen:
+            return "" if self.table.program == "jsPsych" and text in ("null", "undefined") else text
+        if self.table.is_screen_log:
             text = self._unwrapped(role, text)
         if role in ("condition", "problem"):
             text = cell_values.without_zero_decimals(text)
@@ -131,6 +132,24 @@ class Roles:
                 'several_keys = "first" or "last" in the mapping.'
             )
         return members[0 if self.mapping.several_keys == "first" else -1]
+
+
+def _fields_of_file_name(table: RawTable, mapping: Mapping) -> dict[str, str]:
+    """The parts of a name such as `p07_frequency_2024`, by a pattern like `{participant}_*`."""
+    if not (pattern := mapping.file_name):
+        return {}
+    pieces = [
+        "[^/]*" if piece == "*" else "([^/]+?)" if wild % 2 else re.escape(piece)
+        for wild, piece in enumerate(WILDCARD.split(pattern))
+    ]
+    folders = table.path.absolute().parent.parts if table.path else ()
+    name = "/".join([*folders, table.stem][-pattern.count("/") - 1 :])
+    for text in (name, name + (table.path.suffix if table.path else "")):
+        if match := re.fullmatch("".join(pieces), text, re.IGNORECASE):
+            return dict(zip(mapping.name_fields, match.groups(), strict=True))
+    raise BaserateError(
+        f"{table.grid.name}: '{name}' does not fit the mapping's file_name, '{pattern}'."
+    )
 
 
 def labeller(role: str, labels: dict[str, str]) -> Callable[[str], str]:

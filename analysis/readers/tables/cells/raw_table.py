@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -21,7 +22,7 @@ from baserate.analysis.readers.tables.cells.programs import (
     qualtrics_header_rows,
     recognise,
 )
-from baserate.analysis.readers.tables.columns.mapping import NTH
+from baserate.analysis.readers.tables.mapping import NTH
 from baserate.experiments.storage.session_csv import from_text
 from baserate.support.errors import BaserateError
 
@@ -39,25 +40,31 @@ def heading(name: str) -> str:
     return "_".join(map(plain, re.split(r"(?<=\d)[\W_]+(?=\d)", name)))
 
 
-class Page:
-    def __init__(self, grid: Grid, headings: Collection[str], header_rows: int = 1) -> None:
+class RawTable:
+    def __init__(
+        self, grid: Grid, path: Path | None, stem: str, headings: Collection[str], header_rows: int
+    ) -> None:
         self.grid = grid
-        self.at = _header_row(grid, headings)
-        self.header: list[str] = [cell.strip() for cell in grid.cells[self.at]]
-        if is_legacy_qualtrics(grid.cells[self.at :]):
-            names = zip(self.header, grid.cells[self.at + 1], strict=True)
+        self.path = path
+        self.stem = stem  # the name of the file or the sheet, which may have to serve as an ID
+        self.header_row = _header_row(grid, headings)
+        self.header: list[str] = [cell.strip() for cell in grid.cells[self.header_row]]
+        if is_legacy_qualtrics(grid.cells[self.header_row :]):
+            names = zip(self.header, grid.cells[self.header_row + 1], strict=True)
             self.header = [name if re.fullmatch(r"V\d+", code) else code for code, name in names]
-        self.program: Program | None = recognise(self.header, grid.cells[self.at + 1 :])
+        self.program: Program | None = recognise(self.header, grid.cells[self.header_row + 1 :])
         if self.program == "Qualtrics":
-            found = qualtrics_header_rows(self.header, grid.cells[self.at + 1 :])
+            found = qualtrics_header_rows(self.header, grid.cells[self.header_row + 1 :])
             header_rows = max(header_rows, found)
-        self.fates = np.full(len(grid.cells), "", dtype=object)  # why left out; "" while in use
-        self.fates[: self.at] = "above the header"
-        self.fates[self.at : self.at + header_rows] = "header"
+        self.row_outcomes = np.full(
+            len(grid.cells), "", dtype=object
+        )  # why left out; "" while in use
+        self.row_outcomes[: self.header_row] = "above the header"
+        self.row_outcomes[self.header_row : self.header_row + header_rows] = "header"
         self.read: set[int] = set()
-        self.fields: dict[str, str] = {}  # of the file's name, which serve as columns
+        self.name_fields: dict[str, str] = {}  # of the file's name, which serve as columns
         # A program writes no column for a part of the task that someone never reached.
-        self.excused: set[str] = set()
+        self.may_be_absent: set[str] = set()
         self.lacking: set[str] = set()
         self._positions: dict[str, list[int]] = {}
         for position, name in enumerate(self.header):
@@ -65,12 +72,19 @@ class Page:
         self._leave_out_fillers(header_rows)
 
     @property
-    def rows(self) -> "Rows":
-        """Those still in use."""
-        return Rows(self, np.flatnonzero(self.fates == ""))
+    def short_name(self) -> str:
+        """The file's name with its folder and its sheet, for messages."""
+        if not self.path:
+            return self.grid.name
+        return self.grid.name.replace(str(self.path), "/".join(self.path.parts[-2:]), 1)
 
     @property
-    def by_screen(self) -> bool:
+    def rows(self) -> "Rows":
+        """Those still in use."""
+        return Rows(self, np.flatnonzero(self.row_outcomes == ""))
+
+    @property
+    def is_screen_log(self) -> bool:
         """Whether it has a row for every screen, and not only for responses."""
         return self.program in ("jsPsych", "PsychoPy")
 
@@ -78,12 +92,16 @@ class Page:
     def unread(self) -> list[str]:
         return [name for i, name in enumerate(self.header) if name and i not in self.read]
 
+    @property
+    def header_place(self) -> str:
+        return self.place(self.header_row)
+
     def place(self, row: int) -> str:
         grid = self.grid
         return f"{grid.name}, {grid.counted_in} {grid.lines[row]}" if grid.lines[row] else grid.name
 
     def has(self, name: str) -> bool:
-        return bool(self._alike(name)) or heading(name) in self.excused
+        return bool(self._alike(name)) or heading(name) in self.may_be_absent
 
     def _alike(self, name: str) -> list[int]:
         nth = None if name in self.header else NTH.fullmatch(name)
@@ -108,28 +126,30 @@ class Page:
 
     def twice(self, name: str) -> BaserateError:
         return BaserateError(
-            f"{self.place(self.at)}: two columns are named '{name}'. Rename one, or say which to "
+            f"{self.header_place}: two columns are named '{name}'. Rename one, or say which to "
             f'read, in the mapping or with --column: "{name}#1" or "{name}#2", from the left.'
         )
 
     def _leave_out_fillers(self, header_rows: int) -> None:
         """Empty rows, and the header again in files that were joined."""
-        table = self.grid.cells
+        cells = self.grid.cells
         first = next((i for i, name in enumerate(self.header) if name), 0)
-        heads = [list(map(plain, row)) for row in table[self.at : self.at + header_rows]]
+        heads = [
+            list(map(plain, row)) for row in cells[self.header_row : self.header_row + header_rows]
+        ]
         starts = {"", *(head[first] for head in heads)}
-        codes, texts = pd.factorize(table[:, first])
+        codes, texts = pd.factorize(cells[:, first])
         doubtful = np.array([plain(text) in starts for text in texts])[codes]
-        rows = np.flatnonzero(doubtful & (self.fates == ""))
+        rows = np.flatnonzero(doubtful & (self.row_outcomes == ""))
         empty = rows
-        for column in table.T:
+        for column in cells.T:
             empty = empty[np.array([not text.strip() for text in column[empty]], dtype=bool)]
-        self.fates[empty] = "empty"
+        self.row_outcomes[empty] = "empty"
         for head in heads:
             again = np.setdiff1d(rows, empty)
-            for column, name in zip(table.T, head, strict=True):
+            for column, name in zip(cells.T, head, strict=True):
                 again = again[np.array([plain(text) == name for text in column[again]], dtype=bool)]
-            self.fates[again] = "header"
+            self.row_outcomes[again] = "header"
 
     def check_widths(self) -> None:
         """An unquoted `1,96` moves every later cell one column on, even if the last is empty."""
@@ -138,7 +158,7 @@ class Page:
             return
         last = max((i for i, cell in enumerate(self.header) if cell), default=0)
         widths = grid.widths[body]
-        wide = widths > max(grid.widths[self.at], widths.min())
+        wide = widths > max(grid.widths[self.header_row], widths.min())
         for column in grid.cells[body, last + 1 :].T:
             wide |= np.array([bool(cell.strip()) for cell in column])
         if wide.any():
@@ -167,18 +187,18 @@ def _header_row(grid: Grid, headings: Collection[str]) -> int:
 class Rows:
     """Some of a page's rows. Every array here has an element for each."""
 
-    page: Page
+    table: RawTable
     index: NDArray[np.intp]
 
     def __len__(self) -> int:
         return len(self.index)
 
     def where(self, mask: Mask) -> "Rows":
-        return Rows(self.page, self.index[mask])
+        return Rows(self.table, self.index[mask])
 
     def leave_out(self, mask: Mask, reason: str) -> "Rows":
         """Record why, and return the others."""
-        self.page.fates[self.index[mask]] = reason
+        self.table.row_outcomes[self.index[mask]] = reason
         return self.where(~mask)
 
     def all_of(self, text: str) -> Texts:
@@ -188,32 +208,34 @@ class Rows:
 
     def column(self, name: str) -> Texts:
         """The cells under a name. `response.age` may also be a field of jsPsych's `response`."""
-        page = self.page
-        if (position := page.position(name)) is not None:
-            page.read.add(position)
-            return self.each(page.grid.cells[self.index, position], from_text, name)
-        if name.lower() in page.fields:
-            return self.all_of(page.fields[name.lower()])
-        if page.has(name):
-            page.lacking.add(name)
+        table = self.table
+        if (position := table.position(name)) is not None:
+            table.read.add(position)
+            return self.each(table.grid.cells[self.index, position], from_text, name)
+        if name.lower() in table.name_fields:
+            return self.all_of(table.name_fields[name.lower()])
+        if table.has(name):
+            table.lacking.add(name)
             return self.all_of("")
         outer, _, field = name.partition(".")
-        if field and page.has(outer):
+        if field and table.has(outer):
             texts = self.each(self.column(outer), lambda text: _field(text, field), name)
-            whole = Rows(page, np.arange(len(page.fates))).column(outer)
+            whole = Rows(table, np.arange(len(table.row_outcomes))).column(outer)
             if any(f'"{field}"' in text for text in pd.unique(whole)):
                 return texts
-            if page.program == "jsPsych" and page.excused:
-                page.lacking.add(name)
+            if table.program == "jsPsych" and table.may_be_absent:
+                table.lacking.add(name)
                 return texts
         raise NoSuchColumn(name)
 
     def given_once(self, read: Callable[["Rows"], Texts]) -> Texts:
         """A program's log may give an ID or a condition only on the one screen that set it."""
-        texts, page = read(self), self.page
-        if not (page.by_screen and (texts == "").any()):
+        texts, table = read(self), self.table
+        if not (table.is_screen_log and (texts == "").any()):
             return texts
-        every = Rows(page, np.flatnonzero(~np.isin(page.fates, ["header", "above the header"])))
+        every = Rows(
+            table, np.flatnonzero(~np.isin(table.row_outcomes, ["header", "above the header"]))
+        )
         given = set(read(every)) - {""}
         return self.all_of(given.pop()) if len(given) == 1 else texts
 
@@ -234,7 +256,7 @@ class Rows:
     def among(self, name: str, values: Iterable[str]) -> Mask:
         """Where a column holds one of these values."""
         wanted, texts = set(map(cell_values.code, values)), self.column(name)
-        if field := self.page.fields.get(name.lower()):
+        if field := self.table.name_fields.get(name.lower()):
             other = self.test(
                 texts, lambda text: cell_values.code(text) not in ("", cell_values.code(field))
             )
@@ -250,7 +272,7 @@ class Rows:
         return mask
 
     def fault(self, bad: Mask, name: str, cause: str) -> BaserateError:
-        place = self.page.place(self.index[bad.argmax()])
+        place = self.table.place(self.index[bad.argmax()])
         return BaserateError(f"{place}, column '{name}': {cause}" if name else f"{place}: {cause}")
 
     def refuse(self, bad: Mask, name: str, cause: str) -> None:

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from baserate.analysis.readers.tables import cell_values
-from baserate.analysis.readers.tables.cells.page import Page, Rows
-from baserate.analysis.readers.tables.cells.sources import Origin
+from baserate.analysis.readers.tables.cells.raw_table import RawTable, Rows
 from baserate.support.remark import Remark
 
 _NUMBER = re.compile(r"\s*\d+([.,]\d+)? ?%?\s*")
@@ -19,9 +18,9 @@ _DETAILS = 3  # of one remark, where they differ from file to file
 class Remarks:
     _files: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # by both parts
 
-    def add(self, origin: Origin, remark: Remark) -> None:
+    def add(self, table: RawTable, remark: Remark) -> None:
         details = self._files.setdefault(remark.shareable, {})
-        details.setdefault(remark.private, []).append(origin.short_name)
+        details.setdefault(remark.private, []).append(table.short_name)
 
     def sentences(self) -> list[Remark]:
         sentences = []
@@ -37,37 +36,37 @@ class Remarks:
 
 
 def notes_on(used: Rows, *, is_session: bool) -> Iterator[Remark]:
-    page, grid = used.page, used.page.grid
-    if page.program:
-        yield Remark(f"The input was read as written by {page.program}.")
-    if (unread := page.unread) and not is_session:
+    table, grid = used.table, used.table.grid
+    if table.program:
+        yield Remark(f"The input was read as written by {table.program}.")
+    if (unread := table.unread) and not is_session:
         yield Remark("Some columns were not read.", f"They are: {cell_values.listed(unread)}.")
-    short = np.unique(used.index[grid.widths[used.index] <= max(page.read, default=-1)])
+    short = np.unique(used.index[grid.widths[used.index] <= max(table.read, default=-1)])
     if len(short):
         lines = cell_values.listed(map(str, grid.lines[short]))
         yield Remark(f"The last cells of line {lines} are missing, and were read as empty.")
 
 
 def doubts_about(used: Rows) -> Iterator[Remark]:
-    yield from used.page.grid.warnings
-    if used.page.lacking:
-        names = cell_values.listed(sorted(used.page.lacking))
+    yield from used.table.grid.warnings
+    if used.table.lacking:
+        names = cell_values.listed(sorted(used.table.lacking))
         yield Remark("Some columns are absent, and were read as empty.", f"They are: {names}.")
     if not len(used):
         yield Remark("Some files have no row that is a response.")
-    if lines := _numbers_passed_over(used.page):
+    if lines := _numbers_passed_over(used.table):
         yield Remark(
             "Rows with numbers were passed over as a title or as part of the header.",
             f"Check that line {cell_values.listed(lines)} holds no response.",
         )
 
 
-def _numbers_passed_over(page: Page) -> list[str]:
+def _numbers_passed_over(table: RawTable) -> list[str]:
     """As when `header_rows` is right for one file but not the next, or a sheet has two tables."""
-    grid = page.grid
+    grid = table.grid
     return [
         str(grid.lines[row])
-        for row in np.flatnonzero(np.isin(page.fates, ["header", "above the header"]))
-        if (grid.cells[row] != grid.cells[page.at]).any()
-        and any(_NUMBER.fullmatch(grid.cells[row, position]) for position in page.read)
+        for row in np.flatnonzero(np.isin(table.row_outcomes, ["header", "above the header"]))
+        if (grid.cells[row] != grid.cells[table.header_row]).any()
+        and any(_NUMBER.fullmatch(grid.cells[row, position]) for position in table.read)
     ]

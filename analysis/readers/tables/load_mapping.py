@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from pydantic import ValidationError
 
-from baserate.analysis.readers.tables.columns.mapping import NAME_PARTS, Mapping, one_or_more
+from baserate.analysis.readers.tables.mapping import NAME_PARTS, Mapping, one_or_more
 from baserate.stimuli.loading import merged, read_toml
 from baserate.stimuli.toml_errors import explain
 from baserate.support.errors import BaserateError

@@ -1,0 +1,205 @@
+"""Answers and trials tables, from files or DataFrames, as data sets.
+
+Each source becomes a grid of text (`grid`, `workbook`), a page with a header (`page`), and then
+rows under our column names (`columns`, by way of the `mapping`). The rows are joined and only then
+read (`copies`, `people`, `tidy_answers`, `tidy_trials`), so checks span the files.
+"""
+
+from collections import Counter
+from dataclasses import replace
+from typing import get_args
+
+import pandas as pd
+
+from baserate.analysis.dataset import ANSWER_COLUMNS, RATES, TRIAL_COLUMNS, Dataset
+from baserate.analysis.readers.tables import cell_values
+from baserate.analysis.readers.tables.cell_values import listed, place
+from baserate.analysis.readers.tables.columns.factors import Declared
+from baserate.analysis.readers.tables.columns.read_columns import StandardRows
+from baserate.analysis.readers.tables.mapping import Mapping
+from baserate.analysis.readers.tables.tidy.against_study import (
+    check_cases,
+    name_after_study,
+    rates_from_study,
+)
+from baserate.analysis.readers.tables.tidy.answers import tidy_answers, unit_doubts, with_wholes
+from baserate.analysis.readers.tables.tidy.copies import without_copies
+from baserate.analysis.readers.tables.tidy.counterbalancing import refuse_mixed_training
+from baserate.analysis.readers.tables.tidy.own_tables import (
+    as_decided,
+    journals_beside,
+    own_study,
+    with_current_versions,
+    with_follow_ups,
+)
+from baserate.analysis.readers.tables.tidy.people import identify, participants
+from baserate.analysis.readers.tables.tidy.row_outcomes import runs_of_rows
+from baserate.analysis.readers.tables.tidy.trials import tidy_trials
+from baserate.experiments.storage.journal import Mode
+from baserate.stimuli.parse_probability import Unit
+from baserate.stimuli.study import Study
+from baserate.support.errors import BaserateError
+from baserate.support.remark import Remark
+
+_NUMBERS = dict.fromkeys([*RATES, "block", "rt", "confidence"], float)
+# Median times in seconds beyond which milliseconds are far likelier.
+_SLOWEST = {"answers": 1000, "trials": 100}
+
+
+def make_datasets(
+    standard: StandardRows,
+    mapping: Mapping,
+    study: Study | None,
+    unit: Unit | None,
+    warnings: list[str],
+    n_sources: int,
+) -> list[Dataset]:
+    """Check the rows of all tables together, and turn their text into tidy tables.
+
+    `warnings` are those so far. Every data set gets them, and its own after them.
+    """
+    tables, notes, warnings = standard.tables, standard.notes.copy(), warnings.copy()
+    rows = without_copies(standard.rows, tables, mapping, warnings)
+    warnings += standard.warnings
+    if study and unit and study.unit not in (None, unit):
+        notes.append(
+            Remark(f"The unit given ({unit}) was used in place of the study's ({study.unit}).")
+        )
+    if (mapping.between or mapping.within) and (rows["condition"] == "").all():
+        warnings.append(
+            Remark(
+                "No column was named as the condition, so all rows are analysed as one.",
+                "To compare the levels of a column, add --column condition=COLUMN.",
+            )
+        )
+
+    rows["mode"] = _modes(rows)
+    parts, aside = _split(with_current_versions(rows, study), study, warnings)
+    # The rows that a file's reader left out are counted with the first data set that draws on it.
+    owners = {name: i for i, (_, part) in [*enumerate(parts)][::-1] for name in {*part["source"]}}
+    datasets = []
+    within = tuple(dict.fromkeys([*mapping.within, *["condition"] * standard.declared.within]))
+    for number, (name, part) in enumerate(parts):
+        own = [table for table in tables if owners.get(table.grid.name, 0) == number]
+        drawn_on = {*part["source"].unique(), *(table.grid.name for table in own)}
+        files = [table.path for table in tables if table.grid.name in drawn_on]
+        paths = tuple(dict.fromkeys(filter(None, files)))
+        name = name or (paths[0].stem if len(paths) == n_sources == 1 else "tables")
+        dataset, taken = _dataset(
+            name, part, standard.declared, unit, study, notes.copy(), warnings.copy()
+        )
+        if number == 0 and len(aside):
+            taken = pd.concat([taken, aside])
+        counted = runs_of_rows(own, taken)
+        datasets.append(replace(dataset, sources=paths, rows=counted, within=within))
+    return datasets
+
+
+def _modes(rows: pd.DataFrame) -> pd.Series:
+    read = cell_values.one_of(get_args(Mode), "a mode")
+    modes = cell_values.convert(rows, "mode", lambda text: read(text or "real"))
+    if modes.nunique() > 1 and (
+        clash := cell_values.first_clash(rows.assign(mode=modes), ["source"], ["mode"])
+    ):
+        first, later = clash
+        cause = f"the data at {place(first)} are {first['mode']}, and are never pooled"
+        raise cell_values.fault(
+            later, "mode", f"{cause} with others. Give each mode a file of its own."
+        )
+    return modes
+
+
+def _split(
+    rows: pd.DataFrame, study: Study | None, warnings: list[str]
+) -> tuple[list[tuple[str, pd.DataFrame]], pd.DataFrame]:
+    """The rows that may be pooled, under their names, and those of studies not asked for."""
+    aside = rows.head(0)
+    named = set(rows["study"].unique()) - {""}
+    if study and len(named) > 1:
+        others = {name for name in named if name.partition(" (")[0] != study.name}
+        if others == named:
+            raise BaserateError(
+                f"These tables are of several studies ({listed(sorted(named))}), and none is "
+                f"{study.name}. Name one of them with --study, or leave it out."
+            )
+        foreign = rows["study"].isin(others)
+        rows, aside = rows[~foreign], rows[foreign].assign(reason="of another study")
+        if others:
+            warnings.append(
+                Remark(
+                    f"Rows of other studies were set aside: {foreign.sum()}.",
+                    f"They are of {listed(sorted(others))}.",
+                )
+            )
+    keys = ["mode", "study", "version"]
+    if all(rows[key].nunique() == 1 for key in keys):
+        return [(study.name if study else rows["study"].iloc[0], rows)], aside
+    groups = list(rows.groupby(keys, sort=False))
+    versions = Counter((mode, name) for (mode, name, _), _ in groups)
+    return [
+        (f"{name} (version {version or 'unknown'})" if versions[mode, name] > 1 else name, part)
+        for (mode, name, version), part in groups
+    ], aside
+
+
+def _dataset(
+    name: str,
+    rows: pd.DataFrame,
+    declared: Declared,
+    unit: Unit | None,
+    study: Study | None,
+    notes: list[str],
+    warnings: list[str],
+) -> tuple[Dataset, pd.DataFrame]:
+    """The data set, and its rows with the `reason` for each that is not in it."""
+    beside, named = journals_beside(rows), study is not None
+    study = study or own_study(rows, beside)
+    rows = identify(rows, declared, study, notes, warnings)
+    # A session's CSV marks the times that have no meaning.
+    if (disturbed := (rows["interrupted"] == "1") | (rows["lost_focus"] == "1")).any():
+        rows = rows.assign(rt=rows["rt"].mask(disturbed, ""))
+    answers, trials = (rows[rows["screen"] == screen] for screen in ("answer", "trial"))
+    taken = rows[["source", "participant", "line"]].assign(reason="another screen")
+    taken.loc[answers.index, "reason"] = "an earlier attempt at the problem"
+    blank = answers["answer"].map(cell_values.is_missing).astype(bool) & (answers["attempt"] == "")
+    taken.loc[answers.index[blank], "reason"] = "no answer, and the person has another row for it"
+    if len(answers):
+        answers = with_follow_ups(answers, rows)
+        answers = with_wholes(answers, warnings)
+        answers = rates_from_study(answers, study, notes) if study else answers
+        answers = tidy_answers(answers, unit or (study.unit if study else None), notes)
+        answers = name_after_study(answers, study, warnings) if study else answers
+        warnings += unit_doubts(answers, declared=bool(unit) or (rows["unit"] != "").any())
+    if len(trials):
+        trials = tidy_trials(trials, study, notes)
+        refuse_mixed_training(trials)
+        if study:
+            check_cases(trials, study, warnings)
+    taken.loc[answers.index.append(trials.index), "reason"] = ""
+    for kind, table in (("answers", answers), ("trials", trials)):
+        if len(table) and table["rt"].notna().any() and table["rt"].median() > _SLOWEST[kind]:
+            warnings.append(
+                Remark(
+                    f"The {kind}' times were read as seconds, but look like milliseconds. If they "
+                    "are, add --time-unit ms."
+                )
+            )
+    extras = [name for name in ("correction", "seen_before") if (answers[name] != "").any()]
+    extras += ["confidence"] if answers["confidence"].notna().any() else []
+    dataset = Dataset(
+        name=name,
+        study=study,
+        mode=rows["mode"].iloc[0],
+        participants=participants(rows),
+        answers=_only(answers, [*ANSWER_COLUMNS, *extras]),
+        trials=_only(trials, TRIAL_COLUMNS),
+        input_order=trials.index.argsort(),
+        notes=tuple(notes),
+        warnings=tuple(warnings),
+    )
+    return as_decided(dataset, rows, beside, named=named), taken
+
+
+def _only(rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    types = {name: int if name == "trial" else _NUMBERS.get(name, str) for name in columns}
+    return rows[columns].astype(types).reset_index(drop=True)

@@ -1,0 +1,42 @@
+"""Warns of conditions in which few or no answers can be scored."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from baserate.analysis.dataset import NO_ANSWER, Dataset
+from baserate.analysis.readers.tables.cell_values import listed, shown
+from baserate.stimuli.parse_probability import read_answer
+from baserate.support.remark import Remark
+
+
+def unscored_conditions(dataset: Dataset) -> Iterator[Remark]:
+    """Conditions of a table that have no key, or in which most answers are no probability."""
+    answers = dataset.answers
+    if answers.empty or dataset.statuses_known:
+        return
+    keyed = answers["hit_rate"].notna().groupby(answers["condition"]).any()
+    if keyed.any() and not keyed.all():
+        yield Remark(
+            f"No answer in {listed(keyed.index[~keyed])} can be scored, as its rows give no "
+            "hit rate and no false-alarm rate."
+        )
+    coded = answers.get("correction", pd.Series("", answers.index, dtype=str)).fillna("")
+    typed = answers[["condition", "unit"]].assign(
+        answer=answers["answer"].where(coded == "", coded.replace(NO_ANSWER, ""))
+    )
+    counts = typed.value_counts(sort=False).rename("n").reset_index()
+    problems = map(read_answer, counts["answer"], counts["unit"])
+    counts["why"] = [reading.problem or "" for reading in problems]
+    for condition, own in counts.groupby("condition"):
+        unread = own[own["why"] != ""]
+        if 2 * unread["n"].sum() > own["n"].sum():
+            why = unread.groupby("why")["n"].sum().idxmax()
+            where = f" in {condition}" if counts["condition"].nunique() > 1 else ""
+            example = unread["answer"][unread["why"] == why].iloc[0]
+            yield Remark(
+                f"Of {own['n'].sum()} answers{where}, {unread['n'].sum()} could not be scored. The "
+                f"commonest reason is: {why}.",
+                (f"One is {shown(example)}. " if example else "")
+                + "Check the columns and the unit, or code them with --corrections.",
+            )
