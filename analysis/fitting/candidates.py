@@ -25,7 +25,7 @@ class Request:
     jobs: int | None
 
     def settings_of(self, model: Model, structure: Structure) -> dict[str, float]:
-        names = _names(model, structure)
+        names = model.parameter_names(structure)
         shared = {name: self.settings[name] for name in names if name in self.settings}
         own = {name: f"{model.name}.{name}" for name in names}
         return shared | {
@@ -33,7 +33,9 @@ class Request:
         }
 
     def check_settings(self, structures: Iterable[Structure]) -> None:
-        known = [(m, s, name) for s in structures for m in self.models for name in _names(m, s)]
+        known = [
+            (m, s, name) for s in structures for m in self.models for name in m.parameter_names(s)
+        ]
         plain = dict.fromkeys(name for _, _, name in known)
         full = dict.fromkeys(f"{model.name}.{name}" for model, _, name in known)
         for name in self.settings:
@@ -42,11 +44,6 @@ class Request:
                 raise BaserateError(f"None of these models has a parameter '{name}'. {remedy}")
         for model, structure, _ in known:
             model.values(structure, self.settings_of(model, structure))
-
-
-def _names(model: Model, structure: Structure) -> list[str]:
-    parameters = model.parameters(structure)
-    return list(dict.fromkeys(name for p in parameters for name in (p.free_name, p.name)))
 
 
 def request(

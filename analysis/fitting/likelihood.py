@@ -9,7 +9,7 @@ import numpy as np
 from baserate.analysis.fitting.levenberg_marquardt import cost_of
 from baserate.analysis.fitting.space import Space
 from baserate.analysis.fitting.trial_arrays import Choices
-from baserate.analysis.models.lockstep import WIDTH
+from baserate.analysis.models.lockstep import GROUP_SIZE
 from baserate.analysis.models.model import Model
 
 LEAST_CHANCE = 1e-100  # so that a choice that a model rules out has a finite cost
@@ -30,7 +30,7 @@ class Deviance:
 
     def __call__(self, points: Any, who: Any) -> Any:
         residuals = np.empty((len(who), self.choices.counts[0].size))
-        size = WIDTH * max(1, _CELLS_AT_ONCE // residuals.shape[1] // WIDTH)
+        size = GROUP_SIZE * max(1, _CELLS_AT_ONCE // residuals.shape[1] // GROUP_SIZE)
         for first in range(0, len(who), size):
             part = slice(first, first + size)
             residuals[part] = self._residuals(points[part], who[part])

@@ -1,1 +1,4 @@
-"""Learning models. Importing this package loads numba, so only commands that run one do."""
+"""Learning models of the diagnosis task. Each model and its equations are in `library/`.
+
+The modules here load numba, which is slow, so only commands that run a model import them.
+"""

@@ -1,17 +1,17 @@
-"""exp and log as plain arithmetic, good to a few units in the last place.
+"""Fast exp, log and power for the learning models, accurate to about 15 digits.
 
-The compiler can take several of these in one instruction, which it cannot do with calls into the
-C library. The learning models spend most of their time here.
+The models spend most of their time in these functions. Written as plain arithmetic, they can be
+vectorised by the compiler, which it cannot do with calls into the C library.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
+from baserate.analysis.arrays import Floats
 from baserate.analysis.models.compiling import formula
 
-# ln 2 in two parts, so that a whole multiple of the first is exact.
+# ln 2 is split in two, so that a whole number times the first part has no rounding error.
 _LN2_HIGH = math.floor(math.log(2) * 2**32) / 2**32
 _LN2_LOW = 1.9082149292705877e-10
 _EXP_SERIES = np.array([1 / math.factorial(n) for n in range(1, 13)])
@@ -22,20 +22,20 @@ _MAX_EXPONENT = 700.0
 
 
 @formula
-def _cubic(c: Any, first: int, x: float) -> Any:
-    return (c[first] + c[first + 1] * x) + (c[first + 2] + c[first + 3] * x) * (x * x)
+def _cubic(c: Floats, first: int, x: float) -> float:
+    return float((c[first] + c[first + 1] * x) + (c[first + 2] + c[first + 3] * x) * (x * x))
 
 
 @formula
-def _polynomial(c: Any, x: float) -> Any:
-    """Twelve terms, written out: a loop here would keep the callers' from being vectorised."""
+def _polynomial(c: Floats, x: float) -> float:
+    """A polynomial with 12 coefficients. A loop here would stop the compiler from vectorising."""
     x4 = (x * x) * (x * x)
     return _cubic(c, 0, x) + x4 * (_cubic(c, 4, x) + x4 * _cubic(c, 8, x))
 
 
 @formula
 def exp(x: float) -> float:
-    """2^n e^r, with r small. It levels off beyond ±700, so it is never 0 or infinite."""
+    """Computed as 2^n e^r, with r small. x is clipped to ±700, so it never gives 0 or inf."""
     x = min(max(x, -_MAX_EXPONENT), _MAX_EXPONENT)
     n = np.rint(x * (1 / math.log(2)))
     two_to_n = np.int64((np.int32(n) + _EXPONENT_BIAS) << _MANTISSA_BITS).view(np.float64)
@@ -45,7 +45,7 @@ def exp(x: float) -> float:
 
 @formula
 def log(x: float) -> float:
-    """n ln 2 + ln m, with m near 1. It gives about -709 for 0, and x must not be negative."""
+    """Computed as n ln 2 + ln m, with m near 1. x must not be negative, and 0 gives about -709."""
     bits = np.float64(x).view(np.int64)
     n = (bits - _ROOT_HALF_BITS) >> _MANTISSA_BITS
     m = np.int64(bits - (n << _MANTISSA_BITS)).view(np.float64)

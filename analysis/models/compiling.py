@@ -1,4 +1,7 @@
-"""How the models' functions are compiled."""
+"""Decorators that compile a model's functions with numba.
+
+A kernel is the function that takes a model through its trials, and a step is one that it calls.
+"""
 
 import zlib
 from collections.abc import Callable
@@ -44,12 +47,12 @@ def kernel(function: Function) -> Function:
 
 
 def step(function: Function) -> Function:
-    """A part of a kernel. It can make no array, so it need not count references to any."""
+    """Compile a function that kernels call. It may not create arrays, which makes calls cheap."""
     options: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "_nrt": False}
     return cast(Function, numba.njit(**options)(function))
 
 
 def formula(function: Function) -> Function:
-    """A step in which a product and a sum may be taken in one instruction."""
+    """Compile a step of pure arithmetic, in which a * b + c may become one fused instruction."""
     fused = numba.njit(forceinline=True, error_model="numpy", fastmath={"contract"})
     return cast(Function, fused(function))

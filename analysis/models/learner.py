@@ -1,11 +1,11 @@
-"""A model as one participant, who meets the trials one at a time."""
+"""Simulated participants who learn by a model, and meet the trials one at a time."""
 
 from collections.abc import Mapping
 from random import Random
-from typing import Any
 
 import numpy as np
 
+from baserate.analysis.arrays import Floats
 from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.models.model import Model, free_parameters
 from baserate.analysis.models.world import NO_FEEDBACK, Encoding, Runs, Trials, blank_memory
@@ -13,7 +13,7 @@ from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
 
 
 class Population:
-    """People of one model in one task. `spread` is the SD of each parameter's logarithm."""
+    """Draws learners who follow one model. `spread` is the SD of each parameter's logarithm."""
 
     def __init__(
         self, model: Model, task: Diagnosis, given: Mapping[str, float], spread: float = 0
@@ -23,7 +23,7 @@ class Population:
         self._typical, self._spread = model.values(structure, given), spread
         self._parameters = model.parameters(structure)
 
-    def draw_values(self, rng: Random) -> Any:
+    def draw_values(self, rng: Random) -> Floats:
         values = self._typical.copy()
         for columns in free_parameters(self._parameters).values() if self._spread else ():
             bounds, typical = self._parameters[columns[0]], self._typical[columns]
@@ -38,23 +38,30 @@ class Population:
 
 
 class Learner:
-    """Starting a kernel takes longer than a trial, so lessons wait until a choice needs them."""
+    """One simulated person.
 
-    def __init__(self, model: Model, encoding: Encoding, values: Any, rng: Random) -> None:
+    Calling a kernel takes longer than running one trial, so feedback is saved up until the next
+    choice, and then learned in the same call.
+    """
+
+    def __init__(self, model: Model, encoding: Encoding, values: Floats, rng: Random) -> None:
         self._model, self._world, self._values, self._rng = model, encoding.world, values[None], rng
         self._cases = {case: index for index, case in enumerate(encoding.cases)}
         self._diseases = encoding.structure.diseases
         self._memory = blank_memory(self._world)
-        self._lessons: Trials = []
-        self._chances: dict[str, list[float]] = {}  # of each case since the last lesson
+        self._pending_feedback: Trials = []
+        self._probabilities: dict[str, list[float]] = {}  # by case, valid until the next feedback
 
     def choose(self, case: str) -> str:
-        if case not in self._chances:
-            trials, self._lessons = [*self._lessons, (self._cases[case], NO_FEEDBACK)], []
+        if case not in self._probabilities:
+            trials, self._pending_feedback = (
+                [*self._pending_feedback, (self._cases[case], NO_FEEDBACK)],
+                [],
+            )
             p = self._model.predict(self._values, self._world, Runs.of([trials]), self._memory)
-            self._chances[case] = p[-1].tolist()
-        return self._rng.choices(self._diseases, self._chances[case])[0]
+            self._probabilities[case] = p[-1].tolist()
+        return self._rng.choices(self._diseases, self._probabilities[case])[0]
 
     def learn(self, case: str, disease: str) -> None:
-        self._lessons.append((self._cases[case], self._diseases.index(disease)))
-        self._chances.clear()
+        self._pending_feedback.append((self._cases[case], self._diseases.index(disease)))
+        self._probabilities.clear()

@@ -1,43 +1,45 @@
 """Steps for the attention models, which take a group of runs through their trials together.
 
-Each shift of attention waits for the powers of the one before, so one run leaves a processor mostly
-idle. Here the last axis of every working array is the run, r, and the loops over it compile to
-vector instructions. A run's result does not depend on the others in its group.
+Each shift of attention depends on the one before, so a single run cannot be vectorised. Instead,
+the last axis of every array here is the run, r, and the loops over r compile to vector
+instructions. A run's result does not depend on the others in its group. The letters are those of
+the equations in `library/exit.py` and `library/attention_networks.py`.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from baserate.analysis.arrays import Floats, Ints
 from baserate.analysis.models.arithmetic import exp
 from baserate.analysis.models.compiling import step
 from baserate.analysis.models.parts import MAX_WEIGHT
 from baserate.analysis.models.world import NO_FEEDBACK, Runs, World
 
-WIDTH = 128  # runs in a group: enough to repay starting each loop, and few enough to stay in cache
-VECTOR = 8  # the most numbers that one instruction takes
-WEIGHTS = 0  # a sheet of memory: cues by diseases
+GROUP_SIZE = 128  # enough runs to outweigh the overhead of a loop, and few enough to stay in cache
+VECTOR_SIZE = 8  # the most numbers that one instruction takes
+WEIGHTS = 0  # the matrix of `memory` that holds W, as cues by diseases
 
 
 class Group(NamedTuple):
-    """The trial at hand in each run. Its present cues fill the first slots, as in `World.cues`."""
+    """The current trial of each run. Its present cues fill the first slots, as in `World.cues`."""
 
-    trials: Any  # its row among all trials
-    cases: Any
-    n_cues: Any  # 0 once the run has ended
-    taught: Any  # 1 if there is feedback
-    target: Any  # disease by run: t
-    outputs: Any  # disease by run: o
-    shares: Any  # disease by run: the choice probabilities, before they are scaled to sum to 1
-    weights: Any  # slot by disease by run: W x
-    start: Any  # slot by run: g before any shift
-    gains: Any  # slot by run: g
-    attention: Any  # slot by run: a
-    raised: Any  # slot by run: the model's power P - 1 of a or g
-    per_norm: Any  # 1 / N(g)
-    total: Any  # this and the next are any step's to overwrite
-    spare: Any
+    trials: Ints  # the trial's row in `Runs`
+    cases: Ints
+    n_cues: Ints  # 0 once the run has ended
+    has_feedback: Ints  # 1 or 0
+    target: Floats  # diseases by runs: t
+    outputs: Floats  # diseases by runs: o
+    shares: Floats  # diseases by runs: the choice probabilities, before they are scaled to sum to 1
+    weights: Floats  # slots by diseases by runs: W for the present cues
+    initial_gains: Floats  # slots by runs: g0, the gains before any shift
+    gains: Floats  # slots by runs: g
+    attention: Floats  # slots by runs: a
+    raised: Floats  # slots by runs: a^(P - 1) in EXIT, and g^(P - 1) in NNCAG and NNRAS
+    inverse_norm: Floats  # 1 / N(g)
+    total: Floats  # scratch space, which any step may overwrite
+    scratch: Floats  # more of the same
 
 
 def _group(world: World, width: int) -> Group:
@@ -53,30 +55,36 @@ def _group(world: World, width: int) -> Group:
 
 
 def in_groups(
-    advance: Callable[..., None],
+    group_kernel: Callable[..., None],
     variant: bool,
-    values: Any,
+    values: Floats,
     world: World,
     runs: Runs,
-    memory: Any,
-    p: Any,
+    memory: Floats,
+    p: Floats,
 ) -> None:
-    """Makes a model's kernel of `advance`, whose values are parameters by runs."""
-    for first in range(0, len(values), WIDTH):
-        size = min(WIDTH, len(values) - first)
-        # Empty runs fill the last vector, which is quicker than taking a few runs singly.
-        width = size if size < 3 else size + -size % VECTOR
+    """A model's kernel, once `partial` has bound the first two arguments.
+
+    `group_kernel` is called for each group of runs, with `values` as parameters by runs. `variant`
+    is passed on to it, and chooses between two forms of a model.
+    """
+    for first in range(0, len(values), GROUP_SIZE):
+        size = min(GROUP_SIZE, len(values) - first)
+        # Padding to whole vectors with empty runs is quicker than taking the last few one by one.
+        width = size if size < 3 else size + -size % VECTOR_SIZE
         edges = runs.edges.take(np.arange(first, first + width + 1), mode="clip")
-        own = values.take(np.arange(first, first + width), axis=0, mode="clip").T.copy()
+        by_run = values.take(np.arange(first, first + width), axis=0, mode="clip").T.copy()
         memories = np.zeros((width, *memory.shape))
         if not first:
             memories[0] = memory
-        advance(own, world, runs._replace(edges=edges), memories, p, _group(world, width), variant)
+        group_kernel(
+            by_run, world, runs._replace(edges=edges), memories, p, _group(world, width), variant
+        )
         memory[:] = memories[size - 1]
 
 
 @step
-def longest(runs: Runs) -> int:
+def longest_run(runs: Runs) -> int:
     most = 0
     for r in range(len(runs.edges) - 1):
         most = max(most, runs.edges[r + 1] - runs.edges[r])
@@ -84,8 +92,8 @@ def longest(runs: Runs) -> int:
 
 
 @step
-def show(
-    group: Group, world: World, runs: Runs, memories: Any, t: int, extra_slots: int
+def load_trial(
+    group: Group, world: World, runs: Runs, memories: Floats, t: int, extra_slots: int
 ) -> tuple[int, int]:
     """Set up each run's trial t. Returns the slots in use, and 1 if any run has feedback."""
     diseases, width = group.target.shape
@@ -96,10 +104,13 @@ def show(
         if trial < runs.edges[r + 1]:
             disease, group.cases[r] = runs.outcomes[trial], runs.cases[trial]
             group.n_cues[r] = world.n_cues[runs.cases[trial]]
-        group.taught[r] = disease != NO_FEEDBACK
+        group.has_feedback[r] = disease != NO_FEEDBACK
         for k in range(diseases):
             group.target[k, r] = k == disease
-        slots, feedback = max(slots, group.n_cues[r] + extra_slots), feedback | group.taught[r]
+        slots, feedback = (
+            max(slots, group.n_cues[r] + extra_slots),
+            feedback | group.has_feedback[r],
+        )
     for slot in range(slots):
         for r in range(width):
             present = slot < group.n_cues[r]
@@ -122,9 +133,9 @@ def activate(group: Group, slots: int) -> None:
 
 
 @step
-def choose(group: Group, phi: Any, p: Any) -> None:
+def choose(group: Group, phi: Floats, p: Floats) -> None:
     """Write softmax(phi o) into p."""
-    outputs, shares, total, top = group.outputs, group.shares, group.total, group.spare
+    outputs, shares, total, top = group.outputs, group.shares, group.total, group.scratch
     diseases, width = outputs.shape
     for r in range(width):
         top[r], total[r] = outputs[0, r], 0
@@ -142,34 +153,39 @@ def choose(group: Group, phi: Any, p: Any) -> None:
 
 
 @step
-def shift_gains(group: Group, slots: int, rate: Any, low: float, high: Any) -> None:
+def shift_gains(group: Group, slots: int, rate: Floats, low: float, high: Floats) -> None:
     """g += (rate / N(g)) sum over diseases of (t - o)(W x - raised o), kept within bounds."""
-    target, outputs, common, slope = group.target, group.outputs, group.total, group.spare
+    target, outputs, error_times_output, gradient = (
+        group.target,
+        group.outputs,
+        group.total,
+        group.scratch,
+    )
     diseases, width = outputs.shape
     for r in range(width):
-        common[r] = 0
+        error_times_output[r] = 0
     for k in range(diseases):
         for r in range(width):
-            common[r] += (target[k, r] - outputs[k, r]) * outputs[k, r]
+            error_times_output[r] += (target[k, r] - outputs[k, r]) * outputs[k, r]
     for slot in range(slots):
         for r in range(width):
-            slope[r] = -group.raised[slot, r] * common[r]
+            gradient[r] = -group.raised[slot, r] * error_times_output[r]
         for k in range(diseases):
             for r in range(width):
-                slope[r] += (target[k, r] - outputs[k, r]) * group.weights[slot, k, r]
+                gradient[r] += (target[k, r] - outputs[k, r]) * group.weights[slot, k, r]
         for r in range(width):
-            gain = group.gains[slot, r] + rate[r] * group.per_norm[r] * slope[r]
+            gain = group.gains[slot, r] + rate[r] * group.inverse_norm[r] * gradient[r]
             group.gains[slot, r] = min(max(gain, low), high[r])
 
 
 @step
-def associate(group: Group, world: World, memories: Any, rate: Any) -> None:
+def associate(group: Group, world: World, memories: Floats, rate: Floats) -> None:
     """The delta rule, W += rate (t - o) a, in the runs that have feedback."""
     diseases, width = group.outputs.shape
     for r in range(width):
-        for slot in range(group.n_cues[r] * group.taught[r]):
-            cue, stride = world.cues[group.cases[r], slot], rate[r] * group.attention[slot, r]
+        for slot in range(group.n_cues[r] * group.has_feedback[r]):
+            cue, step_size = world.cues[group.cases[r], slot], rate[r] * group.attention[slot, r]
             for k in range(diseases):
                 error = group.target[k, r] - group.outputs[k, r]
-                weight = group.weights[slot, k, r] + stride * error
+                weight = group.weights[slot, k, r] + step_size * error
                 memories[r, WEIGHTS, cue, k] = min(max(weight, -MAX_WEIGHT), MAX_WEIGHT)

@@ -1,34 +1,38 @@
-"""What a model is: its parameters with their bounds, and one kernel that serves every use."""
+"""A model is a list of parameters and a kernel, which serves to predict, simulate and fit."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
+from baserate.analysis.arrays import Floats
 from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.models.world import Runs, World, blank_memory
 from baserate.stimuli.tasks.diagnosis.role_codes import role_and_pair
 from baserate.support.errors import BaserateError, suggest
 
-# kernel(values, world, runs, memory, p) writes each trial's choice probabilities, taken before it
-# learns, into p. `values` has a row of parameters for each run. The first run goes on from
-# `memory`, and each later one starts from nothing. What the last one learned is left there.
-Kernel = Callable[[Any, World, Runs, Any, Any], None]
+# kernel(values, world, runs, memory, p) fills p, which is trials by diseases, with the choice
+# probabilities before each trial's feedback. `values` has a row of parameters for each run. The
+# first run starts with what is in `memory`, and later runs start untrained. When the kernel
+# returns, `memory` holds what the last run learned.
+Kernel = Callable[[Floats, World, Runs, Floats, Floats], None]
 
 
 @dataclass(frozen=True)
 class Parameter:
     name: str
     default: float
-    low: float  # `low` and `high` bound a fit
+    low: float  # a fit searches between `low` and `high`
     high: float
-    held: float | None = None  # where a fit keeps it, if it is not fitted
-    per_symptom: bool = False  # one for each symptom, as name_PC1, with the default shared out
-    family: str = ""  # like symptoms of different pairs are set, and fitted, as one: name_PC
+    held: float | None = None  # if given, a fit holds the parameter at this value
+    # If true, there is one for each symptom, such as w_PC1, and the default is divided among them.
+    per_symptom: bool = False
+    # Symptoms with the same role are set and fitted as one: w_PC1 and w_PC2 have the family w_PC.
+    family: str = ""
 
     @property
     def free_name(self) -> str:
+        """The name under which a fit reports it."""
         return self.family or self.name
 
 
@@ -39,22 +43,24 @@ LAPSE = Parameter("lapse", 0, 0, 0.5)
 class Model:
     name: str
     description: str
-    own_parameters: tuple[Parameter, ...]
+    own_parameters: tuple[Parameter, ...]  # without the lapse rate, which is added to every model
     kernel: Kernel
-    learns: bool = True  # trial by trial, so that it can predict the training too
-    starts: int = 24  # of a fit to one person: more if it is rugged, and fewer if it is dear
+    learns: bool = True  # it learns trial by trial, so it can predict training trials too
+    # The starting points of a fit to one person. Use more if the likelihood has many local optima,
+    # and fewer if the model is slow.
+    starts: int = 24
 
     def parameters(self, structure: Structure) -> list[Parameter]:
-        """In the order of the kernel's columns, and then the lapse rate, which every model has."""
-        spelled = []
+        """The parameters in this design, in the order that the kernel takes, and then `lapse`."""
+        expanded = []
         for parameter in self.own_parameters:
             if not parameter.per_symptom:
-                spelled.append(parameter)
+                expanded.append(parameter)
                 continue
             for symptom in structure.symptoms:
                 role = role_and_pair(symptom)[0] if structure.paired else symptom
                 name, family = (f"{parameter.name}_{code}" for code in (symptom, role))
-                spelled.append(
+                expanded.append(
                     replace(
                         parameter,
                         default=parameter.default / len(structure.symptoms),
@@ -62,12 +68,16 @@ class Model:
                         family=family,
                     )
                 )
-        return [*spelled, LAPSE]
+        return [*expanded, LAPSE]
 
-    def values(self, structure: Structure, given: Mapping[str, float]) -> Any:
-        """One row of values: those given, and else the defaults. They may pass a fit's bounds."""
+    def parameter_names(self, structure: Structure) -> list[str]:
+        """Every name by which a user can set a parameter."""
         parameters = self.parameters(structure)
-        known = dict.fromkeys(name for p in parameters for name in (p.free_name, p.name))
+        return list(dict.fromkeys(name for p in parameters for name in (p.free_name, p.name)))
+
+    def values(self, structure: Structure, given: Mapping[str, float]) -> Floats:
+        """Each parameter's given value, or else its default. It may be outside a fit's bounds."""
+        parameters, known = self.parameters(structure), self.parameter_names(structure)
         for name in given:
             if name not in known:
                 raise BaserateError(
@@ -78,8 +88,10 @@ class Model:
             _check(self.name, parameter, value)
         return np.array(row, dtype=float)
 
-    def predict(self, values: Any, world: World, runs: Runs, memory: Any = None) -> Any:
-        """Trials by diseases. `values` is one row for all runs, or a row for each."""
+    def predict(
+        self, values: Floats, world: World, runs: Runs, memory: Floats | None = None
+    ) -> Floats:
+        """Choice probabilities, as trials by diseases. `values` is one row, or one for each run."""
         if values.ndim == 1:
             values = np.tile(values, (len(runs.edges) - 1, 1))
         p = np.empty((len(runs.cases), world.strength.shape[1]))
@@ -92,7 +104,7 @@ class Model:
 
 
 def _check(model: str, parameter: Parameter, value: float) -> None:
-    # The equations need the norm's power above 1, and a share at most 1.
+    # The equations need P to be above 1, and the proportions `lapse` and `s` to be at most 1.
     lowest = 1 + 1e-9 if parameter.low > 1 else min(parameter.low, 0)
     highest = 1 if parameter.name in ("lapse", "s") else 5 * parameter.high
     if not isinstance(value, int | float | np.number) or not lowest <= value <= highest:
@@ -104,7 +116,7 @@ def _check(model: str, parameter: Parameter, value: float) -> None:
 
 
 def free_parameters(parameters: Sequence[Parameter]) -> dict[str, list[int]]:
-    """What a fit varies, with the columns that each sets."""
+    """The name of each parameter that a fit varies, with the columns of `values` that it sets."""
     columns: dict[str, list[int]] = {}
     for column, parameter in enumerate(parameters):
         if parameter.held is None:

@@ -1,19 +1,22 @@
-"""Steps for a kernel that takes one run after another, which is the simplest kind to write."""
+"""Steps for a kernel that takes one run after another, which is the simplest kind to write.
 
-from typing import Any
+`library/delta.py` shows them in use.
+"""
 
+from baserate.analysis.arrays import Floats, Ints
 from baserate.analysis.models.arithmetic import exp, power
 from baserate.analysis.models.compiling import kernel, step
 
 __all__ = ["MAX_WEIGHT", "activate", "associate", "kernel", "power", "softmax", "step"]
 
-# Within their bounds, some learning rates diverge. Weights stop here, long after every choice has
-# become certain and before a product of them can overflow.
+# Some learning rates within the bounds make the weights diverge. They are capped at a size where
+# every choice has long been certain, but a product of weights cannot yet overflow.
 MAX_WEIGHT = 1e30
 
 
 @step
-def softmax(outputs: Any, phi: float, p: Any, trial: int) -> None:
+def softmax(outputs: Floats, phi: float, p: Floats, trial: int) -> None:
+    """Set p[trial] to probabilities in proportion to exp(phi * outputs)."""
     top = outputs[0]
     for k in range(1, len(outputs)):
         top = max(top, outputs[k])
@@ -26,8 +29,10 @@ def softmax(outputs: Any, phi: float, p: Any, trial: int) -> None:
 
 
 @step
-def activate(weights: Any, cues: Any, case: int, n: int, attention: Any, outputs: Any) -> None:
-    """o = Wa, over the n cues that are present."""
+def activate(
+    weights: Floats, cues: Ints, case: int, n: int, attention: Floats, outputs: Floats
+) -> None:
+    """Set the outputs to the sum of weight times attention, o = Wa, over the n present cues."""
     for k in range(len(outputs)):
         total = 0.0
         for slot in range(n):
@@ -37,16 +42,16 @@ def activate(weights: Any, cues: Any, case: int, n: int, attention: Any, outputs
 
 @step
 def associate(
-    weights: Any,
-    cues: Any,
+    weights: Floats,
+    cues: Ints,
     case: int,
     n: int,
-    attention: Any,
-    outputs: Any,
+    attention: Floats,
+    outputs: Floats,
     disease: int,
     rate: float,
 ) -> None:
-    """The delta rule: W += rate (t - o) a."""
+    """The delta rule: W += rate (t - o) a, where the target t is 1 for the correct disease."""
     for k in range(len(outputs)):
         change = rate * ((k == disease) - outputs[k])
         for slot in range(n):

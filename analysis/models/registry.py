@@ -8,7 +8,7 @@ from importlib import import_module, util
 from pathlib import Path
 
 from baserate.analysis.models import library
-from baserate.analysis.models.contract import CheckedKernel, faults_placed
+from baserate.analysis.models.kernel_checks import CheckedKernel, errors_with_line_number
 from baserate.analysis.models.model import Model
 from baserate.support.errors import BaserateError, suggest
 
@@ -35,13 +35,13 @@ def find_model(model: ModelSource) -> Model:
 
 
 def _from_file(path: Path) -> Model:
-    """Run the file, which the user has named for that purpose."""
+    """Run the user's file as Python, and return the one model that it defines."""
     spec = util.spec_from_file_location(f"baserate_model_{path.stem}", path)
     if not (path.is_file() and spec and spec.loader):
         raise BaserateError(f"{path}: there is no such model file.")
     # numba looks a kernel's module up by name when it reads its cache.
     module = sys.modules[spec.name] = util.module_from_spec(spec)
-    with faults_placed(str(path)):
+    with errors_with_line_number(str(path)):
         spec.loader.exec_module(module)
     models = getattr(module, "MODELS", [])
     if len(models) != 1 or not isinstance(models[0], Model):
@@ -50,6 +50,7 @@ def _from_file(path: Path) -> Model:
 
 
 def _checked(model: Model, source: str) -> Model:
+    """Wrap a user's kernel in checks. The bundled models are checked by the tests instead."""
     if isinstance(model.kernel, CheckedKernel) or model in bundled_models().values():
         return model
     return replace(model, kernel=CheckedKernel(model, source))

@@ -1,41 +1,46 @@
-"""A design and its trials as the arrays that kernels read."""
+"""Turns a design and its trials into the numeric arrays that a model's kernel reads."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from baserate.analysis.arrays import Floats, Ints
 from baserate.analysis.diagnosis.ideal_observers import fixed_noise
 from baserate.analysis.diagnosis.structure import Structure
 
 NO_FEEDBACK = -1
-SHEETS = 3
+MEMORY_MATRICES = 3
 
-Trials = list[tuple[int, int]]  # each case with its outcome
+Trials = list[tuple[int, int]]  # for each trial, the number of its case and of its outcome
 
 
 class World(NamedTuple):
-    """Cues are the symptoms and then the bias cue, always on. Exemplars are the trained cases."""
+    """The design of the task.
 
-    x: Any  # case by cue: 1 where it is present
-    cues: Any  # case by slot: the cues that are present, the bias cue last
-    n_cues: Any  # by case: how many slots are filled
-    exemplars: Any  # by exemplar: its case
-    distance: Any  # case by exemplar: the number of symptoms in which they differ
-    strength: Any  # exemplar by disease: how often they came together, the rarest being 1
-    posterior: Any  # case by disease: the fixed-noise norm
+    A case is a set of symptoms. The cues are the symptoms, followed by a bias cue that is always
+    present. The exemplars are the cases that occur in training.
+    """
+
+    x: Floats  # cases by cues: 1 where the cue is present
+    cues: Ints  # cases by slots: the first `n_cues` slots list the present cues, the bias cue last
+    n_cues: Ints  # for each case, how many cues are present
+    exemplars: Ints  # for each exemplar, the number of its case
+    distance: Ints  # cases by exemplars: the number of symptoms in which they differ
+    strength: Floats  # exemplars by diseases: their frequency, relative to the rarest pairing
+    posterior: Floats  # cases by diseases: the posterior of the default ideal observer
 
 
 class Runs(NamedTuple):
-    """Trials, one run after another. A run is one learner, from knowing nothing."""
+    """The trials of several runs, end to end. A run is one learner's pass through the task."""
 
-    cases: Any
-    outcomes: Any  # the disease shown as feedback, or NO_FEEDBACK
-    edges: Any  # run r is the trials from edges[r] up to edges[r + 1]
+    cases: Ints  # for each trial, the case shown
+    outcomes: Ints  # for each trial, the disease shown as feedback, or NO_FEEDBACK
+    edges: Ints  # run r is the trials from edges[r] up to edges[r + 1]
 
     @staticmethod
     def of(learners: Sequence[Trials]) -> "Runs":
@@ -45,10 +50,10 @@ class Runs(NamedTuple):
 
 @dataclass(frozen=True)
 class Encoding:
-    """Numbers a structure's cases and diseases."""
+    """Gives each case and disease of a design the number by which kernels know it."""
 
     structure: Structure
-    shown: Sequence[str]  # any cases beyond the trained ones
+    shown: Sequence[str]  # the cases to predict, which may include untrained ones
 
     @cached_property
     def cases(self) -> list[str]:
@@ -73,12 +78,12 @@ class Encoding:
         )
 
     def runs(self, trials: pd.DataFrame) -> Runs:
-        """A run for each participant. Their trials must stand together, in the order shown."""
+        """A run for each participant. Their trials must be in adjacent rows, in the order shown."""
         person = pd.factorize(trials["participant"])[0]
         cases = pd.Index(self.cases).get_indexer(trials["symptoms"])
         # Kernels check nothing, and would give plausible numbers for the wrong trials.
         if (np.diff(person) < 0).any() or (cases < 0).any():
-            raise ValueError("A person's trials must stand together, and be of known cases.")
+            raise ValueError("A person's trials must be in adjacent rows, and of known cases.")
         outcomes = pd.Index(self.structure.diseases).get_indexer(trials["disease"])
         return Runs(
             cases.astype(np.int64),
@@ -87,6 +92,6 @@ class Encoding:
         )
 
 
-def blank_memory(world: World) -> Any:
-    """Where a learner keeps what it learns: sheets of cues by diseases, or by exemplars."""
-    return np.zeros((SHEETS, world.x.shape[1], max(world.strength.shape)))
+def blank_memory(world: World) -> Floats:
+    """Matrices of zeros for what a learner learns. Each is cues by diseases, or by exemplars."""
+    return np.zeros((MEMORY_MATRICES, world.x.shape[1], max(world.strength.shape)))

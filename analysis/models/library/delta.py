@@ -1,16 +1,22 @@
-"""The delta rule (Gluck & Bower, 1988). It cannot show the inverse base-rate effect."""
+"""The delta rule (Gluck & Bower, 1988). It cannot show the inverse base-rate effect.
 
-from typing import Any
+On each trial, in the notation of `__init__.py`, and with x = `bias` for the bias cue:
+
+    o[k] = sum_i W[k,i] x[i]
+    p[k] = exp(phi o[k]) / sum_j exp(phi o[j])
+    W[k,i] += rate (t[k] - o[k]) x[i]
+"""
 
 import numpy as np
 
+from baserate.analysis.arrays import Floats
 from baserate.analysis.models.model import Model, Parameter
 from baserate.analysis.models.parts import activate, associate, kernel, softmax
 from baserate.analysis.models.world import NO_FEEDBACK, Runs, World
 
 
 @kernel
-def delta(values: Any, world: World, runs: Runs, memory: Any, p: Any) -> None:
+def delta(values: Floats, world: World, runs: Runs, memory: Floats, p: Floats) -> None:
     weights, cues = memory[0], world.cues
     x, outputs = np.ones(world.x.shape[1]), np.empty(p.shape[1])
     for run in range(len(values)):

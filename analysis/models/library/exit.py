@@ -1,10 +1,39 @@
-"""EXIT (Kruschke, 2001): attention shifts away from cues that cause error, and that is learned."""
+"""EXIT (Kruschke, 2001): attention shifts away from cues that cause error, and that is learned.
+
+The notation is in `__init__.py`. Also, E[e,i] is 1 if exemplar e has cue i, and V[e,i] is the
+attention that it has learned for that cue, starting at 0. A cue's salience s[i] is 1, or
+`bias_salience` for the bias cue. On each trial:
+
+1. Exemplars are activated by their similarity to the case, and set the gain of each cue.
+
+       h[e] = exp(-c sum_i |E[e,i] - x[i]|)
+       g[i] = g0[i] = x[i] s[i] exp(sum_e V[e,i] h[e])
+
+2. The cues compete for attention, and the attended cues predict the disease.
+
+       a[i] = g[i] / N(g)
+       o[k] = sum_i W[k,i] a[i]
+       p[k] = exp(phi o[k]) / sum_j exp(phi o[j])
+
+3. After feedback, attention shifts ten times so as to reduce the error. No gain may fall below 0,
+   and a and o are worked out again after each shift.
+
+       g[i] += (l_gain / N(g)) sum_k (t[k] - o[k]) (W[k,i] x[i] - a[i]^(P-1) o[k])
+
+4. The associations learn by the delta rule, and the exemplars learn the shift.
+
+       W[k,i] += l_weight (t[k] - o[k]) a[i]
+       V[e,i] += l_ex (g[i] - g0[i]) g0[i] h[e] m[e,i]
+
+In Kruschke's program, m[e,i] is 1 once exemplar e has been seen in training. In catlearn it is
+E[e,i], so every exemplar learns from the start, but only about its own cues.
+"""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
+from baserate.analysis.arrays import Floats
 from baserate.analysis.models import lockstep
 from baserate.analysis.models.arithmetic import exp, power
 from baserate.analysis.models.compiling import kernel, step
@@ -14,56 +43,68 @@ from baserate.analysis.models.world import Runs, World
 
 SHIFTS = 10
 STARTS = 8
-# The exponential that gives a gain overflows within the parameters' bounds.
+# Without this cap, g0 would overflow at some parameters that are within the bounds.
 MAX_LOG_GAIN = 300.0
 MIN_GAIN = 1e-140  # with no gain above this, nothing is attended to
-# Sheets of memory: cues by exemplars, and in its first row which exemplars have been met.
-LEARNED_GAINS, MET = 1, 2
+# Matrices of `memory`: V, as cues by exemplars, and one whose first row marks the exemplars seen.
+LEARNED_GAINS, SEEN = 1, 2
 
 
 @step
-def _attend(group: Group, slots: int, norm_power: Any) -> None:
+def _attend(group: Group, slots: int, norm_power: Floats) -> None:
     """Set a = g / N(g), a^(P - 1) and 1 / N(g). Absent cues have no gain."""
-    gains, raised, per_norm, total = group.gains, group.raised, group.per_norm, group.total
+    gains, raised, inverse_norm, total = group.gains, group.raised, group.inverse_norm, group.total
     width = len(total)
-    # Relative to the largest gain, no power can overflow.
+    # Each gain is first divided by the largest, so that no power can overflow.
     for r in range(width):
-        per_norm[r] = total[r] = 0
+        inverse_norm[r] = total[r] = 0
     for slot in range(slots):
         for r in range(width):
-            per_norm[r] = max(per_norm[r], gains[slot, r])
+            inverse_norm[r] = max(inverse_norm[r], gains[slot, r])
     for r in range(width):
-        per_norm[r] = 1 / per_norm[r] if per_norm[r] > MIN_GAIN else 0.0
+        inverse_norm[r] = 1 / inverse_norm[r] if inverse_norm[r] > MIN_GAIN else 0.0
     for slot in range(slots):
         for r in range(width):
-            share = gains[slot, r] * per_norm[r]
+            share = gains[slot, r] * inverse_norm[r]
             raised[slot, r] = power(share, norm_power[r] - 1) * (share > 0)
             total[r] += raised[slot, r] * share
     for r in range(width):
-        shrink = power(max(total[r], 0.5), -1 / norm_power[r])
-        per_norm[r] *= shrink
-        total[r] = 1 / (shrink * max(total[r], 0.5))  # now what takes `raised` to a^(P - 1)
+        inverse_root = power(max(total[r], 0.5), -1 / norm_power[r])
+        inverse_norm[r] *= inverse_root
+        total[r] = 1 / (inverse_root * max(total[r], 0.5))  # turns `raised` into a^(P - 1)
     for slot in range(slots):
         for r in range(width):
-            group.attention[slot, r] = gains[slot, r] * per_norm[r]
+            group.attention[slot, r] = gains[slot, r] * inverse_norm[r]
             raised[slot, r] *= total[r]
 
 
 @kernel
 def exit_kernel(
-    values: Any, world: World, runs: Runs, memories: Any, p: Any, group: Group, catlearn: bool
+    values: Floats,
+    world: World,
+    runs: Runs,
+    memories: Floats,
+    p: Floats,
+    group: Group,
+    catlearn: bool,
 ) -> None:
     c, norm_power, phi, l_gain = values[0], values[1], values[2], values[3]
     l_weight, l_ex, bias_salience = values[4], values[5], values[6]
-    gains, start, exemplars, width = group.gains, group.start, world.exemplars, len(c)
+    gains, initial_gains, exemplars, width = (
+        group.gains,
+        group.initial_gains,
+        world.exemplars,
+        len(c),
+    )
     max_gain = np.full(width, exp(MAX_LOG_GAIN))
     similarity = np.empty((width, world.x.shape[1]))  # by the number of symptoms that differ
     for r in range(width):
         for distance in range(similarity.shape[1]):
             similarity[r, distance] = exp(-c[r] * distance)
 
-    for t in range(lockstep.longest(runs)):
-        slots, feedback = lockstep.show(group, world, runs, memories, t, 0)
+    for t in range(lockstep.longest_run(runs)):
+        slots, feedback = lockstep.load_trial(group, world, runs, memories, t, 0)
+        # Step 1: the gains that the exemplars give.
         for r in range(width):
             case = group.cases[r]
             for slot in range(group.n_cues[r]):
@@ -71,13 +112,16 @@ def exit_kernel(
                 for e in range(len(exemplars)):
                     activity = similarity[r, world.distance[case, e]]
                     log_gain += memories[r, LEARNED_GAINS, cue, e] * activity
-                start[slot, r] = min(max(log_gain, -MAX_LOG_GAIN), MAX_LOG_GAIN)
+                initial_gains[slot, r] = min(max(log_gain, -MAX_LOG_GAIN), MAX_LOG_GAIN)
         for slot in range(slots):
             for r in range(width):
                 salience = bias_salience[r] if slot == group.n_cues[r] - 1 else 1.0
                 present = slot < group.n_cues[r]
-                gains[slot, r] = start[slot, r] = salience * exp(start[slot, r]) * present
+                gains[slot, r] = initial_gains[slot, r] = (
+                    salience * exp(initial_gains[slot, r]) * present
+                )
 
+        # Step 2, and then the shifts of step 3.
         for shift in range(1 + SHIFTS * feedback):
             if shift:
                 lockstep.shift_gains(group, slots, l_gain, 0.0, max_gain)
@@ -86,22 +130,24 @@ def exit_kernel(
             if not shift:
                 lockstep.choose(group, phi, p)
 
+        # Step 4: learning.
         lockstep.associate(group, world, memories, l_weight)
         for r in range(width):
-            if not group.taught[r]:
+            if not group.has_feedback[r]:
                 continue
             case = group.cases[r]
             for e in range(len(exemplars)):
                 if exemplars[e] == case:
-                    memories[r, MET, 0, e] = 1
+                    memories[r, SEEN, 0, e] = 1
             for slot in range(group.n_cues[r]):
                 cue = world.cues[case, slot]
-                change = l_ex[r] * (gains[slot, r] - start[slot, r]) * start[slot, r]
+                change = (
+                    l_ex[r] * (gains[slot, r] - initial_gains[slot, r]) * initial_gains[slot, r]
+                )
                 for e in range(len(exemplars)):
-                    # Kruschke's exemplars learn once met, and catlearn's on their own cues only.
-                    learns = world.x[exemplars[e], cue] if catlearn else memories[r, MET, 0, e]
+                    m = world.x[exemplars[e], cue] if catlearn else memories[r, SEEN, 0, e]
                     activity = similarity[r, world.distance[case, e]]
-                    memories[r, LEARNED_GAINS, cue, e] += learns * activity * change
+                    memories[r, LEARNED_GAINS, cue, e] += m * activity * change
 
 
 # The defaults are Kruschke's (2001) fit to Kruschke (1996), Experiment 1.

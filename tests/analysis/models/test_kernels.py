@@ -71,7 +71,7 @@ def test_trials_that_a_kernel_would_misread_are_refused(design):
         pd.concat([table, table.assign(participant="q"), table]),
         table.assign(symptoms="z"),
     ):
-        with pytest.raises(ValueError, match="stand together"):
+        with pytest.raises(ValueError, match="in adjacent rows"):
             encoding.runs(wrong)
 
 
