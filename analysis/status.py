@@ -11,8 +11,8 @@ import pandas as pd
 from baserate.analysis.readers.inputs import account_for_files
 from baserate.analysis.readers.sessions.find import sessions_in
 from baserate.experiments.storage.find_sessions import Archive, loss_of, version_labels
-from baserate.experiments.storage.folder import is_running
 from baserate.experiments.storage.journal import Journal
+from baserate.experiments.storage.locks import is_running
 from baserate.experiments.storage.notes import exclusion, remarks
 from baserate.experiments.storage.session_files import Stored
 from baserate.support.progress import working

@@ -11,10 +11,12 @@ from filelock import Timeout
 
 from baserate.experiments.session.assignment import assign
 from baserate.experiments.session.session import Session
-from baserate.experiments.storage.folder import Folder, is_running, new_header, running_lock
+from baserate.experiments.storage.assignment_index import remove_from_index
+from baserate.experiments.storage.folder import Folder, new_header
 from baserate.experiments.storage.ids import BadId, IdTaken, id_key
 from baserate.experiments.storage.journal import Facts, Journal, Mode, NeverStarted, read_journal
 from baserate.experiments.storage.journal_writer import JournalWriter, WriteFailed
+from baserate.experiments.storage.locks import is_running, running_lock
 from baserate.experiments.storage.notes import copy_decisions_to_journal
 from baserate.experiments.storage.session_csv import session_csv_path
 from baserate.experiments.storage.session_csv_check import is_of, lost_end, read_session_csv
@@ -44,12 +46,15 @@ def enrol(
     with ExitStack() as held:
         try:
             with folder.locked():
-                participant = participant or folder.next_id(station)
-                folder.refuse_used(participant)
-                place = assign(study, folder.places_taken(study, station), Random(), condition)
+                if participant:
+                    folder.refuse_used(participant)
+                else:
+                    participant = folder.next_id(station)
+                taken = folder.places_taken(study, station)
+                assignment = assign(study, taken, Random(), condition)
                 seed = secrets.randbits(32) if seed is None else seed
                 header = msgspec.structs.replace(
-                    new_header(study, folder.mode, participant, place, seed),
+                    new_header(study, folder.mode, participant, assignment, seed),
                     station=station,
                     display=display or {},
                     simulator=simulator or {},
@@ -74,6 +79,9 @@ def readmit(path: Path) -> Iterator[tuple[Session, JournalWriter]]:
             if session.journal.status != "incomplete":
                 raise IdTaken(f"{path}: this session has already finished.")
             writer = held.enter_context(closing(JournalWriter.reopen(path)))
+            # The index has it as abandoned. If this fails, the journal's next line corrects that.
+            with suppress(BaserateError, OSError):
+                remove_from_index(path.parent, {hashed(session.journal.header.session)})
         except OSError as error:
             raise BaserateError(f"{path}: cannot go on writing ({error.strerror}).") from None
         yield session, writer
@@ -188,10 +196,8 @@ def unfinished(folder: Folder) -> list[Journal]:
     """The sessions that could be resumed, the latest last."""
     journals = [
         journal
-        for journal in folder.journals()
-        if journal.status == "incomplete"
-        and _is_named_for_its_id(journal)
-        and not is_running(journal.path)
+        for journal in folder.incomplete_journals()
+        if _is_named_for_its_id(journal) and not is_running(journal.path)
     ]
     return sorted(journals, key=lambda journal: journal.header.started)
 

@@ -19,6 +19,7 @@ from pathlib import Path
 
 from baserate.experiments.storage import journal, notes
 from baserate.experiments.storage.journal import session_file
+from baserate.experiments.storage.locks import LOCKS
 from baserate.experiments.storage.withdrawal_record import RETIRED, WITHDRAWN
 from baserate.support.output_folder import MANIFEST, listed_in
 from baserate.support.remark import Remark
@@ -64,6 +65,7 @@ class Files:
     tallies: dict[Path, Standing] = field(default_factory=dict)  # of withdrawals
     others: dict[Path, Standing] = field(default_factory=dict)
     results: dict[Path, Standing] = field(default_factory=dict)  # folders that we wrote
+    with_locks: dict[Path, None] = field(default_factory=dict)  # folders that may have an index
     unsearched: dict[Path, str] = field(default_factory=dict)  # each with the reason
     heads: dict[Path, bytes] = field(default_factory=dict)  # how each of the `sheets` begins
     zips: dict[Path, "_Unzipped"] = field(default_factory=dict)  # by their temporary folders
@@ -182,6 +184,8 @@ def _walk(files: Files, top: Path) -> Iterator[tuple[Path, list[os.DirEntry[str]
             continue
         plain, below = [], []
         for entry in entries:
+            if entry.name == LOCKS:
+                files.with_locks[folder] = None
             if _NOT_DATA.fullmatch(entry.name):
                 continue
             try:

@@ -10,6 +10,7 @@ from baserate.experiments.storage.file_search import Files, Standing, naming
 from baserate.experiments.storage.group_files import Tracer
 from baserate.experiments.storage.ids import id_key
 from baserate.experiments.storage.journal import Journal, read_journal
+from baserate.experiments.storage.locks import LOCKS
 from baserate.experiments.storage.notes import exclusion
 from baserate.experiments.storage.session_files import Digest, Stored, Trace
 from baserate.experiments.storage.withdrawal_record import Withdrawal, hashed, read_withdrawals
@@ -233,7 +234,7 @@ def _remark_on_uncopied_notes(archive: Archive[Any]) -> None:
         if stored.header.format == 1 and stored.header.mode == "real"
     }
     folders -= {path.parent for path in archive.files.notes}
-    if copied := sorted(folder for folder in folders if not (folder / ".locks").is_dir()):
+    if copied := sorted(folder for folder in folders if not (folder / LOCKS).is_dir()):
         archive.remarks.append(
             naming(
                 "Copied folders of sessions by baserate 0.2.0 that have no .notes file, which is "

@@ -1,20 +1,28 @@
-"""The folder in which one study's sessions land, which several computers may share."""
+"""The folder that holds one study's sessions, which several computers may share."""
 
+import os
 import platform
 import shutil
 import uuid
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from baserate.experiments.session.assignment import Assignment
+from baserate.experiments.storage.assignment_index import (
+    UNLISTABLE,
+    Entry,
+    fingerprint,
+    list_journals,
+    read_index,
+    write_index,
+)
 from baserate.experiments.storage.ids import IdTaken, id_key, next_free_id
 from baserate.experiments.storage.journal import (
     SUFFIX,
@@ -24,8 +32,8 @@ from baserate.experiments.storage.journal import (
     Mode,
     now,
     read_journal,
-    session_name,
 )
+from baserate.experiments.storage.locks import folder_lock, is_running
 from baserate.experiments.storage.withdrawal_record import (
     WITHDRAWN,
     count_withdrawn,
@@ -37,7 +45,6 @@ from baserate.support.disk import check_writable
 from baserate.support.errors import BaserateError
 
 MIN_FREE_BYTES = 20_000_000
-LOCK_WAIT_S = 60
 _PREFIXES: dict[Mode, str] = {"real": "P", "pilot": "pilot-", "simulated": "sim-"}
 
 
@@ -58,7 +65,7 @@ class Folder:
         """Find out now, not at the first response, whether a session can be stored here."""
         try:
             check_writable(self.path)
-            with self.locked():  # some shares cannot lock
+            with self.locked():  # some network drives cannot lock files
                 pass
             free = shutil.disk_usage(self.path).free
         except OSError as error:
@@ -71,24 +78,21 @@ class Folder:
                 f"only with {MIN_FREE_BYTES / 1e6:.0f} MB. Make room, or choose another --data."
             )
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keep other processes from enrolling or withdrawing anyone meanwhile."""
-        locks = self.path / ".locks"
-        check_writable(locks)  # on Windows, a lock that cannot be made looks like one that is held
-        try:
-            with FileLock(locks / ".folder.lock", timeout=LOCK_WAIT_S):
-                yield
-        except Timeout:
-            raise BaserateError(f"{self.path}: another baserate keeps this folder busy.") from None
+    def locked(self) -> AbstractContextManager[None]:
+        """Keep other processes from enrolling anyone meanwhile."""
+        return folder_lock(self.path)
 
     def journal_path(self, participant: str) -> Path:
         return self.path / f"{participant}{SUFFIX}"
 
     def used_ids(self) -> dict[str, str]:
-        """Each ID that any file here is named for, by its key."""
-        files = [path for path in self.path.glob("[!.]*.*") if path.name != WITHDRAWN]
-        return {id_key(name): name for name in map(session_name, files)}
+        """Each ID that a file here is named for, by its `id_key`. The index has no say in this."""
+        try:
+            files = os.listdir(self.path)  # noqa: PTH208 (making a Path of each is slow)
+        except UNLISTABLE:
+            return {}
+        names = {file.partition(".")[0] for file in files if "." in file and file != WITHDRAWN}
+        return {id_key(name): name for name in names if name}
 
     def next_id(self, station: str = "") -> str:
         prefix = _PREFIXES[self.mode]
@@ -106,52 +110,74 @@ class Folder:
             )
 
     def places_taken(self, study: Study, station: str) -> Counter[Assignment]:
-        """This station's finished and running sessions of this version of the design."""
-        places = {}  # by session, so that a copied journal takes no second place
-        for journal in self.journals():
-            header = journal.header
-            design = journal.study.version, id_key(header.station), header.mode
-            with suppress(BaserateError):
-                if design == (study.version, id_key(station), self.mode) and _holds_place(journal):
-                    places[header.session] = Assignment(header.condition, header.task_order)
-        return Counter(places.values())
+        """How many finished or running sessions have each condition and task order.
 
-    def journals(self) -> Iterator[Journal]:
-        """Those that can be read, of sessions that are not withdrawn."""
+        Only this station's sessions of this version of the design count. The caller holds the
+        folder's lock, since this also brings the index up to date.
+        """
+        wanted = study.version, id_key(station), self.mode
+        index = read_index(self.path)
+        not_running, running = self._survey(index or {})
+        if not_running != index:
+            with suppress(OSError):  # without an index, the next enrolment is only slower
+                write_index(self.path, not_running)
+        finished = (e for e in not_running.values() if e.status not in ("incomplete", "declined"))
+        by_session = {  # so that a copied journal is not counted twice
+            entry.session_hash: (entry.condition, entry.task_order)
+            for entry in (*finished, *running)
+            if (entry.version, entry.station, entry.mode) == wanted
+        }
+        counts = Counter(by_session.values())
+        return Counter({Assignment(*cell): count for cell, count in counts.items()})
+
+    def _survey(self, index: dict[str, Entry]) -> tuple[dict[str, Entry], list[Entry]]:
+        """The sessions that are not running, by fingerprint, and those that are.
+
+        A running session is never indexed, because a kill would end it without changing any file.
+        """
         withdrawn = withdrawn_hashes(self.path)
-        for path in self.path.glob(f"[!.]*{SUFFIX}"):
+        not_running, running = {}, []
+        for name, key in list_journals(self.path):
+            entry, is_live = index.get(key), False
             try:
-                journal = read_journal(path)
-            except BaserateError:  # `status` reports it, and it must not turn a participant away
+                if not entry or (entry.status == "incomplete" and self._has_changed(name, key)):
+                    entry, is_live = _read_entry(self.path / name)
+            except (BaserateError, OSError):  # `status` reports it, and nobody is turned away
                 continue
-            if hashed(journal.header.session) not in withdrawn:
+            if entry.session_hash in withdrawn:
+                continue
+            if is_live:
+                running.append(entry)
+            else:
+                not_running[key] = entry
+        return not_running, running
+
+    def _has_changed(self, name: str, key: str) -> bool:
+        """Windows lists a file's old size while it is open, as a resumed session's journal is."""
+        return fingerprint(name, (self.path / name).stat()) != key
+
+    def incomplete_journals(self) -> Iterator[Journal]:
+        """Those that can be read, of sessions that have neither ended nor been withdrawn."""
+        withdrawn, index = withdrawn_hashes(self.path), read_index(self.path) or {}
+        for name, key in list_journals(self.path):
+            if key in index and index[key].status != "incomplete":
+                continue
+            try:
+                journal = read_journal(self.path / name)
+            except BaserateError:  # `status` reports it
+                continue
+            if journal.status == "incomplete" and hashed(journal.header.session) not in withdrawn:
                 yield journal
 
 
-def _holds_place(journal: Journal) -> bool:
+def _read_entry(path: Path) -> tuple[Entry, bool]:
+    """A journal's entry for the index, and whether its session is running."""
+    journal = read_journal(path)
     if journal.status == "incomplete":
-        if is_running(journal.path):
-            return True
-        journal = read_journal(journal.path)  # it may have finished since it was read
-    return journal.status not in ("incomplete", "declined")
-
-
-def running_lock(journal: Path) -> FileLock:
-    """Held while a session runs. The system lets go of it however the process ends."""
-    return FileLock(journal.parent / ".locks" / f"{id_key(journal.stem)}.lock")
-
-
-def is_running(journal: Path) -> bool:
-    lock = running_lock(journal)
-    if not Path(lock.lock_file).exists():
-        return False
-    try:
-        with lock.acquire(blocking=False):
-            return False
-    except Timeout:
-        return True
-    except OSError:  # a read-only copy of the folder, in which nothing can be running
-        return False
+        if is_running(path):
+            return Entry.of(journal), True
+        journal = read_journal(path)  # it may have finished since it was read
+    return Entry.of(journal), False
 
 
 @cache
@@ -163,13 +189,15 @@ def _software() -> Facts:
     return found
 
 
-def new_header(study: Study, mode: Mode, participant: str, place: Assignment, seed: int) -> Header:
+def new_header(
+    study: Study, mode: Mode, participant: str, assignment: Assignment, seed: int
+) -> Header:
     return Header(
         session=uuid.uuid4().hex,
         participant=participant,
         mode=mode,
-        condition=place.condition,
-        task_order=place.task_order,
+        condition=assignment.condition,
+        task_order=assignment.task_order,
         seed=seed,
         started=now(),
         version=study.version,

@@ -13,12 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from baserate.experiments.storage import notes
+from baserate.experiments.storage.assignment_index import index_path, remove_from_index
 from baserate.experiments.storage.damaged_journal import SESSION_CODE
 from baserate.experiments.storage.file_search import EXPORT_FILES, SHEET_SUFFIXES, Files
 from baserate.experiments.storage.find_sessions import Archive
-from baserate.experiments.storage.folder import Folder, is_running, running_lock
+from baserate.experiments.storage.folder import Folder
 from baserate.experiments.storage.ids import id_key
 from baserate.experiments.storage.journal import SUFFIX, read_journal, session_file, session_name
+from baserate.experiments.storage.locks import is_running, running_lock
 from baserate.experiments.storage.session_csv_check import read_session_csv, rows_key, rows_of
 from baserate.experiments.storage.session_files import Trace
 from baserate.experiments.storage.withdrawal_record import (
@@ -159,7 +161,9 @@ def refuse_if_running(trace: Trace[Any]) -> None:
 
 
 def erase(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> None:
-    faults = _record(archive, trace, erasure)
+    withdrawal = _withdrawal_of(archive, trace, erasure)
+    faults = _record(archive, trace, withdrawal)
+    faults += _remove_from_indexes(archive.files, withdrawal, erasure)
     journals = [stored.path for stored in trace.journals]
     journals += [path for path in trace.damaged if SESSION_CODE.search(_content(path))]
     real = {path.resolve() for path in journals or trace.sheets}
@@ -202,8 +206,29 @@ def _delete(path: Path, trace: Trace[Any]) -> None:
         path.unlink(missing_ok=True)
 
 
-def _record(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> list[str]:
-    """Beside everything that holds the session, since each may be read alone. Returns faults."""
+def _remove_from_indexes(files: Files, withdrawal: Withdrawal, erasure: Erasure) -> list[str]:
+    """Returns a message for each index that could not be changed."""
+    own_folders, faults = {path.parent for path in erasure}, []
+    for folder in files.with_locks:
+        if files.zip_of(folder):
+            continue
+        if folder not in own_folders:
+            # The journal may have been moved away from here, and its entry left behind.
+            content = _content(index_path(folder))
+            if not any(each.encode() in content for each in withdrawal.hashes):
+                continue
+        try:
+            remove_from_index(folder, withdrawal.hashes)
+        except (BaserateError, OSError):  # the folder is busy, or its drive cannot lock files
+            try:
+                index_path(folder).unlink(missing_ok=True)
+            except OSError as error:
+                faults.append(f"{index_path(folder)}: {error.strerror}.")
+    return faults
+
+
+def _withdrawal_of(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> Withdrawal:
+    """The record to keep, with a hash of each key by which a copy of the session may be known."""
     keys = trace.keys + [sheet.key for sheet in map(read_session_csv, trace.sheets) if sheet]
     for stored in trace.journals:
         keys.append(rows_key(trace.participant, trace.study, rows_of(read_journal(stored.path))))
@@ -212,7 +237,14 @@ def _record(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> list[
             keys += [code.decode() for code in SESSION_CODE.findall(_content(path))]
     earlier = archive.withdrawn.get(trace.code)
     hashes = dict.fromkeys([*(earlier.hashes if earlier else ()), *map(hashed, keys)])
-    withdrawal = Withdrawal(re.sub(r"[\s,]", "_", trace.study) or "_", trace.mode, tuple(hashes))
+    return Withdrawal(re.sub(r"[\s,]", "_", trace.study) or "_", trace.mode, tuple(hashes))
+
+
+def _record(archive: Archive[Any], trace: Trace[Any], withdrawal: Withdrawal) -> list[str]:
+    """Record it in every folder that holds the session, since each may later be read alone.
+
+    Returns a message for each folder in which that failed.
+    """
     folders = dict.fromkeys(_folder_of(archive.files, path) for path in trace.paths)
     faults = []
     for folder in folders:

@@ -49,7 +49,7 @@ def test_copies_go_whatever_their_names_and_what_holds_others_too_is_named(folde
     assert names(deleted.left) == {"export", "monday.zip", "payments.txt"}
     assert not any(map(Path.exists, deleted))
     changed = {path.name for path in others if contents(data).get(path) != others[path]}
-    assert changed <= {"P003.notes", "p003.lock"}
+    assert changed <= {"P003.notes", "p003.lock", ".assignments"}
     for source in (data, data / "export", data / "monday.zip"):
         [dataset], _ = read(source)
         assert (list(dataset.participants["participant"]), dataset.withdrawn) == (
