@@ -1,10 +1,11 @@
 """Bayes' rule for one condition and one test, with its working."""
 
-import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
 from baserate.analysis.bayes.probability import Number, bayes, exact, joint
+from baserate.stimuli.natural_frequencies import Branch, exact_population, natural_frequencies
 from baserate.stimuli.parse_probability import read_probability
 from baserate.support.errors import BaserateError
 
@@ -68,7 +69,7 @@ def posterior(
         true_positive=true_positive,
         false_positive=false_positive,
         positive=true_positive + false_positive,
-        frequencies=_frequencies(b, true_positive, false_positive),
+        frequencies=_frequencies(b, h, f),
     )
 
 
@@ -81,30 +82,23 @@ def _read(value: Number | str, name: str) -> Fraction:
         raise BaserateError(f"{name} cannot be used. {error}") from None
 
 
-def _frequencies(prior: Fraction, true_positive: Fraction, false_positive: Fraction) -> Frequencies:
-    shares = (prior, true_positive, false_positive)
-    whole = _round_multiple(math.lcm(*(share.denominator for share in shares)))
-    population = whole or 100
+def _frequencies(b: Fraction, h: Fraction, f: Fraction) -> Frequencies:
+    branches = Branch(b, h), Branch(1 - b, f)
+    exact_in = exact_population(branches, _round_populations())
+    population = exact_in or 100
     # Every group needs three digits, or rounding would move the answer.
-    while not whole and any(0 < share * population < 100 for share in (*shares, 1 - prior)):
+    shares = b, 1 - b, b * h, (1 - b) * f
+    while not exact_in and any(0 < share * population < 100 for share in shares):
         population *= 10
-    counts = [share * population for share in shares]
-    with_condition, true_positives, false_positives = map(round, counts)
-    return Frequencies(
-        population,
-        with_condition,
-        true_positives,
-        min(false_positives, population - with_condition),
-        rounded=any(count.denominator != 1 for count in counts),
-    )
+    with_condition, without = natural_frequencies(branches, population)
+    rounded = exact_population(branches, [population]) is None
+    return Frequencies(population, *with_condition, without.with_evidence, rounded)
 
 
-def _round_multiple(divisor: int) -> int | None:
-    """A population that `divisor` goes into: a power of ten, or else the likes of 300 or 21,000."""
+def _round_populations() -> Iterator[int]:
+    """The powers of ten, and then the likes of 300 or 21,000."""
     for leading in range(1, 100):
         population = 100 * leading
         while population <= LARGEST_ROUND_POPULATION:
-            if population % divisor == 0:
-                return population
+            yield population
             population *= 10
-    return None

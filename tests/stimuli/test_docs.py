@@ -22,7 +22,7 @@ def test_an_example_passes_its_check_in_each_language(tmp_path, example):
 
 def test_every_setting_is_documented():
     def settings(table):
-        ours = [sub for sub in table.__subclasses__() if ".stimuli." in sub.__module__]
+        ours = [sub for sub in table.__subclasses__() if "baserate.stimuli." in sub.__module__]
         return {*table.model_fields}.union(*map(settings, ours))
 
     baserate.check("casscells")  # which defines every table

@@ -3,14 +3,19 @@
 One definition gives a problem's numbers in every format, and its key follows the numbers shown.
 """
 
-import math
 from fractions import Fraction
 from functools import cached_property
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from baserate.stimuli.format_probability import as_percent
+from baserate.stimuli.natural_frequencies import (
+    Branch,
+    Tally,
+    exact_population,
+    natural_frequencies,
+)
 from baserate.stimuli.schema import (
     Probability,
     SchemaError,
@@ -29,20 +34,6 @@ MAX_HYPOTHESES = 4
 MAX_DRAWN = 1_000  # icons in a picture, or cases met one by one
 _ROUND_POPULATIONS = (100, 1_000, 10_000, 100_000)
 _COUNTS = ("population", "cases", "hits", "others", "false_alarms")
-
-
-class Branch(NamedTuple):
-    """One hypothesis. The first of a problem's is the one that it asks about."""
-
-    prior: Fraction
-    likelihood: Fraction
-
-
-class Tally(NamedTuple):
-    """One hypothesis in natural frequencies."""
-
-    cases: int
-    with_evidence: int
 
 
 class Scenario(Table):
@@ -98,19 +89,12 @@ class Problem(Table):
     @cached_property
     def smallest_population(self) -> int:
         """The smallest round one in which the counts are whole."""
-        shares = [share for b in self.branches for share in (b.prior, b.prior * b.likelihood)]
-        multiple = math.lcm(*(share.denominator for share in shares))
-        return next((n for n in _ROUND_POPULATIONS if n % multiple == 0), _ROUND_POPULATIONS[-1])
+        return exact_population(self.branches, _ROUND_POPULATIONS) or _ROUND_POPULATIONS[-1]
 
     @cached_property
     def tallies(self) -> tuple[Tally, ...]:
         """Whole numbers that add up to the population."""
-        cases = [_share_of(self.size, branch.prior) for branch in self.branches]
-        cases[-1] = self.size - sum(cases[:-1])
-        return tuple(
-            Tally(n, _share_of(n, branch.likelihood))
-            for n, branch in zip(cases, self.branches, strict=True)
-        )
+        return natural_frequencies(self.branches, self.size)
 
     @cached_property
     def rates(self) -> Rates:
@@ -191,8 +175,3 @@ class Problem(Table):
         pairs = zip(self.branches, self.tallies, strict=True)
         if any(cases < 1 or (branch.likelihood and not hits) for branch, (cases, hits) in pairs):
             raise SchemaError(f"among {self.size:,}, a count rounds to 0. Raise it.", "population")
-
-
-def _share_of(count: int, rate: Fraction) -> int:
-    """To the nearest whole number, with a half rounded up."""
-    return (2 * count * rate.numerator + rate.denominator) // (2 * rate.denominator)
