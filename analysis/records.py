@@ -9,10 +9,10 @@ from baserate.analysis.readers.sessions.find import sessions_in
 from baserate.experiments.storage import notes
 from baserate.experiments.storage.enrolment import store_decisions
 from baserate.experiments.storage.file_search import is_zip
-from baserate.experiments.storage.find_sessions import Archive, loss_of
+from baserate.experiments.storage.find_sessions import Archive, describe_loss
 from baserate.experiments.storage.ids import checked_id, id_key
 from baserate.experiments.storage.journal import SUFFIX, session_name
-from baserate.experiments.storage.session_files import Trace
+from baserate.experiments.storage.session_files import SessionFiles
 from baserate.experiments.storage.withdrawal import Erasure, erase, plan_erasure, refuse_if_running
 from baserate.stimuli.loading import study_name
 from baserate.support.errors import BaserateError, suggest
@@ -72,7 +72,7 @@ def withdraw(
     return erasure
 
 
-def _add(archive: Archive[Any], trace: Trace[Any], action: notes.Action, text: str) -> Path:
+def _add(archive: Archive[Any], trace: SessionFiles[Any], action: notes.Action, text: str) -> Path:
     if not 0 < len(text.strip()) <= MAX_NOTE:
         raise BaserateError(f"Give a note or a reason, in quotes, of 1 to {MAX_NOTE:,} characters.")
     if trace.code in archive.withdrawn:
@@ -80,7 +80,7 @@ def _add(archive: Archive[Any], trace: Trace[Any], action: notes.Action, text: s
     copies = [stored.path for stored in trace.journals if not archive.files.zip_of(stored.path)]
     if not copies:
         if trace in archive.lost:
-            raise BaserateError(loss_of(trace))
+            raise BaserateError(describe_loss(trace))
         remedy = (
             "Unzip it first."
             if archive.files.zip_of(trace.paths[0])
@@ -100,7 +100,7 @@ def _add(archive: Archive[Any], trace: Trace[Any], action: notes.Action, text: s
 @contextmanager
 def _found(
     data: Path, participant: str, study: str | None, session: str | None
-) -> Iterator[tuple[Archive[Any], Trace[Any]]]:
+) -> Iterator[tuple[Archive[Any], SessionFiles[Any]]]:
     if is_zip(data):
         raise BaserateError(f"{data}: a zip cannot be changed. Unzip it first.")
     with sessions_in(data, lambda journal: None) as archive:
@@ -109,18 +109,18 @@ def _found(
 
 def _find(
     archive: Archive[Any], data: Path, participant: str, study: str | None, session: str | None
-) -> Trace[Any]:
+) -> SessionFiles[Any]:
     """The one session meant, whole or damaged. A real one comes before a pilot."""
     key = id_key(checked_id(participant))
     name = study and study_name(study)
-    candidates = [trace for trace in archive.traces if not name or trace.study == name]
+    candidates = [trace for trace in archive.found if not name or trace.study == name]
     found = [
         trace for trace in candidates if key in _ids(trace) and trace.code.startswith(session or "")
     ]
     found = [trace for trace in found if trace.mode not in ("pilot", "simulated")] or found
     if not found:
         if name and not candidates:
-            remedy = suggest(name, sorted({trace.study for trace in archive.traces}))
+            remedy = suggest(name, sorted({trace.study for trace in archive.found}))
             raise BaserateError(f"{data}: no session is of the study {name}. {remedy}")
         ids = sorted({trace.participant for trace in candidates})
         remedy = suggest(participant, ids) if len(ids) <= 20 else "`baserate status` lists them."
@@ -131,7 +131,7 @@ def _find(
         files = archive.files
         if named := [
             p
-            for p in (*files.notes, *files.sheets, *files.others)
+            for p in (*files.notes, *files.csv_files, *files.others)
             if id_key(session_name(p)) == key
         ]:
             unread += f" Files that are named for it: {', '.join(map(str, named))}."
@@ -150,15 +150,15 @@ def _find(
     return found[0]
 
 
-def _ids(trace: Trace[Any]) -> set[str]:
+def _ids(trace: SessionFiles[Any]) -> set[str]:
     """Where no check and no second file confirms the ID in a journal, its name is a rival."""
     own = id_key(trace.participant)
-    if trace.sheets or trace.exported or any(each.header.format > 1 for each in trace.journals):
+    if trace.csv_files or trace.exported or any(each.header.format > 1 for each in trace.journals):
         return {own}
     names = {id_key(session_name(path)) for path in trace.paths}
     return {own} if own in names else {own, *names}
 
 
-def _option(trace: Trace[Any]) -> str:
+def _option(trace: SessionFiles[Any]) -> str:
     begun = f", begun {trace.started}" if trace.started else ""
     return f"--session {trace.code[:6]} ({trace.study}, {trace.mode}{begun}, in {trace.paths[0]})"

@@ -10,7 +10,7 @@ import pandas as pd
 
 from baserate.analysis.readers.inputs import account_for_files
 from baserate.analysis.readers.sessions.find import sessions_in
-from baserate.experiments.storage.find_sessions import Archive, loss_of, version_labels
+from baserate.experiments.storage.find_sessions import Archive, describe_loss, version_labels
 from baserate.experiments.storage.journal import Journal
 from baserate.experiments.storage.locks import is_running
 from baserate.experiments.storage.notes import exclusion, remarks
@@ -108,7 +108,7 @@ def _status(archive: Archive[Any]) -> Status:
                 (study, mode, condition, *states, int((people["excluded"] != "").sum()), minutes)
             )
     account_for_files(archive)
-    doubts = [*map(loss_of, archive.lost), *(doubt.text for doubt in archive.doubts)]
+    doubts = [*map(describe_loss, archive.lost), *(doubt.text for doubt in archive.warnings)]
     return Status(
         table,
         pd.DataFrame(

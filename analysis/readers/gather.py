@@ -20,10 +20,10 @@ from baserate.analysis.readers.tables.cell_values import listed
 from baserate.analysis.readers.tables.choose_session_csvs import sheets_to_read
 from baserate.analysis.readers.tables.mapping import Mapping
 from baserate.analysis.readers.tables.read_tables import read_tables
-from baserate.experiments.storage.file_search import Files, Standing, naming
-from baserate.experiments.storage.find_sessions import Archive, Doubt, loss_of
+from baserate.experiments.storage.file_search import Files, Priority, remark_listing
+from baserate.experiments.storage.find_sessions import Archive, StudyWarning, describe_loss
 from baserate.experiments.storage.journal import Mode
-from baserate.experiments.storage.session_files import Stored, Trace, place_of
+from baserate.experiments.storage.session_files import SessionFiles, Stored, folder_and_name
 from baserate.stimuli.parse_probability import Unit
 from baserate.stimuli.study import Study
 from baserate.support.errors import BaserateError
@@ -47,11 +47,11 @@ def _gather(
     files = inputs.files
     archive, exported = read_sessions(files, Responses.of)
     # A journal's own CSV would count its session twice, however much it has been edited.
-    places = {place_of(path) for path, s in files.journals.items() if s == Standing.PLAIN}
+    places = {folder_and_name(path) for path, s in files.journals.items() if s == Priority.NORMAL}
     others = [
         table
         for table in (*inputs.tables, *(path for path in archive.tables if path in inputs.sheets))
-        if not (isinstance(table, Path) and place_of(table) in places)
+        if not (isinstance(table, Path) and folder_and_name(table) in places)
     ]
     sheets = sheets_to_read(archive, inputs.sheets, as_tables=mapping.says_anything or bool(others))
     if others or sheets or archive.sessions:
@@ -78,7 +78,7 @@ def _gather(
                 Remark("--pool-versions joins only journals, and not tables or edited CSV files.")
             )
     if not sessions and not tables:
-        faults = [*map(loss_of, archive.lost), *(doubt.text for doubt in archive.doubts)]
+        faults = [*map(describe_loss, archive.lost), *(doubt.text for doubt in archive.warnings)]
         raise BaserateError(" ".join(["There is no session to analyse.", *faults, *remarks]))
 
     mode = _mode(sessions, tables, remarks)
@@ -101,9 +101,11 @@ def _without_exports_of_tables(
 ) -> list[tuple[Path, Dataset]]:
     """Nothing shows whether such an export repeats the data around it, unless the user names it."""
     standings = archive.files.exports
-    if found := sorted({folder for folder, _ in exported if standings[folder] < Standing.PLAIN}):
+    if found := sorted({folder for folder, _ in exported if standings[folder] < Priority.NORMAL}):
         what = "Exports that were made from tables, may repeat the other data, and were not read"
-        archive.doubts.append(Doubt(None, naming(what, found, "To read one, name it too.")))
+        archive.warnings.append(
+            StudyWarning(None, remark_listing(what, found, "To read one, name it too."))
+        )
     return [(folder, dataset) for folder, dataset in exported if folder not in found]
 
 
@@ -129,7 +131,7 @@ def _of_study(
 
 
 def _joining(
-    sheets: dict[Path, Trace[Any]], sessions: list[Stored[Any]], study: Study | None
+    sheets: dict[Path, SessionFiles[Any]], sessions: list[Stored[Any]], study: Study | None
 ) -> dict[tuple[str, str, str], list[Path]]:
     """The CSV files that can join other sessions, by the study, version and mode of those.
 
@@ -143,7 +145,7 @@ def _joining(
     }
     joining = defaultdict(list)
     for path, trace in sheets.items():
-        sheet = trace.sheets[path]
+        sheet = trace.csv_files[path]
         own = sheet and designs.get((sheet.study, sheet.version, sheet.mode))
         if own and {"resumed", "failed-check"}.isdisjoint((study or own).analysis.exclude):
             joining[own.name, own.version, trace.mode].append(path)

@@ -17,12 +17,12 @@ from baserate.experiments.storage.file_search import (
     EXPORT_WORKBOOK,
     VERSION_CONTROL,
     Files,
-    Standing,
+    Priority,
     is_zip,
-    naming,
+    remark_listing,
     search,
 )
-from baserate.experiments.storage.find_sessions import Archive, Doubt
+from baserate.experiments.storage.find_sessions import Archive, StudyWarning
 from baserate.support.errors import BaserateError
 from baserate.support.output_folder import MANIFEST
 from baserate.support.remark import Remark
@@ -90,7 +90,7 @@ def _expand(path: Path) -> list[Path]:
 def _add_file(path: Path, inputs: Inputs) -> None:
     found = search(path)
     inputs.files.update(found)
-    if path in found.sheets:
+    if path in found.csv_files:
         inputs.sheets[path] = None
     elif path in found.others and path.suffix not in _BESIDE_DATA:
         inputs.tables.append(path)
@@ -114,14 +114,14 @@ def _add_folder(folder: Path, inputs: Inputs) -> None:
         return
     tables = {path: s for path, s in found.others.items() if path.suffix.lower() in TABLE_SUFFIXES}
     # What is zipped may be a backup of what lies loose.
-    for standing in (Standing.PLAIN, Standing.PACKED):
+    for standing in (Priority.NORMAL, Priority.PACKED):
         if standing in found.journals.values():
             return
-        if standing in (*tables.values(), *found.sheets.values()):
+        if standing in (*tables.values(), *found.csv_files.values()):
             inputs.tables += [path for path in tables if tables[path] == standing]
-            inputs.sheets |= {path: None for path, s in found.sheets.items() if s == standing}
+            inputs.sheets |= {path: None for path, s in found.csv_files.items() if s == standing}
             return
-    if not (found.exports or found.journals or found.sheets or found.unsearched):
+    if not (found.exports or found.journals or found.csv_files or found.unsearched):
         raise BaserateError(
             f"{folder}: this folder holds no journal and no table ({', '.join(TABLE_SUFFIXES)})."
         )
@@ -135,20 +135,22 @@ def account_for_files(archive: Archive[Any], read: Collection[Path] = ()) -> Non
         if path.name in VERSION_CONTROL:
             archive.remarks.append(said)
         else:
-            archive.doubts.append(Doubt(None, said))
+            archive.warnings.append(StudyWarning(None, said))
     if files.results:
         what = "Folders of baserate's own results, which were not read"
-        archive.remarks.append(naming(what, list(files.results)))
+        archive.remarks.append(remark_listing(what, list(files.results)))
     tables, others = [], []
     for path in sorted({*files.others, *archive.tables}.difference(read)):
-        hidden = files.others.get(path) == Standing.SET_ASIDE
+        hidden = files.others.get(path) == Priority.HIDDEN
         if path.suffix.lower() in TABLE_SUFFIXES and not hidden:
             tables.append(path)
         elif path.suffix != ".log" or path.with_suffix(".jsonl") not in files.journals:
             others.append(path)
     if tables:
         what = "Tables that are no session's CSV, and were not read"
-        archive.doubts.append(Doubt(None, naming(what, tables, "To analyse one, name it too.")))
+        archive.warnings.append(
+            StudyWarning(None, remark_listing(what, tables, "To analyse one, name it too."))
+        )
     if others:
         what = "Files that were not read, as they are hidden or are not CSV, TSV or XLSX"
-        archive.remarks.append(naming(what, others))
+        archive.remarks.append(remark_listing(what, others))

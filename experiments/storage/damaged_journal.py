@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from baserate.experiments.storage.journal import Journal, journal_bytes, read_header
-from baserate.experiments.storage.session_csv_check import Sheet, loose_id
+from baserate.experiments.storage.session_csv_check import SessionCsv, loose_id
 from baserate.support.errors import BaserateError
 
 SESSION_CODE = re.compile(rb'"session": ?"([0-9a-f]{32})"')
 
 
 @dataclass
-class Clues:
+class HeaderClues:
     """What a damaged journal's first line still says."""
 
     code: str = ""
@@ -24,7 +24,7 @@ class Clues:
     certain: bool = False  # the line is whole
 
     @classmethod
-    def of(cls, path: Path) -> "Clues":
+    def of(cls, path: Path) -> "HeaderClues":
         try:
             content = journal_bytes(path)
         except BaserateError:
@@ -45,12 +45,12 @@ class Clues:
         )
         return cls(code, participant, study, mode)
 
-    def allow(self, sheet: Sheet, name: str) -> bool:
+    def could_match(self, csv_file: SessionCsv, name: str) -> bool:
         """Whether a CSV with the journal's name can be of the same session."""
-        same_id = loose_id(sheet.participant) == loose_id(self.participant)
-        if self.certain and not sheet.session:
-            return same_id and sheet.study == self.study
-        if self.code and sheet.session:  # in a damaged line, one of its digits may have changed
-            wrong = sum(a != b for a, b in zip(self.code, sheet.session, strict=False))
+        same_id = loose_id(csv_file.participant) == loose_id(self.participant)
+        if self.certain and not csv_file.session:
+            return same_id and csv_file.study == self.study
+        if self.code and csv_file.session:  # in a damaged line, one of its digits may have changed
+            wrong = sum(a != b for a, b in zip(self.code, csv_file.session, strict=False))
             return wrong <= (0 if self.certain else 1)
-        return same_id or loose_id(sheet.participant) == loose_id(name)
+        return same_id or loose_id(csv_file.participant) == loose_id(name)

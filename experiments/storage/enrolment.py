@@ -19,7 +19,11 @@ from baserate.experiments.storage.journal_writer import JournalWriter, WriteFail
 from baserate.experiments.storage.locks import is_running, running_lock
 from baserate.experiments.storage.notes import copy_decisions_to_journal
 from baserate.experiments.storage.session_csv import session_csv_path
-from baserate.experiments.storage.session_csv_check import is_of, lost_end, read_session_csv
+from baserate.experiments.storage.session_csv_check import (
+    belongs_to,
+    lost_end_fault,
+    read_session_csv,
+)
 from baserate.experiments.storage.withdrawal_record import hashed, withdrawn_hashes
 from baserate.stimuli.loading import study_name
 from baserate.stimuli.study import Study
@@ -89,11 +93,11 @@ def readmit(path: Path) -> Iterator[tuple[Session, JournalWriter]]:
 
 def _read_to_resume(path: Path) -> Journal:
     """Going on with the wrong file, or with half of the right one, would spoil a session."""
-    sheets = [session_csv_path(path, finished=finished) for finished in (True, False)]
+    csv_files = [session_csv_path(path, finished=finished) for finished in (True, False)]
     try:
         journal = read_journal(path)
     except NeverStarted as error:
-        if beside := next(filter(Path.exists, sheets), None):
+        if beside := next(filter(Path.exists, csv_files), None):
             raise BaserateError(
                 f"{error} It has lost those that {beside.name} has. Restore it from a backup."
             ) from None
@@ -105,8 +109,12 @@ def _read_to_resume(path: Path) -> Journal:
         )
     if not _is_named_for_its_id(journal):
         raise BaserateError(f"{path} holds the session of {journal.header.participant}.")
-    sheet = read_session_csv(sheets[0])
-    if sheet and is_of(sheet, journal, beside=True) and (fault := lost_end(sheet, journal)):
+    csv_file = read_session_csv(csv_files[0])
+    if (
+        csv_file
+        and belongs_to(csv_file, journal, beside=True)
+        and (fault := lost_end_fault(csv_file, journal))
+    ):
         raise BaserateError(f"{fault} Restore the journal from a backup.")
     return journal
 

@@ -30,14 +30,16 @@ EXPORT_FILES = {
     *(EXPORT_INDEX, EXPORT_WORKBOOK, "PRIVATE.txt"),
     *(f"{table}.csv" for table in ("participants", "answers", "trials", "codebook")),
 }
-SHEET_SUFFIXES = (".csv", ".incomplete.csv")
+CSV_SUFFIXES = (".csv", ".incomplete.csv")
 MAX_UNZIPPED_BYTES = 2_000_000_000
 MAX_ZIP_DEPTH = 3
 MAX_NAMED = 50
 _HEAD_BYTES = 2_000
 _JOURNAL = re.compile(rb'\{"format": ?\d+, ?"session":')
 _NOTES = re.compile(rb'\{"session":"\w+","action":')
-_SHEET = re.compile(rb"participant\W+condition\W+task\W+screen\W+phase\W+block\W+trial\W+symptoms")
+_SESSION_CSV = re.compile(
+    rb"participant\W+condition\W+task\W+screen\W+phase\W+block\W+trial\W+symptoms"
+)
 # What systems and programs keep for themselves, and never holds a response.
 _NOT_DATA = re.compile(
     r"\.locks|__MACOSX|__pycache__|\.DS_Store|Thumbs\.db|desktop\.ini|_window\.log|(\._|~\$).*"
@@ -46,35 +48,35 @@ _NOT_DATA = re.compile(
 VERSION_CONTROL = (".git", ".hg", ".svn")
 
 
-class Standing(IntEnum):
+class Priority(IntEnum):
     """What it takes for a session in this file to count."""
 
     BESIDE = 0  # lies beside a file that was named, and only helps to understand it
-    SET_ASIDE = 1  # hidden or renamed, so it counts only as a copy of another
+    HIDDEN = 1  # hidden or renamed, so it counts only as a copy of another
     PACKED = 2  # in a zip or an export that the search came upon, which may be an old backup
-    PLAIN = 3
+    NORMAL = 3
 
 
 @dataclass
 class Files:
-    journals: dict[Path, Standing] = field(default_factory=dict)
-    sheets: dict[Path, Standing] = field(default_factory=dict)  # sessions' CSV files
-    notes: dict[Path, Standing] = field(default_factory=dict)
-    exports: dict[Path, Standing] = field(default_factory=dict)  # folders
-    replaced: dict[Path, Standing] = field(default_factory=dict)  # `exports` being made again
-    tallies: dict[Path, Standing] = field(default_factory=dict)  # of withdrawals
-    others: dict[Path, Standing] = field(default_factory=dict)
-    results: dict[Path, Standing] = field(default_factory=dict)  # folders that we wrote
+    journals: dict[Path, Priority] = field(default_factory=dict)
+    csv_files: dict[Path, Priority] = field(default_factory=dict)  # sessions' CSV files
+    notes: dict[Path, Priority] = field(default_factory=dict)
+    exports: dict[Path, Priority] = field(default_factory=dict)  # folders
+    replaced: dict[Path, Priority] = field(default_factory=dict)  # `exports` being made again
+    withdrawal_records: dict[Path, Priority] = field(default_factory=dict)  # of withdrawals
+    others: dict[Path, Priority] = field(default_factory=dict)
+    results: dict[Path, Priority] = field(default_factory=dict)  # folders that we wrote
     with_locks: dict[Path, None] = field(default_factory=dict)  # folders that may have an index
     unsearched: dict[Path, str] = field(default_factory=dict)  # each with the reason
-    heads: dict[Path, bytes] = field(default_factory=dict)  # how each of the `sheets` begins
+    heads: dict[Path, bytes] = field(default_factory=dict)  # how each of the `csv_files` begins
     zips: dict[Path, "_Unzipped"] = field(default_factory=dict)  # by their temporary folders
 
     def update(self, other: "Files") -> None:
         for each in fields(self):
             own = getattr(self, each.name)
             for path, value in getattr(other, each.name).items():
-                own[path] = max(own.get(path, value), value) if type(value) is Standing else value
+                own[path] = max(own.get(path, value), value) if type(value) is Priority else value
 
     def close(self) -> None:
         for unzipped in self.zips.values():
@@ -104,7 +106,7 @@ class _Unzipped:
         self.remove = weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
 
 
-def naming(what: str, names: list[str] | list[Path], advice: str = "") -> Remark:
+def remark_listing(what: str, names: list[str] | list[Path], advice: str = "") -> Remark:
     """`what`, with how many there are, and in private which they are."""
     more = f", and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else ""
     listed = ", ".join(map(str, names[:MAX_NAMED])) + more
@@ -119,16 +121,16 @@ def search(path: Path) -> Files:
     """All under a folder or in a zip, or else one file with the others of its session."""
     files = Files()
     if path.is_dir():
-        _add_folder(files, path, Standing.PLAIN, depth=0)
+        _add_folder(files, path, Priority.NORMAL, depth=0)
     elif is_zip(path):
-        _add_zip(files, path, Standing.PLAIN, depth=0)
+        _add_zip(files, path, Priority.NORMAL, depth=0)
         _add_if_there(files, path.with_name(WITHDRAWN))
     elif not path.is_file():  # opening a pipe would wait for ever
-        files.others[path] = Standing.PLAIN
+        files.others[path] = Priority.NORMAL
     else:
-        _add_file(files, path, Standing.PLAIN, named=True)
-        if files.journals or files.sheets:
-            for suffix in (journal.SUFFIX, notes.SUFFIX, *SHEET_SUFFIXES):
+        _add_file(files, path, Priority.NORMAL, named=True)
+        if files.journals or files.csv_files:
+            for suffix in (journal.SUFFIX, notes.SUFFIX, *CSV_SUFFIXES):
                 if path.name.partition(".")[0] and session_file(path, suffix) != path:
                     _add_if_there(files, session_file(path, suffix))
             _add_if_there(files, path.with_name(WITHDRAWN))
@@ -137,13 +139,13 @@ def search(path: Path) -> Files:
 
 def _add_if_there(files: Files, path: Path) -> None:
     if path.is_file():
-        _add_file(files, path, Standing.BESIDE)
+        _add_file(files, path, Priority.BESIDE)
 
 
-def _add_folder(files: Files, top: Path, standing: Standing, depth: int) -> None:
+def _add_folder(files: Files, top: Path, priority: Priority, depth: int) -> None:
     results: set[str] = set()
     for folder, entries, hidden in _walk(files, top):
-        here = Standing.SET_ASIDE if hidden else standing
+        here = Priority.HIDDEN if hidden else priority
         names = {entry.name for entry in entries}
         manifests = {name for name in names if name.startswith(MANIFEST)}
         for name in manifests:
@@ -151,7 +153,7 @@ def _add_folder(files: Files, top: Path, standing: Standing, depth: int) -> None
                 results |= {str(folder / written) for written in listed_in(folder / name)}
         ours = manifests
         if EXPORT_INDEX in names:
-            files.exports[folder] = here if folder == top else min(here, Standing.PACKED)
+            files.exports[folder] = here if folder == top else min(here, Priority.PACKED)
             ours = ours | EXPORT_FILES
         if manifests - ({f"{MANIFEST}export"} if EXPORT_INDEX in names else set()):
             files.results[folder] = here
@@ -159,9 +161,9 @@ def _add_folder(files: Files, top: Path, standing: Standing, depth: int) -> None
             path = folder / entry.name
             if entry.name in ours or (results and str(path) in results):
                 continue
-            own = Standing.SET_ASIDE if entry.name.startswith(".") else here
+            own = Priority.HIDDEN if entry.name.startswith(".") else here
             if entry.name.lower().endswith(".zip"):
-                _add_zip(files, path, min(own, Standing.PACKED), depth)
+                _add_zip(files, path, min(own, Priority.PACKED), depth)
             else:
                 _add_file(files, path, own)
 
@@ -208,18 +210,18 @@ def _walk(files: Files, top: Path) -> Iterator[tuple[Path, list[os.DirEntry[str]
         yield folder, plain, hidden
 
 
-def _add_file(files: Files, path: Path, standing: Standing, *, named: bool = False) -> None:
+def _add_file(files: Files, path: Path, priority: Priority, *, named: bool = False) -> None:
     suffix = path.suffix.lower()
     if suffix == journal.SUFFIX:
-        files.journals[path] = standing
+        files.journals[path] = priority
         return
     if suffix == ".count" and path.name.startswith(
         Path(WITHDRAWN).stem
     ):  # "withdrawn - Copy.count" too
-        files.tallies[path] = standing
+        files.withdrawal_records[path] = priority
         return
     if suffix == ".part" and not named:  # half of a file that was being written
-        files.others[path] = standing
+        files.others[path] = priority
         return
     try:
         with path.open("rb", buffering=0) as file:
@@ -227,23 +229,23 @@ def _add_file(files: Files, path: Path, standing: Standing, *, named: bool = Fal
             head = file.read(_HEAD_BYTES).replace(b"\0", b"").lstrip(b'\xef\xbb\xbf\xff\xfe"')
     except OSError as error:
         if named:  # whatever reads it will say why it cannot
-            files.others[path] = standing
+            files.others[path] = priority
         else:
             files.unsearched[path] = str(error.strerror)
         return
-    renamed = standing if named else min(standing, Standing.SET_ASIDE)
-    if _SHEET.match(head):
-        files.sheets[path] = standing if suffix in (".csv", ".tsv") else renamed
+    renamed = priority if named else min(priority, Priority.HIDDEN)
+    if _SESSION_CSV.match(head):
+        files.csv_files[path] = priority if suffix in (".csv", ".tsv") else renamed
         files.heads[path] = head
     elif _JOURNAL.match(head):
         files.journals[path] = renamed
     elif suffix == notes.SUFFIX or _NOTES.match(head):
-        files.notes[path] = standing
+        files.notes[path] = priority
     else:
-        files.others[path] = standing
+        files.others[path] = priority
 
 
-def _add_zip(files: Files, path: Path, standing: Standing, depth: int) -> None:
+def _add_zip(files: Files, path: Path, priority: Priority, depth: int) -> None:
     if depth == MAX_ZIP_DEPTH:
         files.unsearched[path] = f"it is a zip within {MAX_ZIP_DEPTH} others"
         return
@@ -259,4 +261,4 @@ def _add_zip(files: Files, path: Path, standing: Standing, depth: int) -> None:
     except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError) as error:
         files.unsearched[path] = f"it cannot be unzipped: {error}"
         return
-    _add_folder(files, unzipped.folder, standing, depth + 1)
+    _add_folder(files, unzipped.folder, priority, depth + 1)

@@ -6,87 +6,93 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, NamedTuple
 
-from baserate.experiments.storage.file_search import Files, Standing, naming
-from baserate.experiments.storage.group_files import Tracer
+from baserate.experiments.storage.file_search import Files, Priority, remark_listing
+from baserate.experiments.storage.group_files import FileGrouper
 from baserate.experiments.storage.ids import id_key
 from baserate.experiments.storage.journal import Journal, read_journal
 from baserate.experiments.storage.locks import LOCKS
 from baserate.experiments.storage.notes import exclusion
-from baserate.experiments.storage.session_files import Digest, Stored, Trace
+from baserate.experiments.storage.session_files import Digest, SessionFiles, Stored
 from baserate.experiments.storage.withdrawal_record import Withdrawal, hashed, read_withdrawals
 from baserate.support.remark import Remark
 
 StudyAndMode = tuple[str, str]
 
 
-class Doubt(NamedTuple):
+class StudyWarning(NamedTuple):
     """A warning for the findings on one study, or on all if it names none."""
 
-    of: StudyAndMode | None
+    study_and_mode: StudyAndMode | None
     text: Remark
 
 
 @dataclass
 class Archive(Generic[Digest]):
     files: Files
-    traces: list[Trace[Digest]]  # every session of which anything was found
+    found: list[SessionFiles[Digest]]  # every session of which anything was found
     sessions: list[Stored[Digest]] = field(default_factory=list)  # those that can be used
-    lost: list[Trace[Digest]] = field(default_factory=list)  # with no whole journal or export
+    lost: list[SessionFiles[Digest]] = field(
+        default_factory=list
+    )  # with no whole journal or export
     withdrawn: dict[str, Withdrawal] = field(default_factory=dict)  # by the code of what remains
     withdrawals: dict[StudyAndMode, set[str]] = field(default_factory=lambda: defaultdict(set))
     tables: list[Path] = field(default_factory=list)  # like a session's CSV, but not one session
     unclear: list[Path] = field(default_factory=list)  # CSV files that fit several journals
     backups: set[Path] = field(default_factory=set)  # zips and exports that repeat other files
     remarks: list[Remark] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
+    warnings: list[StudyWarning] = field(default_factory=list)
 
-    def warn(self, trace: Trace[Any], shareable: str, private: str) -> None:
-        self.doubts.append(Doubt((trace.study, trace.mode), Remark(shareable, private)))
+    def warn(self, session: SessionFiles[Any], shareable: str, private: str) -> None:
+        self.warnings.append(
+            StudyWarning((session.study, session.mode), Remark(shareable, private))
+        )
 
 
-def read_archive(
+def load_sessions(
     files: Files, digest: Callable[[Journal], Digest], exported: Iterable[Stored[Digest]] = ()
 ) -> Archive[Digest]:
-    tracer = Tracer(files, digest, exported)
-    traces = [trace for trace in tracer.traces.values() if trace.standing > Standing.BESIDE]
-    archive = Archive(files, traces, tables=tracer.tables, unclear=tracer.unclear)
-    unidentified = _find_withdrawn(archive, tracer)
+    grouper = FileGrouper(files, digest, exported)
+    found = [session for session in grouper.found.values() if session.priority > Priority.BESIDE]
+    archive = Archive(files, found, tables=grouper.tables, unclear=grouper.unclear)
+    unidentified = _find_withdrawn(archive, grouper)
     archive.backups = _backups(archive)
-    hidden, remains = [], []
-    for trace in traces:
-        if trace.code in archive.withdrawn:
-            remains += [path for path in trace.paths if path not in files.replaced]
-        elif trace.standing == Standing.SET_ASIDE:
-            hidden.append(trace)
+    hidden, leftovers = [], []
+    for session in found:
+        if session.code in archive.withdrawn:
+            leftovers += [path for path in session.paths if path not in files.replaced]
+        elif session.priority == Priority.HIDDEN:
+            hidden.append(session)
         elif (
-            trace.standing == Standing.PACKED
-            and (trace.study, trace.mode) in unidentified
-            and all(_container(files, path) in archive.backups for path in trace.paths)
+            session.priority == Priority.PACKED
+            and (session.study, session.mode) in unidentified
+            and all(_container(files, path) in archive.backups for path in session.paths)
         ):
             archive.warn(
-                trace,
+                session,
                 "A session that is only in an older copy of this folder was not counted, since "
                 "it may be one that was withdrawn.",
-                f"It is {trace.participant}, in {trace.paths[0]}. To count it, name that zip or "
-                "export beside the folder.",
+                f"It is {session.participant}, in {session.paths[0]}. To count it, name that zip "
+                "or export beside the folder.",
             )
         else:
-            _choose(archive, trace)
-    for trace in hidden:
+            _choose_copy(archive, session)
+    for session in hidden:
         archive.warn(
-            trace,
+            session,
             "A session that is only in hidden or renamed files was not counted.",
-            f"It is {trace.participant}, in {trace.paths[0]}. To count it, name that file too.",
+            f"It is {session.participant}, in {session.paths[0]}. To count it, name that file too.",
         )
-    if remains:
+    if leftovers:
         advice = "Make any export or zip among them again without it, and delete the old one."
-        if not all(_container(files, path) for path in remains):
+        if not all(_container(files, path) for path in leftovers):
             advice += " To delete the other files, run `baserate withdraw` again."
         what = "Files and exports that still hold a withdrawn session, which was not counted"
-        archive.remarks.append(naming(what, list(dict.fromkeys(remains)), advice))
-    archive.doubts += [
-        Doubt(None, Remark("Some notes were not used. An exclusion may be among them.", fault))
-        for fault in tracer.note_faults.values()
+        archive.remarks.append(remark_listing(what, list(dict.fromkeys(leftovers)), advice))
+    archive.warnings += [
+        StudyWarning(
+            None, Remark("Some notes were not used. An exclusion may be among them.", fault)
+        )
+        for fault in grouper.note_faults.values()
     ]
     _remark_on_copies(archive)
     _remark_on_uncopied_notes(archive)
@@ -94,26 +100,26 @@ def read_archive(
     return archive
 
 
-def _find_withdrawn(archive: Archive[Digest], tracer: Tracer[Digest]) -> set[StudyAndMode]:
+def _find_withdrawn(archive: Archive[Digest], grouper: FileGrouper[Digest]) -> set[StudyAndMode]:
     """Returns the studies with a withdrawal by 0.2.0, which did not record whose it was."""
     by_hash: dict[str, Withdrawal] = {}
     unidentified = set()
-    for tally in archive.files.tallies:
-        for line in read_withdrawals(tally):
+    for record in archive.files.withdrawal_records:
+        for line in read_withdrawals(record):
             by_hash |= dict.fromkeys(line.hashes, line)
-            of = (line.study, line.mode) if line.study else tracer.study_in(tally.parent)
+            of = (line.study, line.mode) if line.study else grouper.study_in(record.parent)
             if not line.study:
                 unidentified.add(of)
             # An export that was made again since has this withdrawal in its own count.
-            if tally.parent not in archive.files.exports:
+            if record.parent not in archive.files.exports:
                 archive.withdrawals[of].add(line.hashes[0])
-    for trace in archive.traces if by_hash else ():
-        own, *others = map(hashed, trace.keys)
+    for session in archive.found if by_hash else ():
+        own, *others = map(hashed, session.keys)
         # Other keys decide only for a withdrawal that was made without knowing the code.
         known = [own, *(key for key in others if key in by_hash and by_hash[key].hashes[0] == key)]
         if withdrawal := next(filter(None, map(by_hash.get, known)), None):
-            archive.withdrawn[trace.code] = withdrawal
-            archive.withdrawals[trace.study, trace.mode].add(withdrawal.hashes[0])
+            archive.withdrawn[session.code] = withdrawal
+            archive.withdrawals[session.study, session.mode].add(withdrawal.hashes[0])
     return unidentified
 
 
@@ -122,62 +128,62 @@ def _container(files: Files, path: Path) -> Path | None:
 
 
 def _backups(archive: Archive[Any]) -> set[Path]:
-    files, found = archive.files, set()
-    for trace in archive.traces if files.zips or files.exports else ():
-        if len(containers := {_container(files, path) for path in trace.paths}) > 1:
-            found |= {container for container in containers if container}
-    return found
+    files, backups = archive.files, set()
+    for session in archive.found if files.zips or files.exports else ():
+        if len(containers := {_container(files, path) for path in session.paths}) > 1:
+            backups |= {container for container in containers if container}
+    return backups
 
 
-def _choose(archive: Archive[Digest], trace: Trace[Digest]) -> None:
+def _choose_copy(archive: Archive[Digest], session: SessionFiles[Digest]) -> None:
     """Take the session from its journal, or from an export if that has more of it."""
-    kept = _distinct(trace, archive.files)
-    exported = sorted(trace.exported, key=lambda stored: stored.status == "incomplete")
+    kept = _distinct_copies(session, archive.files)
+    exported = sorted(session.exported, key=lambda stored: stored.status == "incomplete")
     if exported and (not kept or kept[0].status == "incomplete" != exported[0].status):
         kept = exported[:1]
-        kept[0].copies = [stored.path for stored in trace.journals]
+        kept[0].copies = [stored.path for stored in session.journals]
     if not kept:
-        archive.lost.append(trace)
+        archive.lost.append(session)
         return
     used = kept[0]
     used.copies += [stored.path for stored in exported if stored is not used]
-    notes = trace.notes or (used.notes if used in exported else [])
-    if not any(note.action != "note" for note in trace.notes):
+    notes = session.notes or (used.notes if used in exported else [])
+    if not any(note.action != "note" for note in session.notes):
         for stored in exported:
             if exclusion(stored.notes) and not exclusion(notes):
                 notes = [*notes, stored.notes[-1]]
                 archive.warn(
-                    trace,
+                    session,
                     "An exclusion that only an export records was applied.",
-                    f"It is that of {trace.participant}, in {stored.path}.",
+                    f"It is that of {session.participant}, in {stored.path}.",
                 )
     for stored in kept:
         stored.notes = notes
     archive.sessions += kept
-    for fault in trace.damaged.values():
+    for fault in session.damaged.values():
         text = "A journal is damaged, and another copy of its session was used."
-        archive.warn(trace, text, f"{fault} The copy is {used.path}.")
-    for difference in trace.differences:
+        archive.warn(session, text, f"{fault} The copy is {used.path}.")
+    for difference in session.differences:
         archive.warn(
-            trace,
+            session,
             "A journal differs from its CSV, so one of them was changed. The journal was used.",
             difference,
         )
 
 
-def _distinct(trace: Trace[Digest], files: Files) -> list[Stored[Digest]]:
+def _distinct_copies(session: SessionFiles[Digest], files: Files) -> list[Stored[Digest]]:
     """The fullest copy, and any that went its own way: one taken earlier is only its beginning."""
-    if len(trace.journals) < 2:
-        return list(trace.journals)
-    responses = {copy.path: read_journal(copy.path).responses for copy in trace.journals}
+    if len(session.journals) < 2:
+        return list(session.journals)
+    responses = {copy.path: read_journal(copy.path).responses for copy in session.journals}
 
     def rank(copy: Stored[Digest]) -> tuple[bool, int, int, bool, bool]:
-        size, standing = len(responses[copy.path]), files.journals[copy.path]
-        renamed, moved = copy.path.stem != trace.participant, trace.study not in copy.path.parts
-        return copy.status == "incomplete", -size, -standing, renamed, moved
+        size, priority = len(responses[copy.path]), files.journals[copy.path]
+        renamed, moved = copy.path.stem != session.participant, session.study not in copy.path.parts
+        return copy.status == "incomplete", -size, -priority, renamed, moved
 
     kept: list[Stored[Digest]] = []
-    for copy in sorted(trace.journals, key=rank):
+    for copy in sorted(session.journals, key=rank):
         own = responses[copy.path]
         for stored in kept:
             if responses[stored.path][: len(own)] == own:
@@ -197,30 +203,34 @@ def _remark_on_copies(archive: Archive[Any]) -> None:
     exports = archive.files.exports
     if journals := [path for path in copies if path not in exports]:
         what = "Files that are copies of another, and were counted once"
-        archive.remarks.append(naming(what, journals))
+        archive.remarks.append(remark_listing(what, journals))
     for export, count in Counter(path for path in copies if path in exports).items():
         what = f"Sessions in an export that are also here otherwise, and counted once: {count}."
         archive.remarks.append(Remark(what, f"The export is {export}."))
-    sheets = [
+    csv_files = [
         path
-        for trace in archive.traces
-        for path in trace.sheets
-        if trace.journals and path.name.partition(".")[0] != trace.participant
+        for session in archive.found
+        for path in session.csv_files
+        if session.journals and path.name.partition(".")[0] != session.participant
     ]
-    if sheets := sheets + archive.unclear:
+    if csv_files := csv_files + archive.unclear:
         what = "CSV files that repeat a journal under another name, and were not counted again"
-        archive.remarks.append(naming(what, sheets))
-    if shared := _tell_apart(archive):
+        archive.remarks.append(remark_listing(what, csv_files))
+    if shared := _rename_shared_ids(archive):
         what = "Sessions that have the same ID as another, and were counted as different people"
-        archive.remarks.append(naming(what, shared))
+        archive.remarks.append(remark_listing(what, shared))
 
 
-def _tell_apart(archive: Archive[Any]) -> list[str]:
+def _rename_shared_ids(archive: Archive[Any]) -> list[str]:
     sessions = archive.sessions
     keys = [(stored.study.name, stored.header.mode, id_key(stored.name)) for stored in sessions]
     holders = Counter(keys)
     sharing = [stored for stored, key in zip(sessions, keys, strict=True) if holders[key] > 1]
-    codes = {id(s): trace.code for trace in archive.traces for s in trace.journals + trace.exported}
+    codes = {
+        id(s): session.code
+        for session in archive.found
+        for s in session.journals + session.exported
+    }
     for stored in sharing:
         stored.name += f" ({codes[id(stored)][:6]})"
     return sorted(stored.name for stored in sharing)
@@ -236,7 +246,7 @@ def _remark_on_uncopied_notes(archive: Archive[Any]) -> None:
     folders -= {path.parent for path in archive.files.notes}
     if copied := sorted(folder for folder in folders if not (folder / LOCKS).is_dir()):
         archive.remarks.append(
-            naming(
+            remark_listing(
                 "Copied folders of sessions by baserate 0.2.0 that have no .notes file, which is "
                 "the only place where 0.2.0 kept an exclusion",
                 copied,
@@ -245,14 +255,18 @@ def _remark_on_uncopied_notes(archive: Archive[Any]) -> None:
         )
 
 
-def loss_of(trace: Trace[Any]) -> str:
+def describe_loss(session: SessionFiles[Any]) -> str:
     """Who it is, what is wrong and what can be done, for a session that cannot be used."""
-    sheets = sorted(filter(None, trace.sheets.values()), key=lambda sheet: not sheet.finished)
-    faults = " ".join(trace.damaged.values()) or f"{sheets[0].path} has no journal."
+    csv_files = sorted(
+        filter(None, session.csv_files.values()), key=lambda csv_file: not csv_file.finished
+    )
+    faults = " ".join(session.damaged.values()) or f"{csv_files[0].path} has no journal."
     remedy = "Restore the journal from a backup"
-    if sheets:
-        remedy += f', or use the CSV by naming it too: baserate analyze FOLDER "{sheets[0].path}"'
-    return f"{trace.participant} is missing. {faults} {remedy}."
+    if csv_files:
+        remedy += (
+            f', or use the CSV by naming it too: baserate analyze FOLDER "{csv_files[0].path}"'
+        )
+    return f"{session.participant} is missing. {faults} {remedy}."
 
 
 def version_labels(sessions: Sequence[Stored[Any]]) -> dict[tuple[str, str], str]:

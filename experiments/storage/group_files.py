@@ -8,8 +8,8 @@ from typing import Generic
 
 from baserate.experiments.session.replay import replay
 from baserate.experiments.storage import notes
-from baserate.experiments.storage.damaged_journal import Clues
-from baserate.experiments.storage.file_search import Files, Standing
+from baserate.experiments.storage.damaged_journal import HeaderClues
+from baserate.experiments.storage.file_search import Files, Priority
 from baserate.experiments.storage.journal import (
     Journal,
     journal_bytes,
@@ -18,33 +18,39 @@ from baserate.experiments.storage.journal import (
     session_name,
 )
 from baserate.experiments.storage.session_csv_check import (
-    Sheet,
-    begins,
-    confirms,
+    SessionCsv,
+    belongs_to,
+    confirms_journal,
     difference,
-    is_of,
     loose_id,
-    lost_end,
+    lost_end_fault,
+    matches_rows,
     read_session_csv,
 )
-from baserate.experiments.storage.session_files import Digest, Stored, Trace, place_of, start_key
+from baserate.experiments.storage.session_files import (
+    Digest,
+    SessionFiles,
+    Stored,
+    folder_and_name,
+    start_key,
+)
 from baserate.experiments.storage.withdrawal_record import hashed
 from baserate.support.errors import BaserateError
 
 
-class Tracer(Generic[Digest]):
+class FileGrouper(Generic[Digest]):
     def __init__(
         self, files: Files, digest: Callable[[Journal], Digest], exported: Iterable[Stored[Digest]]
     ) -> None:
         self.files = files
-        self.traces: dict[str, Trace[Digest]] = {}
+        self.found: dict[str, SessionFiles[Digest]] = {}
         self.tables: list[Path] = []  # with the columns of a session's CSV, but not one session
         self.unclear: list[Path] = []  # CSV files that fit more than one journal
         self.note_faults: dict[Path, str] = {}
-        self._sheets_at: dict[tuple[str, str], list[Path]] = defaultdict(list)
+        self._unmatched_csvs: dict[tuple[str, str], list[Path]] = defaultdict(list)
         self._notes = self._read_notes()
-        for path in files.sheets:
-            self._sheets_at[place_of(path)].append(path)
+        for path in files.csv_files:
+            self._unmatched_csvs[folder_and_name(path)].append(path)
         damaged = {}
         for path in files.journals:
             try:
@@ -53,143 +59,169 @@ class Tracer(Generic[Digest]):
                 damaged[path] = str(fault)
         for path, text in damaged.items():
             self._add_damaged(path, text)
-        self._add_other_sheets()
+        self._add_other_csvs()
         self._add_exported(exported)
         self._add_notes()
 
-    def _trace(self, code: str, standing: Standing, *known: str) -> Trace[Digest]:
-        if code not in self.traces:
+    def _session(self, code: str, priority: Priority, *known: str) -> SessionFiles[Digest]:
+        if code not in self.found:
             participant, study, mode, started = known
-            self.traces[code] = Trace(code, participant, study, mode, started)
-        trace = self.traces[code]
-        trace.standing = max(trace.standing, standing)
-        return trace
+            self.found[code] = SessionFiles(code, participant, study, mode, started)
+        session = self.found[code]
+        session.priority = max(session.priority, priority)
+        return session
 
     def _add_journal(self, journal: Journal, digest: Callable[[Journal], Digest]) -> None:
         header, path = journal.header, journal.path
-        sheets: dict[Path, Sheet | None] = {}
+        csv_files: dict[Path, SessionCsv | None] = {}
         checked = header.format > 1
         finished = journal.status != "incomplete"
-        for beside in self._sheets_at.get(place_of(path), ()):
+        for beside in self._unmatched_csvs.get(folder_and_name(path), ()):
             head = self.files.heads[beside]
             # Reading every CSV would take longer than reading the journals.
             has_code = finished and header.format > 1 and header.session.encode() in head
             if has_code or head.endswith((b"status\r\n", b"session\r\n")):  # or has no rows
-                sheets[beside] = None
-            elif finished and header.format == 1 and confirms(beside, journal):
-                sheets[beside], checked = None, True
-            elif (sheet := read_session_csv(beside)) and is_of(sheet, journal, beside=True):
-                sheets[beside] = sheet
+                csv_files[beside] = None
+            elif finished and header.format == 1 and confirms_journal(beside, journal):
+                csv_files[beside], checked = None, True
+            elif (csv_file := read_session_csv(beside)) and belongs_to(
+                csv_file, journal, beside=True
+            ):
+                csv_files[beside] = csv_file
         if not checked:
             replay(journal)
-        read = [sheet for sheet in sheets.values() if sheet]
-        for fault in filter(None, (lost_end(sheet, journal) for sheet in read)):
+        read = [csv_file for csv_file in csv_files.values() if csv_file]
+        for fault in filter(None, (lost_end_fault(csv_file, journal) for csv_file in read)):
             raise BaserateError(fault)
-        trace = self._trace(
+        session = self._session(
             header.session,
             self.files.journals[path],
             *(header.participant, journal.study.name, header.mode, header.started),
         )
-        trace.journals.append(Stored.of(journal, digest))
-        trace.notes += notes.decisions_in(journal)
-        trace.differences += filter(None, (difference(sheet, journal) for sheet in read))
-        for beside in sheets:
-            self._claim(trace, beside, sheets[beside])
+        session.journals.append(Stored.of(journal, digest))
+        session.notes += notes.decisions_in(journal)
+        session.differences += filter(None, (difference(csv_file, journal) for csv_file in read))
+        for beside in csv_files:
+            self._attach_csv(session, beside, csv_files[beside])
 
-    def _claim(self, trace: Trace[Digest], path: Path, sheet: Sheet | None) -> None:
-        trace.sheets[path] = sheet
-        trace.standing = max(trace.standing, self.files.sheets[path])
-        self._sheets_at[place_of(path)].remove(path)
+    def _attach_csv(
+        self, session: SessionFiles[Digest], path: Path, csv_file: SessionCsv | None
+    ) -> None:
+        session.csv_files[path] = csv_file
+        session.priority = max(session.priority, self.files.csv_files[path])
+        self._unmatched_csvs[folder_and_name(path)].remove(path)
 
     def _add_damaged(self, path: Path, fault: str) -> None:
         """Whose it is, from what is left of its first line, or else from the files beside it."""
-        clues = Clues.of(path)
-        beside = filter(None, map(read_session_csv, self._sheets_at.get(place_of(path), ())))
-        sheets = [sheet for sheet in beside if clues.allow(sheet, session_name(path))]
-        sheets = [sheet for sheet in sheets if sheet.session == sheets[0].session]
-        if sheets and not clues.certain:
-            first = sheets[0]
-            clues = Clues(first.session or clues.code, first.participant, first.study, first.mode)
-        if not clues.certain and clues.code not in self.traces:
+        clues = HeaderClues.of(path)
+        beside = filter(
+            None, map(read_session_csv, self._unmatched_csvs.get(folder_and_name(path), ()))
+        )
+        csv_files = [
+            csv_file for csv_file in beside if clues.could_match(csv_file, session_name(path))
+        ]
+        csv_files = [csv_file for csv_file in csv_files if csv_file.session == csv_files[0].session]
+        if csv_files and not clues.certain:
+            first = csv_files[0]
+            clues = HeaderClues(
+                first.session or clues.code, first.participant, first.study, first.mode
+            )
+        if not clues.certain and clues.code not in self.found:
             noted = {
                 note.session
                 for file, read in self._notes.items()
                 for note in read.notes.values()
-                if place_of(file) == place_of(path) and note.session not in self.traces
+                if folder_and_name(file) == folder_and_name(path) and note.session not in self.found
             }
             if len(noted) == 1 and not clues.code:
                 clues.code = noted.pop()
-            if not sheets and clues.study not in {trace.study for trace in self.traces.values()}:
+            if not csv_files and clues.study not in {
+                session.study for session in self.found.values()
+            }:
                 clues.study = ""
-        code = clues.code or (sheets[0].key if sheets else _file_key(path))
-        if not clues.code and sheets and len(same := self._journals_with(sheets[0])) == 1:
+        code = clues.code or (csv_files[0].key if csv_files else _file_key(path))
+        if not clues.code and csv_files and len(same := self._journals_with(csv_files[0])) == 1:
             code = same[0].code
         study, mode = self.study_in(path.parent)
-        trace = self._trace(
+        session = self._session(
             code,
             self.files.journals[path],
             clues.participant or session_name(path),
             *(clues.study or study, clues.mode or mode, clues.started),
         )
-        trace.damaged[path] = fault
-        for sheet in sheets:
-            self._claim(trace, sheet.path, sheet)
+        session.damaged[path] = fault
+        for csv_file in csv_files:
+            self._attach_csv(session, csv_file.path, csv_file)
 
     def study_in(self, folder: Path) -> tuple[str, str]:
         """The study and mode of the journals in a folder, or else those that it is named for."""
-        for trace in self.traces.values():
-            if any(stored.path.parent == folder for stored in trace.journals):
-                return trace.study, trace.mode
+        for session in self.found.values():
+            if any(stored.path.parent == folder for stored in session.journals):
+                return session.study, session.mode
         named = Path(self.files.shown(folder)).absolute()
         if named.name in ("pilot", "simulated"):
             return named.parent.name, named.name
         return named.name, "real"
 
-    def _journals_with(self, sheet: Sheet) -> list[Trace[Digest]]:
+    def _journals_with(self, csv_file: SessionCsv) -> list[SessionFiles[Digest]]:
         """The sessions whose journals have the very rows of a CSV by 0.2.0: those near it first."""
         fitting, near = {}, {}
-        for trace in self.traces.values():
-            if trace.study == sheet.study and trace.journals:
-                if loose_id(trace.participant) != loose_id(sheet.participant):
+        for session in self.found.values():
+            if session.study == csv_file.study and session.journals:
+                if loose_id(session.participant) != loose_id(csv_file.participant):
                     continue
-                for stored in trace.journals:
-                    if is_of(sheet, read_journal(stored.path), beside=False):
-                        fitting[trace.code] = trace
-                        if stored.path.parent == sheet.path.parent:
-                            near[trace.code] = trace
+                for stored in session.journals:
+                    if belongs_to(csv_file, read_journal(stored.path), beside=False):
+                        fitting[session.code] = session
+                        if stored.path.parent == csv_file.path.parent:
+                            near[session.code] = session
         return list((near or fitting).values())
 
-    def _add_other_sheets(self) -> None:
+    def _add_other_csvs(self) -> None:
         """Those that are not beside their journals. The longest first, as others may begin it."""
         read = {
-            path: read_session_csv(path) for paths in self._sheets_at.values() for path in paths
+            path: read_session_csv(path)
+            for paths in self._unmatched_csvs.values()
+            for path in paths
         }
         self.tables = [path for path in read if not read[path]]
         without_journal = defaultdict(list)
-        for trace in self.traces.values():
-            for sheet in filter(None, () if trace.journals else trace.sheets.values()):
-                without_journal[loose_id(sheet.participant), sheet.study].append((sheet, trace))
-        for sheet in sorted(filter(None, read.values()), key=lambda sheet: -len(sheet.rows)):
-            namesakes = without_journal[loose_id(sheet.participant), sheet.study]
-            fitting = [] if sheet.session else self._journals_with(sheet)
+        for session in self.found.values():
+            for csv_file in filter(None, () if session.journals else session.csv_files.values()):
+                without_journal[loose_id(csv_file.participant), csv_file.study].append(
+                    (csv_file, session)
+                )
+        for csv_file in sorted(
+            filter(None, read.values()), key=lambda csv_file: -len(csv_file.rows)
+        ):
+            namesakes = without_journal[loose_id(csv_file.participant), csv_file.study]
+            fitting = [] if csv_file.session else self._journals_with(csv_file)
             if len(fitting) > 1:
-                self.unclear.append(sheet.path)
+                self.unclear.append(csv_file.path)
                 continue
-            if not (sheet.session or fitting):
-                fitting = [trace for other, trace in namesakes if begins(sheet, other.rows)]
-            code = fitting[0].code if fitting else sheet.key
-            standing = self.files.sheets[sheet.path]
-            trace = self._trace(code, standing, sheet.participant, sheet.study, sheet.mode, "")
-            self._claim(trace, sheet.path, sheet)
-            namesakes.append((sheet, trace))
-            if trace.journals and all(stored.status == "incomplete" for stored in trace.journals):
-                faults = {s.path: lost_end(sheet, read_journal(s.path)) for s in trace.journals}
+            if not (csv_file.session or fitting):
+                fitting = [
+                    session for other, session in namesakes if matches_rows(csv_file, other.rows)
+                ]
+            code = fitting[0].code if fitting else csv_file.key
+            priority = self.files.csv_files[csv_file.path]
+            session = self._session(
+                code, priority, csv_file.participant, csv_file.study, csv_file.mode, ""
+            )
+            self._attach_csv(session, csv_file.path, csv_file)
+            namesakes.append((csv_file, session))
+            if session.journals and all(
+                stored.status == "incomplete" for stored in session.journals
+            ):
+                faults = {
+                    s.path: lost_end_fault(csv_file, read_journal(s.path)) for s in session.journals
+                }
                 if all(faults.values()):
-                    trace.damaged |= faults
-                    trace.journals = []
+                    session.damaged |= faults
+                    session.journals = []
 
     def _add_exported(self, exported: Iterable[Stored[Digest]]) -> None:
-        by_start: dict[str, Trace[Digest]] | None = None
+        by_start: dict[str, SessionFiles[Digest]] | None = None
         for stored in exported:
             header = stored.header
             if by_start is None:
@@ -201,24 +233,24 @@ class Tracer(Generic[Digest]):
                 code = known.code
             else:
                 code = header.session or start
-            trace = self._trace(
+            session = self._session(
                 code,
                 self.files.exports[stored.path],
                 *(header.participant, stored.study.name, header.mode, header.started),
             )
-            trace.exported.append(stored)
-            by_start.setdefault(start, trace)
+            session.exported.append(stored)
+            by_start.setdefault(start, session)
 
-    def _by_start(self) -> dict[str, Trace[Digest]]:
-        found = {}
-        for trace in self.traces.values():
-            for stored in trace.journals:
-                found[start_key(stored.header, stored.study)] = trace
-            for path in trace.damaged:
+    def _by_start(self) -> dict[str, SessionFiles[Digest]]:
+        by_start = {}
+        for session in self.found.values():
+            for stored in session.journals:
+                by_start[start_key(stored.header, stored.study)] = session
+            for path in session.damaged:
                 with suppress(BaserateError):
                     header = read_header(path, journal_bytes(path))
-                    found[start_key(header, Journal(path, header, []).study)] = trace
-        return found
+                    by_start[start_key(header, Journal(path, header, []).study)] = session
+        return by_start
 
     def _read_notes(self) -> dict[Path, notes.NoteFile]:
         read = {}
@@ -232,30 +264,30 @@ class Tracer(Generic[Digest]):
     def _add_notes(self) -> None:
         # A CSV by 0.2.0 has no code, so without its journal only the file's name ties notes to it.
         uncoded = {
-            place_of(path): trace
-            for trace in self.traces.values()
-            for path, sheet in trace.sheets.items()
-            if sheet and not sheet.session and not trace.journals
+            folder_and_name(path): session
+            for session in self.found.values()
+            for path, csv_file in session.csv_files.items()
+            if csv_file and not csv_file.session and not session.journals
         }
         for path, read in self._notes.items():
-            strays = list(read.unreadable)
+            unused_lines = list(read.unreadable)
             for line, note in read.notes.items():
-                if trace := self.traces.get(note.session) or uncoded.get(place_of(path)):
-                    trace.notes.append(note)
-                    trace.note_files.append(path)
+                if session := self.found.get(note.session) or uncoded.get(folder_and_name(path)):
+                    session.notes.append(note)
+                    session.note_files.append(path)
                 else:
-                    strays.append(line)
+                    unused_lines.append(line)
             if not read.notes and not read.unreadable:
                 self.note_faults[path] = f"{path} is empty."
-            elif strays:
+            elif unused_lines:
                 cause = (
                     "is damaged, or was not written by baserate"
-                    if min(strays) in read.unreadable
+                    if min(unused_lines) in read.unreadable
                     else "is about a session that is not here"
                 )
-                self.note_faults[path] = f"{path}, line {min(strays)}, {cause}."
-        for trace in self.traces.values():
-            trace.notes = notes.in_order(trace.notes)
+                self.note_faults[path] = f"{path}, line {min(unused_lines)}, {cause}."
+        for session in self.found.values():
+            session.notes = notes.in_order(session.notes)
 
 
 def _file_key(path: Path) -> str:

@@ -17,7 +17,7 @@ from baserate.support.errors import BaserateError
 from baserate.support.textfile import read_text
 
 # Two people with one ID never share so many different response times.
-TELLING_TIMES = 3
+MIN_DISTINCT_RTS = 3
 _NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
 
 
@@ -31,7 +31,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SessionCsv:
     path: Path
     session: str  # "" in a CSV by 0.2.0, which is known only by its rows
     participant: str
@@ -47,19 +47,21 @@ class Sheet:
 
 
 def rows_key(participant: str, study: str, rows: list[Row]) -> str:
-    return hashed(repr((loose_id(participant), study, [tuple(row) for row in _telling(rows)])))
+    return hashed(repr((loose_id(participant), study, [tuple(row) for row in _identifying(rows)])))
 
 
-def _telling(rows: list[Row]) -> list[Row]:
+def _identifying(rows: list[Row]) -> list[Row]:
     """What shows whose rows these are. Excel makes a date of 1/2, and people correct answers."""
-    if len({row.rt for row in rows} - {""}) < TELLING_TIMES:
+    if len({row.rt for row in rows} - {""}) < MIN_DISTINCT_RTS:
         return rows
     return [row._replace(response="") for row in rows]
 
 
-def begins(sheet: Sheet, rows: list[Row]) -> bool:
+def matches_rows(csv_file: SessionCsv, rows: list[Row]) -> bool:
     """Whether a CSV has these rows or, if it is unfinished, the first of them."""
-    return _telling(sheet.rows) == _telling(rows if sheet.finished else rows[: len(sheet.rows)])
+    return _identifying(csv_file.rows) == _identifying(
+        rows if csv_file.finished else rows[: len(csv_file.rows)]
+    )
 
 
 def loose_id(participant: str) -> str:
@@ -73,7 +75,7 @@ def rows_of(journal: Journal) -> list[Row]:
     ]
 
 
-def read_session_csv(path: Path) -> Sheet | None:
+def read_session_csv(path: Path) -> SessionCsv | None:
     """None unless it holds one session from its first screen on: people also join these files."""
     try:
         text = read_text(path, MAX_JOURNAL_BYTES)
@@ -87,14 +89,14 @@ def read_session_csv(path: Path) -> Sheet | None:
         return None
     table = [row for row in table if row.get("screen")]
 
-    def usual(column: str) -> str:
+    def commonest(column: str) -> str:
         """Every row repeats it, so a damaged cell is outvoted."""
         return str(Counter(row.get(column, "") for row in table).most_common(1)[0][0])
 
     if [row["screen"] for row in table].count("welcome") != 1:
         return None
     for column in ("participant", "session"):
-        if sum(row.get(column, "") not in ("", usual(column)) for row in table) > 1:
+        if sum(row.get(column, "") not in ("", commonest(column)) for row in table) > 1:
             return None
     rows = [
         Row(
@@ -105,10 +107,10 @@ def read_session_csv(path: Path) -> Sheet | None:
         for row in table
     ]
     session, participant, study, version, mode, status = map(
-        usual, ("session", "participant", "study", "version", "mode", "status")
+        commonest, ("session", "participant", "study", "version", "mode", "status")
     )
     finished = status not in ("incomplete", "")
-    return Sheet(path, session, participant, study, version, mode, finished, rows)
+    return SessionCsv(path, session, participant, study, version, mode, finished, rows)
 
 
 def _number(cell: str) -> float | str:
@@ -116,26 +118,26 @@ def _number(cell: str) -> float | str:
     return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else cell
 
 
-def is_of(sheet: Sheet, journal: Journal, *, beside: bool) -> bool:
+def belongs_to(csv_file: SessionCsv, journal: Journal, *, beside: bool) -> bool:
     """A CSV by 0.2.0 has no code, so its responses and their times must be the journal's.
 
     Under the journal's own name, half of them are enough: either file may have been changed.
     """
     header = journal.header
-    if sheet.session or header.format > 1:
-        return sheet.session == header.session
-    if (loose_id(sheet.participant), sheet.study) != (
+    if csv_file.session or header.format > 1:
+        return csv_file.session == header.session
+    if (loose_id(csv_file.participant), csv_file.study) != (
         loose_id(header.participant),
         journal.study.name,
     ):
         return False
     rows = rows_of(journal)
     if beside:
-        return 2 * len({*rows} & {*sheet.rows}) >= min(len({*rows}), len({*sheet.rows}))
-    return begins(sheet, rows)
+        return 2 * len({*rows} & {*csv_file.rows}) >= min(len({*rows}), len({*csv_file.rows}))
+    return matches_rows(csv_file, rows)
 
 
-def confirms(path: Path, journal: Journal) -> bool:
+def confirms_journal(path: Path, journal: Journal) -> bool:
     """Whether the CSV has just what the journal has. Trials are many, so they get a quick look."""
     try:
         heading, *lines = path.read_bytes().decode().removesuffix("\r\n").split("\r\n")
@@ -160,25 +162,25 @@ def confirms(path: Path, journal: Journal) -> bool:
     return is_unedited(content, replace(journal, events=others + ending))
 
 
-def difference(sheet: Sheet, journal: Journal) -> str:
+def difference(csv_file: SessionCsv, journal: Journal) -> str:
     """Where a journal that may have been changed departs from its CSV, or ""."""
     rows, line = rows_of(journal), None
-    if journal.header.format == 1 and sheet.finished:  # a later format's checks settle it
-        pairs = zip(journal.numbered_responses, rows, sheet.rows, strict=False)
+    if journal.header.format == 1 and csv_file.finished:  # a later format's checks settle it
+        pairs = zip(journal.numbered_responses, rows, csv_file.rows, strict=False)
         line = next((line for (line, _), own, other in pairs if own != other), None)
     # An unfinished CSV may have one more response: that which the disk refused to the journal.
-    elif journal.status == "incomplete" and len(sheet.rows) > len(rows) + 1:
+    elif journal.status == "incomplete" and len(csv_file.rows) > len(rows) + 1:
         line = _next_line(journal)
-    return f"{journal.path}, line {line}, is not as in {sheet.path.name}." if line else ""
+    return f"{journal.path}, line {line}, is not as in {csv_file.path.name}." if line else ""
 
 
-def lost_end(sheet: Sheet, journal: Journal) -> str:
+def lost_end_fault(csv_file: SessionCsv, journal: Journal) -> str:
     """The fault of a journal that stops short although its CSV is finished, or ""."""
-    if journal.status != "incomplete" or not sheet.finished:
+    if journal.status != "incomplete" or not csv_file.finished:
         return ""
     return (
         f"{journal.path}, line {_next_line(journal)}: the journal's end is lost. "
-        f"{sheet.path.name} shows that the session was finished."
+        f"{csv_file.path.name} shows that the session was finished."
     )
 
 

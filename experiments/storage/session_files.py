@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from baserate.experiments.storage.file_search import Standing
+from baserate.experiments.storage.file_search import Priority
 from baserate.experiments.storage.journal import (
     Header,
     Journal,
@@ -16,7 +16,7 @@ from baserate.experiments.storage.journal import (
 )
 from baserate.experiments.storage.notes import Note
 from baserate.experiments.storage.session_csv_check import (
-    Sheet,
+    SessionCsv,
 )
 from baserate.experiments.storage.withdrawal_record import hashed
 from baserate.stimuli.study import Study
@@ -48,7 +48,7 @@ class Stored(Generic[Digest]):
 
 
 @dataclass(eq=False)
-class Trace(Generic[Digest]):
+class SessionFiles(Generic[Digest]):
     """All that the files hold of one session. What is not known is ""."""
 
     code: str  # the session's own, or else a hash of what is left of it
@@ -56,10 +56,12 @@ class Trace(Generic[Digest]):
     study: str = ""
     mode: str = ""
     started: str = ""
-    standing: Standing = Standing.BESIDE  # the best among its files
+    priority: Priority = Priority.BESIDE  # the best among its files
     journals: list[Stored[Digest]] = field(default_factory=list)
     damaged: dict[Path, str] = field(default_factory=dict)  # journals, each with its fault
-    sheets: dict[Path, Sheet | None] = field(default_factory=dict)  # None if it was not needed
+    csv_files: dict[Path, SessionCsv | None] = field(
+        default_factory=dict
+    )  # None if it was not needed
     exported: list[Stored[Digest]] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     note_files: list[Path] = field(default_factory=list)
@@ -69,13 +71,13 @@ class Trace(Generic[Digest]):
     def keys(self) -> list[str]:
         """What its files are known by. Those written by 0.2.0 do not all hold its code."""
         starts = [start_key(s.header, s.study) for s in (*self.journals, *self.exported)]
-        sheets = [sheet.key for sheet in self.sheets.values() if sheet]
-        return list(dict.fromkeys([self.code, *starts, *sheets]))
+        csv_files = [csv_file.key for csv_file in self.csv_files.values() if csv_file]
+        return list(dict.fromkeys([self.code, *starts, *csv_files]))
 
     @property
     def paths(self) -> list[Path]:
         whole = [stored.path for stored in (*self.journals, *self.exported)]
-        return list(dict.fromkeys([*whole, *self.damaged, *self.sheets, *self.note_files]))
+        return list(dict.fromkeys([*whole, *self.damaged, *self.csv_files, *self.note_files]))
 
 
 def start_key(header: Header, study: Study) -> str:
@@ -83,7 +85,7 @@ def start_key(header: Header, study: Study) -> str:
     return hashed(f"{study.name} {header.participant} {header.started} {header.seed}")
 
 
-def place_of(path: Path) -> tuple[str, str]:
+def folder_and_name(path: Path) -> tuple[str, str]:
     """The same for the files that baserate writes for one session."""
     folder, name = os.path.split(path)
     return folder, name.partition(".")[0] or name

@@ -15,14 +15,14 @@ from typing import Any
 from baserate.experiments.storage import notes
 from baserate.experiments.storage.assignment_index import index_path, remove_from_index
 from baserate.experiments.storage.damaged_journal import SESSION_CODE
-from baserate.experiments.storage.file_search import EXPORT_FILES, SHEET_SUFFIXES, Files
+from baserate.experiments.storage.file_search import CSV_SUFFIXES, EXPORT_FILES, Files
 from baserate.experiments.storage.find_sessions import Archive
 from baserate.experiments.storage.folder import Folder
 from baserate.experiments.storage.ids import id_key
 from baserate.experiments.storage.journal import SUFFIX, read_journal, session_file, session_name
 from baserate.experiments.storage.locks import is_running, running_lock
 from baserate.experiments.storage.session_csv_check import read_session_csv, rows_key, rows_of
-from baserate.experiments.storage.session_files import Trace
+from baserate.experiments.storage.session_files import SessionFiles
 from baserate.experiments.storage.withdrawal_record import (
     RETIRED,
     Withdrawal,
@@ -49,40 +49,40 @@ class Erasure(list[Path]):
         return "".join(f"\n  {path} {reason}." for path, reason in self.left.items())
 
 
-def plan_erasure(archive: Archive[Any], trace: Trace[Any]) -> Erasure:
+def plan_erasure(archive: Archive[Any], session: SessionFiles[Any]) -> Erasure:
     """In the order of deleting."""
     files, erasure = archive.files, Erasure()
     erasure.left = {}
-    journals = [*trace.damaged, *(stored.path for stored in trace.journals)]
-    coded = {path: set(SESSION_CODE.findall(_content(path))) for path in trace.damaged}
+    journals = [*session.damaged, *(stored.path for stored in session.journals)]
+    coded = {path: set(SESSION_CODE.findall(_content(path))) for path in session.damaged}
     proven = [
-        *_without_content(archive, trace),
-        *(path for path in trace.damaged if not coded[path]),  # known only by the files beside it
-        *trace.note_files,
-        *(path for path in trace.sheets if read_session_csv(path)),
-        *(path for path in journals if len(coded.get(path, [trace.code])) == 1),
+        *_files_without_data(archive, session),
+        *(path for path in session.damaged if not coded[path]),  # known only by the files beside it
+        *session.note_files,
+        *(path for path in session.csv_files if read_session_csv(path)),
+        *(path for path in journals if len(coded.get(path, [session.code])) == 1),
     ]
     for path in dict.fromkeys(proven):
         if packed := files.zip_of(path):
             erasure.left[packed] = _PACKED
         else:
             erasure += [path.resolve(), path] if path.is_symlink() else [path]
-    for stored in trace.exported:
+    for stored in session.exported:
         erasure.left[files.zip_of(stored.path) or stored.path] = _PACKED
-    for path, reason in _others_that_may_hold(archive, trace, {*proven}):
+    for path, reason in _others_that_may_hold(archive, session, {*proven}):
         erasure.left.setdefault(files.zip_of(path) or path, reason)
     return erasure
 
 
-def _without_content(archive: Archive[Any], trace: Trace[Any]) -> list[Path]:
+def _files_without_data(archive: Archive[Any], session: SessionFiles[Any]) -> list[Path]:
     """Crash logs, drafts and empty files show nobody's data, so they go with the files' name."""
     named = [
         session_file(path, suffix)
-        for path in trace.paths
-        if id_key(session_name(path)) == id_key(trace.participant) and path.is_file()
-        for suffix in (".log", SUFFIX, notes.SUFFIX, *SHEET_SUFFIXES)
+        for path in session.paths
+        if id_key(session_name(path)) == id_key(session.participant) and path.is_file()
+        for suffix in (".log", SUFFIX, notes.SUFFIX, *CSV_SUFFIXES)
     ]
-    taken = {path for other in archive.traces if other is not trace for path in other.paths}
+    taken = {path for other in archive.found if other is not session for path in other.paths}
     files = archive.files
     blank = [
         path
@@ -91,43 +91,48 @@ def _without_content(archive: Archive[Any], trace: Trace[Any]) -> list[Path]:
         and (
             path.suffix == ".log"
             or not path.stat().st_size
-            or (path in files.sheets and len(_content(path).splitlines()) == 1)
+            or (path in files.csv_files and len(_content(path).splitlines()) == 1)
         )
     ]
     return [path for path in (*drafts_of(named), *blank) if path not in taken]
 
 
 def _others_that_may_hold(
-    archive: Archive[Any], trace: Trace[Any], proven: set[Path]
+    archive: Archive[Any], session: SessionFiles[Any], proven: set[Path]
 ) -> Iterator[tuple[Path, str]]:
     files = archive.files
-    for path in trace.paths:
+    for path in session.paths:
         if path not in proven and path not in files.exports:
             yield path, _MENTIONS
     for folder in files.results:
         yield folder, "holds results that were made earlier. Make them again"
     for path, reason in files.unsearched.items():
         yield path, f"was not searched ({reason.rstrip('.')})"
-    word = rf"(?<![^\W_]){re.escape(trace.participant)}(?![^\W_])"
-    mention = re.compile(f"{word}|{re.escape(trace.code)}", re.IGNORECASE)
-    known = {path for each in archive.traces for path in each.paths}
+    word = rf"(?<![^\W_]){re.escape(session.participant)}(?![^\W_])"
+    mention = re.compile(f"{word}|{re.escape(session.code)}", re.IGNORECASE)
+    known = {path for each in archive.found for path in each.paths}
     exported = [folder / name for folder in files.exports.keys() - known for name in EXPORT_FILES]
-    unknown = [*files.others, *files.sheets, *files.notes, *filter(Path.exists, sorted(exported))]
+    unknown = [
+        *files.others,
+        *files.csv_files,
+        *files.notes,
+        *filter(Path.exists, sorted(exported)),
+    ]
     for path in unknown:
         if path in known or path in proven:
             continue
         if mention.search(path.name) or _may_mention(path, mention):
             yield path, _MENTIONS
-    for other in archive.traces:
-        if other is trace:
+    for other in archive.found:
+        if other is session:
             continue
         if other in archive.lost and (other.participant, other.study) == (
-            trace.participant,
-            trace.study,
+            session.participant,
+            session.study,
         ):
             yield from ((path, "has this ID, but may be someone else's") for path in other.paths)
         for path in other.damaged:  # two journals may have been joined into one file
-            if trace.code.encode() in _content(path):
+            if session.code.encode() in _content(path):
                 yield path, _MENTIONS
 
 
@@ -154,19 +159,19 @@ def _may_mention(path: Path, mention: re.Pattern[str]) -> bool:
     return bool(mention.search(content.replace(b"\0", b"").decode(errors="replace")))
 
 
-def refuse_if_running(trace: Trace[Any]) -> None:
-    for path in (*trace.damaged, *(stored.path for stored in trace.journals)):
+def refuse_if_running(session: SessionFiles[Any]) -> None:
+    for path in (*session.damaged, *(stored.path for stored in session.journals)):
         if is_running(path):
             raise BaserateError(f"{path}: this session is still running. End it first.")
 
 
-def erase(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> None:
-    withdrawal = _withdrawal_of(archive, trace, erasure)
-    faults = _record(archive, trace, withdrawal)
+def erase(archive: Archive[Any], session: SessionFiles[Any], erasure: Erasure) -> None:
+    withdrawal = _withdrawal_of(archive, session, erasure)
+    faults = _record(archive, session, withdrawal)
     faults += _remove_from_indexes(archive.files, withdrawal, erasure)
-    journals = [stored.path for stored in trace.journals]
-    journals += [path for path in trace.damaged if SESSION_CODE.search(_content(path))]
-    real = {path.resolve() for path in journals or trace.sheets}
+    journals = [stored.path for stored in session.journals]
+    journals += [path for path in session.damaged if SESSION_CODE.search(_content(path))]
+    real = {path.resolve() for path in journals or session.csv_files}
     last = [path for path in erasure if path.resolve() in real]
     for path in erasure:
         if path.suffix == SUFFIX:
@@ -175,7 +180,7 @@ def erase(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> None:
     for stage in ([path for path in erasure if path not in last], last):
         for path in stage:
             try:
-                _delete(path, trace)
+                _delete(path, session)
             except OSError as error:
                 faults.append(f"{path}: {error.strerror}.")
             except BaserateError as error:
@@ -186,7 +191,7 @@ def erase(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> None:
                 "any program that has such a file open, and run this withdrawal again."
             )
     for folder in {path.parent for path in erasure}:
-        _retire_id(folder, trace.participant)
+        _retire_id(folder, session.participant)
 
 
 def _retire_id(folder: Path, participant: str) -> None:
@@ -199,9 +204,9 @@ def _retire_id(folder: Path, participant: str) -> None:
                 (folder / f"{participant}{RETIRED}").touch()
 
 
-def _delete(path: Path, trace: Trace[Any]) -> None:
-    if path.exists() and path.resolve() in map(Path.resolve, trace.note_files):
-        notes.drop_notes(path, {trace.code, *(note.session for note in trace.notes)})
+def _delete(path: Path, session: SessionFiles[Any]) -> None:
+    if path.exists() and path.resolve() in map(Path.resolve, session.note_files):
+        notes.drop_notes(path, {session.code, *(note.session for note in session.notes)})
     else:
         path.unlink(missing_ok=True)
 
@@ -227,25 +232,31 @@ def _remove_from_indexes(files: Files, withdrawal: Withdrawal, erasure: Erasure)
     return faults
 
 
-def _withdrawal_of(archive: Archive[Any], trace: Trace[Any], erasure: Erasure) -> Withdrawal:
+def _withdrawal_of(
+    archive: Archive[Any], session: SessionFiles[Any], erasure: Erasure
+) -> Withdrawal:
     """The record to keep, with a hash of each key by which a copy of the session may be known."""
-    keys = trace.keys + [sheet.key for sheet in map(read_session_csv, trace.sheets) if sheet]
-    for stored in trace.journals:
-        keys.append(rows_key(trace.participant, trace.study, rows_of(read_journal(stored.path))))
+    keys = session.keys + [
+        csv_file.key for csv_file in map(read_session_csv, session.csv_files) if csv_file
+    ]
+    for stored in session.journals:
+        keys.append(
+            rows_key(session.participant, session.study, rows_of(read_journal(stored.path)))
+        )
     for path in erasure:  # the code in a journal's first line may be the part that is damaged
-        if path in trace.damaged:
+        if path in session.damaged:
             keys += [code.decode() for code in SESSION_CODE.findall(_content(path))]
-    earlier = archive.withdrawn.get(trace.code)
+    earlier = archive.withdrawn.get(session.code)
     hashes = dict.fromkeys([*(earlier.hashes if earlier else ()), *map(hashed, keys)])
-    return Withdrawal(re.sub(r"[\s,]", "_", trace.study) or "_", trace.mode, tuple(hashes))
+    return Withdrawal(re.sub(r"[\s,]", "_", session.study) or "_", session.mode, tuple(hashes))
 
 
-def _record(archive: Archive[Any], trace: Trace[Any], withdrawal: Withdrawal) -> list[str]:
+def _record(archive: Archive[Any], session: SessionFiles[Any], withdrawal: Withdrawal) -> list[str]:
     """Record it in every folder that holds the session, since each may later be read alone.
 
     Returns a message for each folder in which that failed.
     """
-    folders = dict.fromkeys(_folder_of(archive.files, path) for path in trace.paths)
+    folders = dict.fromkeys(_folder_of(archive.files, path) for path in session.paths)
     faults = []
     for folder in folders:
         try:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from baserate.experiments.storage.file_search import Files, is_zip, search
-from baserate.experiments.storage.find_sessions import Archive, read_archive
+from baserate.experiments.storage.find_sessions import Archive, load_sessions
 from baserate.experiments.storage.journal import Journal
 from baserate.experiments.storage.session_files import Stored
 from baserate.support.errors import BaserateError
@@ -41,7 +41,7 @@ def read_sessions(
                 exported += exported_sessions(folder, dataset)
             else:
                 of_tables.append((folder, dataset))
-    return read_archive(files, digest, exported), of_tables
+    return load_sessions(files, digest, exported), of_tables
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from baserate.experiments.storage.find_sessions import version_labels
 from baserate.experiments.storage.ids import id_key
 from baserate.experiments.storage.notes import exclusion, remarks
 from baserate.experiments.storage.released_plans import is_improved_plan
-from baserate.experiments.storage.session_files import Stored, Trace
+from baserate.experiments.storage.session_files import SessionFiles, Stored
 from baserate.stimuli.bundled import bundled_studies
 from baserate.stimuli.study import Study
 from baserate.support.errors import BaserateError
@@ -159,7 +159,9 @@ def _renamed(dataset: Dataset, names: dict[str, str]) -> Dataset:
     return replace(dataset, **tables)
 
 
-def with_sheets(dataset: Dataset, parts: list[Dataset], traces: dict[str, Trace[Any]]) -> Dataset:
+def with_sheets(
+    dataset: Dataset, parts: list[Dataset], traces: dict[str, SessionFiles[Any]]
+) -> Dataset:
     """Add sessions that were read from their CSV files. `traces` are by those files' paths."""
     for part in parts:
         assert part.study

@@ -6,7 +6,7 @@ from typing import Any
 
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.readers.sessions.exports import ExportedSession
-from baserate.experiments.storage.find_sessions import Archive, Doubt, loss_of
+from baserate.experiments.storage.find_sessions import Archive, StudyWarning, describe_loss
 from baserate.experiments.storage.session_files import Stored
 from baserate.support.remark import Remark
 
@@ -53,19 +53,25 @@ def with_doubts(
 ) -> list[Dataset]:
     """Put each beside its study's findings. One about no study that was analysed is a remark."""
     losses = [
-        Doubt(
+        StudyWarning(
             (trace.study, trace.mode),
-            Remark("A session was left out, as its journal is damaged or missing.", loss_of(trace)),
+            Remark(
+                "A session was left out, as its journal is damaged or missing.",
+                describe_loss(trace),
+            ),
         )
         for trace in archive.lost
     ]
-    doubts = [*losses, *archive.doubts]
+    doubts = [*losses, *archive.warnings]
     analysed = [(name_of_study(dataset), dataset.mode) for dataset in datasets]
-    remarks += [doubt.text for doubt in doubts if doubt.of not in (None, *analysed)]
+    remarks += [doubt.text for doubt in doubts if doubt.study_and_mode not in (None, *analysed)]
     return [
         replace(
             dataset,
-            warnings=(*dataset.warnings, *(d.text for d in doubts if d.of in (None, own))),
+            warnings=(
+                *dataset.warnings,
+                *(d.text for d in doubts if d.study_and_mode in (None, own)),
+            ),
         )
         for dataset, own in zip(datasets, analysed, strict=True)
     ]

@@ -16,16 +16,16 @@ from baserate.analysis.readers.sessions.responses import FOLLOW_UPS
 from baserate.analysis.readers.tables import cell_values
 from baserate.experiments.storage import notes
 from baserate.experiments.storage.file_search import Files, search
-from baserate.experiments.storage.group_files import Tracer
+from baserate.experiments.storage.group_files import FileGrouper
 from baserate.experiments.storage.journal import read_journal, session_file, session_name
-from baserate.experiments.storage.session_files import Trace, place_of
+from baserate.experiments.storage.session_files import SessionFiles, folder_and_name
 from baserate.stimuli.analysis_plan import USUAL_EXCLUSIONS, Plan
 from baserate.stimuli.loading import bundled_with_version
 from baserate.stimuli.study import Study, version_in_0_2
 from baserate.support.errors import BaserateError
 from baserate.support.remark import Remark
 
-Beside = dict[str, Trace[None]]  # what lies beside each session's CSV, by the CSV's path
+Beside = dict[str, SessionFiles[None]]  # what lies beside each session's CSV, by the CSV's path
 _WITHOUT_STUDY = Remark(
     "A table of results holds no study, so it was analysed with no claims, the default scoring "
     "rule and base rates counted in its trials. To get the same results again, add --study."
@@ -62,19 +62,19 @@ def journals_beside(rows: pd.DataFrame) -> Beside:
         files.update(search(path))
         if path.name.partition(".")[0] and session_file(path).is_file():
             files.update(search(session_file(path)))
-    traces = Tracer(files, lambda _: None, ()).traces.values()
-    beside = {str(path): trace for trace in traces for path in trace.sheets}
+    traces = FileGrouper(files, lambda _: None, ()).found.values()
+    beside = {str(path): trace for trace in traces for path in trace.csv_files}
     # With columns moved or rows deleted, a CSV is tied to its session only by its name and its ID.
-    named = {place_of(path): trace for trace in traces for path in trace.paths}
+    named = {folder_and_name(path): trace for trace in traces for path in trace.paths}
     for path in paths:
         name = session_name(path)
         if str(path) in beside or {*rows["participant"][rows["source"] == str(path)]} != {name}:
             continue
-        trace = named.get(place_of(path))
+        trace = named.get(folder_and_name(path))
         if trace and trace.participant == name:
             beside[str(path)] = trace
         elif (noted := session_file(path, notes.SUFFIX)).is_file():
-            beside[str(path)] = Trace("", notes=list(notes.read_notes(noted).notes.values()))
+            beside[str(path)] = SessionFiles("", notes=list(notes.read_notes(noted).notes.values()))
     return beside
 
 
