@@ -1,6 +1,7 @@
 """The rules of probability, in exact fractions.
 
-A float is taken as it is spelled, so 0.1 is one tenth. Input that no world could give is an error.
+A float is read as it is written, so 0.1 is exactly one tenth. Probabilities that contradict each
+other are an error.
 """
 
 import math
@@ -15,7 +16,7 @@ from baserate.support.errors import BaserateError
 Number = Fraction | Decimal | float
 Outcome = TypeVar("Outcome", bound=Hashable)
 
-# Floats such as 1/3 or 1 - 0.07 miss what was meant by about 1e-16 of their size.
+# Floats such as 1/3 or 1 - 0.07 have a relative error of about 1e-16, which must be forgiven.
 _FLOAT_ERROR = Fraction(1, 10**12)
 
 
@@ -35,7 +36,7 @@ def conditional(a_and_b: Number, *, given: Number) -> Fraction:
     both, a = exact(a_and_b, "P(A and B)"), exact(given, "P(A)")
     if a == 0:
         raise BaserateError("P(A) is 0, so nothing has a probability given A.")
-    if both > a + _slack(a_and_b, given) * a:
+    if both > a + _tolerance(a_and_b, given) * a:
         raise BaserateError(f"P(A and B) is {a_and_b}, but cannot be more than P(A), {given}.")
     return min(both / a, Fraction(1))
 
@@ -48,14 +49,14 @@ def joint(a: Number, b_given_a: Number, *each_given_all_before: Number) -> Fract
 def independent(a: Number, b: Number, a_and_b: Number) -> bool:
     """Whether P(A and B) = P(A) P(B)."""
     p_a, p_b, both = exact(a, "P(A)"), exact(b, "P(B)"), exact(a_and_b, "P(A and B)")
-    slack = _slack(a, b, a_and_b)
+    tolerance = _tolerance(a, b, a_and_b)
     least, most = max(p_a + p_b - 1, Fraction(0)), min(p_a, p_b)
-    if not least - slack <= both <= most + slack * most:
+    if not least - tolerance <= both <= most + tolerance * most:
         raise BaserateError(
             f"With P(A) = {a} and P(B) = {b}, P(A and B) must be between "
             f"{float(least):.12g} and {float(most):.12g}, not {a_and_b}."
         )
-    return abs(both - p_a * p_b) <= slack * both
+    return abs(both - p_a * p_b) <= tolerance * both
 
 
 def pairwise_independent(space: Mapping[Outcome, Number], *events: Iterable[Outcome]) -> bool:
@@ -99,7 +100,7 @@ def update(priors: Iterable[Number], *observations: Iterable[Number]) -> tuple[F
 
 def _joints(priors: Iterable[Number], likelihoods: Iterable[Number]) -> list[Fraction]:
     before = _partition(priors, "priors")
-    given = [exact(value, "A likelihood") for value in _listed(likelihoods, "likelihoods")]
+    given = [exact(value, "A likelihood") for value in _as_list(likelihoods, "likelihoods")]
     if len(before) != len(given):
         raise BaserateError(
             f"Each prior needs one likelihood, but there are {len(before)} and {len(given)}."
@@ -108,10 +109,11 @@ def _joints(priors: Iterable[Number], likelihoods: Iterable[Number]) -> list[Fra
 
 
 def _partition(values: Iterable[Number], name: str) -> tuple[Fraction, ...]:
-    listed = _listed(values, name)
+    """The probabilities of exclusive and exhaustive alternatives, which must sum to 1."""
+    listed = _as_list(values, name)
     parts = [exact(value, f"Each of the {name}") for value in listed]
     total = sum(parts, Fraction(0))
-    if abs(total - 1) > _slack(*listed):
+    if abs(total - 1) > _tolerance(*listed):
         raise BaserateError(f"The {name} must sum to 1, not {float(total):.15g}.")
     return tuple(part / total for part in parts)
 
@@ -125,26 +127,26 @@ def _products_hold(
         raise BaserateError("Independence needs at least two events.")
     if unknown := set().union(*sets) - set(space):
         raise BaserateError(f"{min(map(repr, unknown))} is in an event but is not an outcome.")
-    slack = _slack(*space.values())
+    tolerance = _tolerance(*space.values())
 
     def p(event: set[Outcome]) -> Fraction:
         return sum((chance[outcome] for outcome in event), Fraction(0))
 
     def product_holds(group: tuple[set[Outcome], ...]) -> bool:
         together = p(set.intersection(*group))
-        return abs(together - joint(*map(p, group))) <= slack * together
+        return abs(together - joint(*map(p, group))) <= tolerance * together
 
     return all(
         product_holds(group) for size in range(2, up_to + 1) for group in combinations(sets, size)
     )
 
 
-def _listed(values: Iterable[Number], name: str) -> list[Number]:
-    # A set has no order to pair by, and a dictionary would give its keys.
+def _as_list(values: Iterable[Number], name: str) -> list[Number]:
+    # Priors and likelihoods are paired by position, which sets and dictionaries would get wrong.
     if isinstance(values, Mapping | set | frozenset | str) or not isinstance(values, Iterable):
         raise BaserateError(f"Give the {name} as a list, with one for each hypothesis.")
     return list(values)
 
 
-def _slack(*values: Number) -> Fraction:
+def _tolerance(*values: Number) -> Fraction:
     return _FLOAT_ERROR if any(isinstance(value, float) for value in values) else Fraction(0)

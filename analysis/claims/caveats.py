@@ -1,4 +1,4 @@
-"""Withholds a verdict that guessing, lapses, caution or unequal losses could have made."""
+"""Withholds a verdict if guessing, lapses, caution or unequal data loss could explain it."""
 
 from collections.abc import Collection, Sequence
 
@@ -6,11 +6,12 @@ import pandas as pd
 
 from baserate.analysis.claims.hypotheses import Hypothesis
 from baserate.analysis.claims.losses import AS_WRONG, LossCheck
-from baserate.analysis.claims.measures import OF_DIAGNOSES, Scores
-from baserate.analysis.claims.verdicts import CANNOT, NO_VERDICT, run_tests
+from baserate.analysis.claims.measures import DIAGNOSIS_MEASURES, Scores
+from baserate.analysis.claims.verdicts import NO_VERDICT, NOT_ESTIMABLE, run_tests
 from baserate.analysis.word_problems.neglect import GUESSING, NEGLECT, needs_neglect
 
-_MOST_ARE_WRONG = ("correct", "below", "below", "")  # measure, result, direction and versus
+# The measure, result, direction and versus of a confirmed claim that most answers are wrong.
+_MOST_ARE_WRONG = ("correct", "below", "below", "")
 INCONCLUSIVE = "inconclusive"
 LIKE_GUESSING = "The responses cannot be told from guessing."
 NEGLECT_NOT_SHOWN = (
@@ -27,7 +28,7 @@ def with_caveats(
     guessed_diagnoses: Collection[str],
     losses: LossCheck,
 ) -> pd.DataFrame:
-    """Set `caveat` and `unequal_losses`, and change `verdict` to fit.
+    """Fill in `caveat` and `unequal_losses`, and change each `verdict` that a caveat overrules.
 
     `result` stays what the test itself gave.
     """
@@ -36,16 +37,16 @@ def with_caveats(
     for test, hypothesis in zip(list(tests.itertuples()), hypotheses, strict=True):
         conditions = list(filter(None, (test.condition, test.versus)))
         guessed = all(
-            # A claim about training is its own test of guessing.
+            # A claim about training keeps its verdict, since it tests whether people learned.
             name in guessed_diagnoses and test.measure == "rare_share"
-            if test.measure in OF_DIAGNOSES
+            if test.measure in DIAGNOSIS_MEASURES
             else conclusions.get(name) == GUESSING
             for name in conditions
         )
         verdict, caveat = test.verdict, ""
         if test.planned and guessed and test.n > 1:
             verdict, caveat = NO_VERDICT, LIKE_GUESSING
-        elif test.result in (CANNOT, "undecided"):
+        elif test.result in (NOT_ESTIMABLE, "undecided"):
             continue
         elif (
             test.result == test.direction
@@ -75,6 +76,7 @@ def _result(hypothesis: Hypothesis, scores: Scores, losses: LossCheck) -> str:
 def _despite_losses(
     result: str, verdict: str, hypothesis: Hypothesis, losses: LossCheck
 ) -> tuple[str, str]:
+    """The verdict and caveat of a contrast whose conditions lost unequal shares of their data."""
     for assumption, scores in losses.alternatives(hypothesis):
         if _result(hypothesis, scores, losses) != result:
             return INCONCLUSIVE, (

@@ -1,4 +1,4 @@
-"""Which tests are made: those that a study planned, and those that its data invite."""
+"""Chooses the tests: those that the study planned, and the standard unplanned ones."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,11 +12,12 @@ from baserate.analysis.claims.measures import Scores
 from baserate.analysis.claims.scales import SCALES
 from baserate.stimuli.analysis_plan import EVERY_ITEM, Claim, Measure
 
-# Lapses alone would reject a posterior that is nearer than this to 0 or 1.
+# Choices are not tested against a posterior this near to 0 or 1: lapses alone would reject it.
 NEAR_CERTAIN = 0.05
 # More conditions than this are compared with the first, not with each other.
 MAX_ALL_PAIRS = 8
 _WEIGHTS: tuple[Measure, ...] = ("prior_weight", "likelihood_weight", "prior_minus_likelihood")
+# The measures on which conditions are compared, even if no claim asks for it.
 _CONTRASTED: tuple[Measure, ...] = (
     *("correct", "error", "prior_weight", "likelihood_weight", "blocks_to_criterion"),
 )
@@ -24,19 +25,21 @@ _CONTRASTED: tuple[Measure, ...] = (
 
 @dataclass(frozen=True)
 class Hypothesis:
+    """One test: of a measure on an item (a problem or probe) in a condition, against `null`."""
+
     measure: Measure
     item: str
     condition: str
     null: float
     family: str  # unplanned tests are adjusted within their family
     versus: str = ""  # the condition that is subtracted
-    correlate: tuple[Measure, str] | None = None
+    correlate: tuple[Measure, str] | None = None  # the other measure and item of a correlation
     claim: Claim | None = None
-    bounds: tuple[float, float] | None = None  # where the problems narrow those of the scale
+    bounds: tuple[float, float] | None = None  # the possible scores, if fewer than the scale's
 
     @property
     def question(self) -> object:
-        """Equal for two hypotheses that ask the same, whichever way round."""
+        """Equal for two hypotheses that make the same test, even with their sides swapped."""
         measures = frozenset([(self.measure, self.item), self.correlate])
         return measures, frozenset([self.condition, self.versus]), round(abs(self.null), 2)
 
@@ -48,18 +51,20 @@ def hypotheses(
     probes: pd.DataFrame,
     problems: pd.DataFrame,
 ) -> list[Hypothesis]:
-    """Planned ones come first, and are not repeated among the rest."""
-    first = [within_reach(hypothesis, problems) for hypothesis in planned(claims, conditions)]
-    asked = {hypothesis.question for hypothesis in first}
-    deciding = set(probes["probe"][probes["base_rate_decides"]]) if len(probes) else set()
-    rest = [
+    """The planned hypotheses, and then the unplanned ones that do not repeat them."""
+    claimed = [
+        with_possible_range(hypothesis, problems) for hypothesis in planned(claims, conditions)
+    ]
+    asked = {hypothesis.question for hypothesis in claimed}
+    base_rate_probes = set(probes["probe"][probes["base_rate_decides"]]) if len(probes) else set()
+    unplanned = [
         *_on_probes(probes),
         *_on_weights(scores),
         *_on_priors(problems),
-        *_contrasts(scores, deciding),
-        *_correlations(scores, deciding),
+        *_contrasts(scores, base_rate_probes),
+        *_correlations(scores, base_rate_probes),
     ]
-    return first + [hypothesis for hypothesis in rest if hypothesis.question not in asked]
+    return claimed + [hypothesis for hypothesis in unplanned if hypothesis.question not in asked]
 
 
 def planned(claims: Sequence[Claim], conditions: Sequence[str]) -> list[Hypothesis]:
@@ -84,15 +89,18 @@ def planned(claims: Sequence[Claim], conditions: Sequence[str]) -> list[Hypothes
     return found
 
 
-def within_reach(hypothesis: Hypothesis, problems: pd.DataFrame) -> Hypothesis:
-    """No answer is under 0, so with a key of 2% the floor of a deviation from Bayes is -.02."""
+def with_possible_range(hypothesis: Hypothesis, problems: pd.DataFrame) -> Hypothesis:
+    """Narrow the bounds of a deviation from Bayes to what the problems make possible.
+
+    No answer is under 0, so if the Bayesian answer is 2%, no deviation is under -.02.
+    """
     if hypothesis.measure != "bias" or problems.empty:
         return hypothesis
     asked = problems[problems["condition"].isin([hypothesis.condition, hypothesis.versus])]
     if hypothesis.item != EVERY_ITEM:
         asked = asked[asked["problem"] == hypothesis.item]
-    keys = asked["bayes"].dropna()
-    return replace(hypothesis, bounds=(-keys.max(), 1 - keys.min())) if len(keys) else hypothesis
+    bayes = asked["bayes"].dropna()
+    return replace(hypothesis, bounds=(-bayes.max(), 1 - bayes.min())) if len(bayes) else hypothesis
 
 
 def _on_probes(probes: pd.DataFrame) -> Iterator[Hypothesis]:
@@ -112,9 +120,11 @@ def _on_weights(scores: Scores) -> Iterator[Hypothesis]:
 
 
 def prior_shifts(problems: pd.DataFrame) -> Iterator[tuple[str, str, float]]:
-    """Two conditions that give the same keyless problems different priors, the higher first.
+    """Pairs of conditions that give different priors to the same problems with no hit rate.
 
-    Whatever a description is worth, Bayes moves its log odds by the difference of the priors'.
+    Yields the condition with the higher prior, the other one, and the difference between the
+    priors' log odds. Bayes moves the log odds of the answer by that much, however diagnostic the
+    description is, as in the problem of the lawyers and engineers.
     """
     if problems.empty or problems["bayes"].notna().any():
         return
@@ -131,11 +141,11 @@ def _on_priors(problems: pd.DataFrame) -> Iterator[Hypothesis]:
             yield Hypothesis("log_odds", EVERY_ITEM, higher, null, "contrasts", lower)
 
 
-def _contrasts(scores: Scores, deciding: set[str]) -> Iterator[Hypothesis]:
+def _contrasts(scores: Scores, base_rate_probes: set[str]) -> Iterator[Hypothesis]:
     compared: dict[tuple[Measure, str], list[str]] = {}
     for (measure, item, condition), values in scores.items():
         overall = measure in _CONTRASTED and item == EVERY_ITEM and len(values)
-        if overall or (measure == "rare_share" and item in deciding):
+        if overall or (measure == "rare_share" and item in base_rate_probes):
             compared.setdefault((measure, item), []).append(condition)
     for (measure, item), conditions in compared.items():
         for first, second in combinations(conditions, 2):
@@ -143,10 +153,10 @@ def _contrasts(scores: Scores, deciding: set[str]) -> Iterator[Hypothesis]:
                 yield Hypothesis(measure, item, second, 0, "contrasts", first)
 
 
-def _correlations(scores: Scores, deciding: set[str]) -> Iterator[Hypothesis]:
-    """Transfer against the speed of learning, and against the same people's word problems."""
+def _correlations(scores: Scores, base_rate_probes: set[str]) -> Iterator[Hypothesis]:
+    """Correlate transfer choices with the speed of learning, and with errors on word problems."""
     for measure, probe, condition in scores:
-        if measure != "rare_share" or probe not in deciding:
+        if measure != "rare_share" or probe not in base_rate_probes:
             continue
 
         def scored(other: Measure, condition: str = condition) -> bool:

@@ -1,4 +1,4 @@
-"""The people and answers that each condition lost, and whether a result survives those losses."""
+"""Counts the data that each condition lost, and checks whether the loss could explain a result."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from baserate.analysis.claims.hypotheses import Hypothesis
-from baserate.analysis.claims.measures import OF_DIAGNOSES, Scores
+from baserate.analysis.claims.measures import DIAGNOSIS_MEASURES, Scores
 from baserate.analysis.claims.verdicts import estimate, tested_samples
 from baserate.stimuli.analysis_plan import EVERY_ITEM, Plan
 
@@ -24,14 +24,14 @@ def members(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.Index]:
     keys = ["participant", "condition"]
     responded = [tables[name][keys] for name in ("answers", "learners") if name in tables]
     pairs = pd.concat([people[keys].head(0), *responded]).drop_duplicates()
-    silent = people.loc[~people["participant"].isin(pairs["participant"]), keys]
+    no_response = people.loc[~people["participant"].isin(pairs["participant"]), keys]
     found = {}
-    for condition in dict.fromkeys([*pairs["condition"], *silent["condition"]]):
+    for condition in dict.fromkeys([*pairs["condition"], *no_response["condition"]]):
         # Someone who left before any task belongs to each `condition/task` of their condition.
-        absent = silent["condition"].isin([condition, condition.partition("/")[0]])
+        absent = no_response["condition"].isin([condition, condition.partition("/")[0]])
         present = pairs["condition"] == condition
         found[condition] = pd.Index(
-            [*pairs["participant"][present], *silent["participant"][absent]]
+            [*pairs["participant"][present], *no_response["participant"][absent]]
         )
     return found
 
@@ -39,7 +39,7 @@ def members(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.Index]:
 def _count_losses(
     tables: Mapping[str, pd.DataFrame], groups: Mapping[str, pd.Index]
 ) -> pd.DataFrame:
-    """For each condition: the people left out, and the responses lost among those who count."""
+    """For each condition, the people excluded and the included people's missing responses."""
     people = tables["participants"].set_index("participant")
     losses = pd.DataFrame({"participants": {name: len(ids) for name, ids in groups.items()}})
     losses["left_out"] = [int((~people["included"][ids]).sum()) for ids in groups.values()]
@@ -64,7 +64,7 @@ def shares_with_unscored_as_wrong(answers: pd.DataFrame) -> pd.Series:
 
 @dataclass
 class LossCheck:
-    """Compares two conditions' losses, and scores people under other assumptions about them."""
+    """Compares two conditions' losses, and rescores people under assumptions about them."""
 
     tables: Mapping[str, pd.DataFrame]
     scores: Scores
@@ -95,6 +95,7 @@ class LossCheck:
         return pd.Series(~people.isin(scored), people, dtype=float)
 
     def _unequal(self, test: Hypothesis, lost: Mapping[str, pd.Series]) -> bool:
+        """Whether two conditions differ significantly in the share of data lost per person."""
         shares: Scores = {("correct", EVERY_ITEM, name): own for name, own in lost.items()}
         contrast = Hypothesis("correct", EVERY_ITEM, test.condition, 0, "", test.versus)
         some = any(own.any() for own in lost.values())
@@ -105,7 +106,7 @@ class LossCheck:
         lost = {name: self._lost(test, name, self.scores) for name in (test.condition, test.versus)}
         if self._unequal(test, lost):
             return True
-        if test.measure in OF_DIAGNOSES:
+        if test.measure in DIAGNOSIS_MEASURES:
             return False
         for name, people in lost.items():
             answers = self._answers(test, name)
@@ -114,7 +115,10 @@ class LossCheck:
         return self._unequal(test, lost)
 
     def unscored_as_wrong(self, test: Hypothesis) -> Scores | None:
-        """None unless the test is of the share correct, and some answer could not be scored."""
+        """The scores if answers that could not be scored count as wrong.
+
+        None unless the test is of the share correct and there is such an answer.
+        """
         if test.measure != "correct" or test.correlate:
             return None
         scores, changed = dict(self.scores), False
@@ -125,17 +129,18 @@ class LossCheck:
         return scores if changed else None
 
     def alternatives(self, test: Hypothesis) -> Iterator[tuple[str, Scores]]:
-        """The scores under each assumption that a contrast must survive if its losses differ."""
+        """Each assumption under which a contrast with unequal losses must hold, with its scores."""
         if as_wrong := self.unscored_as_wrong(test):
             yield AS_WRONG, as_wrong
         yield WITH_EVERYONE, self._everyone
         names = test.condition, test.versus
         lost = {name: self._lost(test, name, self._everyone) for name in names}
         if self._unequal(test, lost) and not tested_samples(test, self._everyone).paired:
-            # Lee's (2009) bounds: trim the fuller group, at either end, to the other's share.
-            emptier, fuller = sorted(names, key=lambda name: -lost[name].mean())
-            key = test.measure, test.item, fuller
+            # Lee's (2009) bounds: drop the highest, and then the lowest, scores of the group that
+            # lost fewer people, until both groups have lost the same share.
+            lost_more, lost_less = sorted(names, key=lambda name: -lost[name].mean())
+            key = test.measure, test.item, lost_less
             ranked = self._everyone[key].sort_values()
-            keep = round(len(lost[fuller]) * (1 - lost[emptier].mean()))
+            keep = round(len(lost[lost_less]) * (1 - lost[lost_more].mean()))
             for trimmed in (ranked.head(keep), ranked.tail(keep)):
                 yield AT_WORST, self._everyone | {key: trimmed}

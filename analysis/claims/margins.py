@@ -1,4 +1,4 @@
-"""How near to its null an estimate must lie to count as no effect, on each scale.
+"""Equivalence margins: how near to the null an estimate must be to count as no effect.
 
 A plan's `equivalence` is the margin of a share around one half, and the other margins follow from
 it. With the usual .10, they are:
@@ -25,7 +25,7 @@ class Margin:
 
     low: float
     high: float
-    odds_factor: float = math.nan  # where the margin was set in odds
+    odds_factor: float = math.nan  # only for a margin that is defined as a ratio of odds
 
 
 def odds_factor(plan: Plan) -> float:
@@ -38,7 +38,11 @@ def weight_margin(plan: Plan) -> float:
 
 
 def margin_of(hypothesis: Hypothesis, plan: Plan, midpoint: float = math.nan) -> Margin:
-    """`midpoint` lies between a contrast's two means, and turns a ratio of odds into points."""
+    """The equivalence margin of one test.
+
+    For a difference between two shares, `midpoint` is the mean of the two. It is needed because a
+    ratio of odds is fewer percentage points near 0 or 1 than near one half.
+    """
     null, factor = hypothesis.null, odds_factor(plan)
     if hypothesis.claim and hypothesis.claim.margin:
         size = hypothesis.claim.margin

@@ -1,4 +1,4 @@
-"""Each participant's score on each measure: what every test is made on."""
+"""Each participant's score on each measure. Every test is made on these scores."""
 
 import math
 from collections.abc import Mapping
@@ -8,10 +8,10 @@ import pandas as pd
 from baserate.analysis.word_problems.weights import log_odds
 from baserate.stimuli.analysis_plan import EVERY_ITEM, Measure
 
-Key = tuple[Measure, str, str]  # a measure, its problem or probe, and a condition
-Scores = dict[Key, pd.Series]  # each indexed by participant
-# The other measures are of answers to word problems.
-OF_DIAGNOSES: tuple[Measure, ...] = ("rare_share", "training_accuracy", "blocks_to_criterion")
+ScoreKey = tuple[Measure, str, str]  # a measure, its problem or probe, and a condition
+Scores = dict[ScoreKey, pd.Series]  # each indexed by participant
+# The measures of the diagnosis task. The others are measures of word problems.
+DIAGNOSIS_MEASURES: tuple[Measure, ...] = ("rare_share", "training_accuracy", "blocks_to_criterion")
 
 
 def answer_scores(answers: pd.DataFrame, items: set[str], clip: float | None) -> Scores:
@@ -45,6 +45,7 @@ def person_scores(people: pd.DataFrame, columns: Mapping[Measure, str]) -> Score
 
 
 def share_scores(shares: pd.DataFrame) -> Scores:
+    """Each person's rare share on each transfer probe."""
     return {
         ("rare_share", probe, condition): people.set_index("participant")["rare_share"].dropna()
         for (condition, probe), people in shares.groupby(["condition", "probe"], sort=False)

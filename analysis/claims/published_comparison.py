@@ -15,8 +15,8 @@ from baserate.stimuli.parse_probability import read_probability
 from baserate.stimuli.published_results import Published
 from baserate.stimuli.tasks.diagnosis.role_codes import case_code
 
-Found = tuple[int, float, float, float]  # people, the estimate, and its interval
-_NOTHING: Found = (0, np.nan, np.nan, np.nan)
+Observed = tuple[int, float, float, float]  # people, the estimate, and its interval
+_NOT_OBSERVED: Observed = (0, np.nan, np.nan, np.nan)
 _COLUMNS = [
     *("source", "condition", "measure", "item", "of", "published", "published_n"),
     *("n", "observed", "ci_low", "ci_high"),
@@ -30,13 +30,16 @@ def beside_published(
     scores: Scores,
     plan: Plan,
 ) -> pd.DataFrame:
-    """`agrees` is whether the new interval holds the published figure, taken as exact."""
+    """One row for each published figure and condition.
+
+    `agrees` is whether the new interval includes the published figure, which is taken as exact.
+    """
     rows = [
         (paper.source, condition, paper.measure, item, paper.of, float(value), paper.n, *found)
         for paper in published
         for condition in ([paper.condition] if paper.condition else conditions)
         for item, value in paper.values.items()
-        for found in [next(_observed(paper, condition, item, tables, scores, plan), _NOTHING)]
+        for found in [next(_observed(paper, condition, item, tables, scores, plan), _NOT_OBSERVED)]
     ]
     table = pd.DataFrame(rows, columns=_COLUMNS).astype({"published_n": "Int64"})
     inside = table["published"].between(table["ci_low"], table["ci_high"])
@@ -50,8 +53,8 @@ def _observed(
     tables: Mapping[str, pd.DataFrame],
     scores: Scores,
     plan: Plan,
-) -> Iterator[Found]:
-    """Yields nothing if the data have no such quantity."""
+) -> Iterator[Observed]:
+    """The new data's value of one published figure. Yields nothing if they have none."""
 
     def rows(table: str, **wanted: object) -> pd.DataFrame:
         found = tables.get(table, pd.DataFrame())

@@ -8,7 +8,7 @@ from baserate.analysis.claims.hypotheses import Hypothesis
 from baserate.stimuli.analysis_plan import EVERY_ITEM
 from baserate.stimuli.study import Study
 
-_ROUNDING = 0.01  # how far a claim's figure may be from the results that it was worked out from
+_ROUNDING = 0.01  # how far a claim's value may be from the published means that it is based on
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,11 @@ class PublishedEffect:
 
 
 def published_effect(hypothesis: Hypothesis, study: Study) -> PublishedEffect | None:
-    """The claim's own figure, or else that of the first paper which gives all that it needs."""
+    """The claim's own `published` value, or else the first paper's that reports every mean."""
     claim = hypothesis.claim
     if claim is None:
         return None
-    listed = list(_listed(hypothesis, study))
+    listed = list(_effects_in_papers(hypothesis, study))
     if claim.published is None:
         return next(iter(listed), None)
     means = next((e.means for e in listed if abs(e.value - claim.published) <= _ROUNDING), ())
@@ -42,7 +42,7 @@ def with_published(hypotheses: Sequence[Hypothesis], study: Study | None) -> lis
     return list(map(filled, hypotheses))
 
 
-def _listed(hypothesis: Hypothesis, study: Study) -> Iterator[PublishedEffect]:
+def _effects_in_papers(hypothesis: Hypothesis, study: Study) -> Iterator[PublishedEffect]:
     if hypothesis.correlate:
         return
     conditions = filter(None, (hypothesis.condition, hypothesis.versus))
@@ -76,7 +76,7 @@ def _means(hypothesis: Hypothesis, study: Study, condition: str) -> dict[str, fl
 
 
 def _problems(study: Study, condition: str) -> list[str]:
-    """A table's conditions need not be the study's, and then its problems are not known."""
+    """The condition's problems, or none if the data have a condition that the study lacks."""
     if len(study.conditions) > 1 and condition.partition("/")[0] not in study.conditions:
         return []
     return list(study.design(condition).problem_rates)

@@ -16,7 +16,7 @@ class Scale:
     unit: Literal["probability", "points", "log odds", "weight", "blocks"]  # sets its margin
     null: float  # what it is tested against, unless a claim says otherwise
     bounds: tuple[float, float] | None = None
-    counts_people: bool = False  # with one answer each, it is a share of people
+    counts_people: bool = False  # if everyone scores 0 or 1, the mean is a share of people
 
     def is_share_of_people(self, values: np.ndarray) -> bool:
         return self.counts_people and bool(((values == 0) | (values == 1)).all())
@@ -38,7 +38,9 @@ SCALES: dict[Measure, Scale] = {
     "error": Scale("distance from Bayes", "probability", 0, (0, 1)),
     "prior_weight": Scale("weight on the prior", "weight", 1),
     "likelihood_weight": Scale("weight on the likelihood", "weight", 1),
-    "prior_minus_likelihood": Scale("weight on the prior less that on the likelihood", "weight", 0),
+    "prior_minus_likelihood": Scale(
+        "weight on the prior minus that on the likelihood", "weight", 0
+    ),
     "rare_share": Scale("rare share", "probability", 0.5, (0, 1)),
     "training_accuracy": Scale("accuracy in training", "probability", 0.5, (0, 1)),
     "blocks_to_criterion": Scale("blocks to criterion", "blocks", 0),

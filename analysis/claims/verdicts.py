@@ -1,4 +1,4 @@
-"""Carries out each test, and says what its result amounts to."""
+"""Tests each hypothesis, and gives each planned claim its verdict."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -18,8 +18,8 @@ from baserate.analysis.stats.estimates import Estimate
 from baserate.analysis.stats.multiple_tests import holm
 from baserate.stimuli.analysis_plan import Plan
 
-CANNOT = "cannot be estimated"
-NO_VERDICT = "no verdict"  # for answers that are no better than guessing
+NOT_ESTIMABLE = "cannot be estimated"
+NO_VERDICT = "no verdict"  # for responses that are no better than guessing
 
 
 class Samples(NamedTuple):
@@ -87,19 +87,19 @@ def estimate_from_arrays(
         groups = [group[~np.isnan(group)] for group in groups]
 
     if all(map(scale.is_share_of_people, groups)):
-        (k1, n1), *rival = ((int(group.sum()), len(group)) for group in groups)
-        if not rival:
+        (k1, n1), *second_counts = ((int(group.sum()), len(group)) for group in groups)
+        if not second_counts:
             return proportions.proportion(k1, n1, null, alpha=alpha)
         if same_people:
             gained, lost = (int((groups[0] - groups[1] == change).sum()) for change in (1, -1))
             return proportions.mcnemar(gained, lost, n1, null, alpha=alpha)
-        return proportions.two_proportions(k1, n1, *rival[0], null, alpha=alpha)
+        return proportions.two_proportions(k1, n1, *second_counts[0], null, alpha=alpha)
 
     bounds = scale.bounds
     if hypothesis.bounds:
-        # A problem's rates can differ between people, so a score may lie beyond its listed key's.
-        reach = np.concatenate([hypothesis.bounds, *groups])
-        bounds = float(reach.min()), float(reach.max())
+        # A problem's rates can differ between people, so a score may lie outside the listed bounds.
+        extremes = np.concatenate([hypothesis.bounds, *groups])
+        bounds = float(extremes.min()), float(extremes.max())
     options: dict[str, Any] = {"alpha": alpha, "bf_scale": plan.bf_scale, "effects": effects}
     if second is None:
         return means.one_sample(groups[0], null, bounds, **options)
@@ -110,7 +110,7 @@ def estimate_from_arrays(
 def sides(
     significant: Bools, low: Floats, high: Floats, null: Floats | float
 ) -> tuple[Bools, Bools]:
-    """Which results lie clearly above the null, and which clearly below."""
+    """Which results are significantly above the null, and which significantly below."""
     return significant & (low > null), significant & (high < null)
 
 
@@ -152,7 +152,7 @@ def run_tests(hypotheses: Sequence[Hypothesis], scores: Scores, plan: Plan) -> p
 
 
 def _judge(tests: pd.DataFrame, alpha: float) -> pd.DataFrame:
-    """Add Holm's adjustment, where each estimate lies, and each claim's verdict."""
+    """Add the adjusted p, each test's `result` and each planned claim's `verdict`."""
     adjusted = tests.groupby("family")["p"].transform(lambda p: holm(p.to_numpy()))
     tests.insert(
         tests.columns.get_loc("p") + 1, "p_adjusted", tests["p"].where(tests["planned"], adjusted)
@@ -167,17 +167,17 @@ def _judge(tests: pd.DataFrame, alpha: float) -> pd.DataFrame:
             *sides(significant, low, high, null),
             tests["within_margin"],
         ],
-        [CANNOT, "above", "below", "equivalent"],
+        [NOT_ESTIMABLE, "above", "below", "equivalent"],
         "undecided",
     )
     tests["verdict"] = np.select(
         [
             ~tests["planned"],
-            tests["result"] == CANNOT,
+            tests["result"] == NOT_ESTIMABLE,
             tests["result"] == tests["direction"],
             tests["result"] == "undecided",
         ],
-        ["", CANNOT, "replicated", "inconclusive"],
+        ["", NOT_ESTIMABLE, "replicated", "inconclusive"],
         "not replicated",
     )
     supported = tests["verdict"].str.replace("replicated", "supported")

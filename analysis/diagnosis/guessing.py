@@ -8,20 +8,21 @@ from baserate.analysis.diagnosis.ideal_observers import fixed_noise
 from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.stats.intervals import mean_interval
 
-# Diagnoses are guesses if they are surely right less than this much more often than chance.
+# Diagnoses count as guesses if the upper limit of their accuracy is below chance plus this.
 ABOVE_CHANCE = 0.1
-CLEAR_CASE = 0.9  # the posterior from which a case that was never trained has a right diagnosis
+CLEAR_CASE = 0.9  # an untrained case has a right diagnosis if one posterior is at least this
 
 
 class Guessing(NamedTuple):
-    only: bool  # the choices were surely no better than chance
-    mostly: bool  # they were nearer to chance than to perfect, which pulls any share to one half
+    only: bool  # accuracy was significantly below chance plus ABOVE_CHANCE
+    mostly: bool  # accuracy was nearer to chance than to perfect, which pulls shares to one half
 
 
 def guessing_in_diagnoses(trials: pd.DataFrame, structure: Structure, alpha: float) -> Guessing:
     """How far one condition's choices were guesses, judged on the cases that have a right answer.
 
-    An even split on a conflict means that the base rate was ignored only in people who learned.
+    An even split on conflicting symptoms shows that the base rate was ignored only if people had
+    learned the diseases.
     """
     answered = trials[trials["response"].isin(structure.diseases)]
     case, cases = pd.factorize(answered["symptoms"])
@@ -31,7 +32,7 @@ def guessing_in_diagnoses(trials: pd.DataFrame, structure: Structure, alpha: flo
     has_answer = cases.isin(structure.outcomes) | (posteriors.max(axis=1) >= CLEAR_CASE)
     chosen = pd.Index(structure.diseases).get_indexer(answered["response"])
     right = pd.Series(posteriors[case, chosen], answered.index)[has_answer[case]]
-    # Transfer decides if it can: people may learn late, or learn and then stop trying.
+    # Transfer trials are used if there are any, as people may learn late, or stop trying later.
     at_transfer = right[answered["phase"] == "transfer"]
     accuracy = (at_transfer if len(at_transfer) else right).groupby(answered["participant"]).mean()
     mean, _, high = mean_interval(accuracy, alpha=alpha)

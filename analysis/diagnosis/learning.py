@@ -16,11 +16,11 @@ from baserate.stimuli.tasks.diagnosis.phases import meets_criterion
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
 from baserate.support.errors import BaserateError
 
-BINS = 10  # of a learning curve, where nothing says what a block is
+BINS = 10  # training is cut into this many blocks if neither the data nor a study defines them
 
 
 def with_blocks(trials: pd.DataFrame, task: Diagnosis | None) -> pd.DataFrame:
-    """One condition's trials, with `correct`, and with the training blocks that were not given."""
+    """One condition's trials, with `correct` added and missing block numbers filled in."""
     training = (trials["phase"] == "training").to_numpy()
     block = trials["block"].to_numpy().copy()
     missing = training & np.isnan(block)
@@ -46,8 +46,8 @@ def _right_diagnoses(structure: Structure, probes: tuple[str, ...]) -> dict[str,
         return structure.certain
     try:
         return scored_cases(structure.task, probes)
-    except SchemaError as misfit:
-        raise BaserateError(f"The analysis plan's trained_probes: {misfit}") from None
+    except SchemaError as error:
+        raise BaserateError(f"The analysis plan's trained_probes: {error}") from None
 
 
 def learners(
@@ -60,7 +60,7 @@ def learners(
     for phase in ("training", "transfer"):
         people[f"{phase}_trials"] = counts.get(phase, 0)
     people["training_accuracy"] = training.groupby("participant")["correct"].mean().astype(float)
-    # The accuracy on the worst of the trained cases when they come again at transfer.
+    # Trained cases come again at transfer, and a person's lowest accuracy on any of them is kept.
     diagnoses = _right_diagnoses(structure, trained_probes)
     again = trials[(trials["phase"] == "transfer") & trials["symptoms"].isin(diagnoses)]
     right = again["response"] == again["symptoms"].map(diagnoses)
@@ -86,7 +86,10 @@ def learners(
 def _against_criterion(
     task: Diagnosis, blocks: Sequence[tuple[int, int]]
 ) -> tuple[bool | None, float]:
-    """Whether every criterion was met, and after how many blocks. None if training broke off."""
+    """Whether every criterion was met, and after how many blocks. None if training was unfinished.
+
+    `blocks` holds the number correct and the number of trials in each of one person's blocks.
+    """
     done = met_at = 0
     for name, phase in task.training.items():
         size = task.block_size(name)
@@ -107,13 +110,14 @@ def _against_criterion(
 def learning_curves(trials: pd.DataFrame, structure: Structure, alpha: float) -> pd.DataFrame:
     """Accuracy in each block on common and on rare diseases. A missed deadline is an error.
 
-    Each person's last block is carried forward. Otherwise the curve would fall as the best leave.
+    Each person's last block is carried forward. Otherwise the curve would fall as the best
+    learners meet the criterion and leave training.
     """
     training = trials[(trials["phase"] == "training") & trials["correct"].notna()]
     even = 1 / len(structure.diseases)
     kinds = {
-        disease: "common" if structure.commoner(rate, even)
-        else "rare" if structure.commoner(even, rate)
+        disease: "common" if structure.is_more_common(rate, even)
+        else "rare" if structure.is_more_common(even, rate)
         else "average"
         for disease, rate in zip(structure.diseases, structure.base_rates, strict=True)
     }  # fmt: skip
@@ -133,7 +137,7 @@ def learning_curves(trials: pd.DataFrame, structure: Structure, alpha: float) ->
 
 
 def uncertain_cases(trials: pd.DataFrame, structure: Structure, alpha: float) -> pd.DataFrame:
-    """Where symptoms are only hints: choices in each person's last block, beside the posterior."""
+    """For probabilistic symptoms: the choices in each person's last block, beside the posterior."""
     training = trials[(trials["phase"] == "training") & (trials["response"] != "")]
     cases = sorted(structure.outcomes, key=probe_order)
     if training.empty or len(structure.certain) == len(cases):

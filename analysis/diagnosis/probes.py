@@ -1,4 +1,4 @@
-"""Pools transfer cases over disease pairs, and finds the two diseases that each sets at odds."""
+"""Pools transfer cases over disease pairs, and finds the two diseases that compete in each."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,10 @@ import numpy as np
 
 from baserate.analysis.diagnosis.ideal_observers import fixed_noise
 from baserate.analysis.diagnosis.structure import Structure
+from baserate.analysis.stats.arrays import Bools
 from baserate.stimuli.tasks.diagnosis.role_codes import role_and_pair, symptoms_of
 
-# With three or more pairs, a disease of a pair that a two-pair case does not involve.
+# If a case has symptoms of two pairs, this is the name for a disease of any third pair.
 UNINVOLVED = "other"
 _USUAL_ORDER = [
     *("I", "PC", "PR", "PC+PR", "I+PC+PR", "I+PCo", "I+PRo", "PC+PRo", "I+PC+PRo", "I+PCo+PRo"),
@@ -17,12 +18,12 @@ _USUAL_ORDER = [
 
 @dataclass(frozen=True)
 class Probe:
-    """One case, such as `PC2+PR3`, as the analysis sees it."""
+    """One transfer case, such as `PC2+PR3`, in the terms by which cases are pooled."""
 
-    name: str  # pooled: PC+PRo
-    choices: tuple[str, ...]  # what each disease is to this case: C, R, Co, Ro or other
-    contest: tuple[int, int] | None  # the common and the rare disease, by position
-    base_rate_decides: bool  # the symptoms fit both alike, and one is the commoner
+    name: str  # without the pairs' numbers, as in PC+PRo
+    choices: tuple[str, ...]  # each disease's role in this case: C, R, Co, Ro or other
+    rivals: tuple[int, int] | None  # the indices of the competing common and rare disease
+    base_rate_decides: bool  # the symptoms fit both equally, but their base rates differ
     trained: bool
 
 
@@ -31,14 +32,14 @@ def read_probe(structure: Structure, case: str) -> Probe:
         name, choices = _pooled(structure, case)
     else:
         name, choices = case, tuple(structure.diseases)
-    contest = _contest(structure, case, choices)
+    rivals = _rivals(structure, case, choices)
     decides = False
-    if contest:
-        [fit] = fixed_noise(structure, [case], prior=np.ones(len(structure.diseases)))
-        common, rare = fit[list(contest)]
-        alike = abs(common - rare) <= 0.1 * (common + rare) and common >= fit.max() / 2
-        decides = bool(alike) and structure.commoner(*structure.base_rates[list(contest)])
-    return Probe(name, choices, contest, decides, case in structure.outcomes)
+    if rivals:
+        [likelihoods] = fixed_noise(structure, [case], prior=np.ones(len(structure.diseases)))
+        common, rare = likelihoods[list(rivals)]
+        alike = abs(common - rare) <= 0.1 * (common + rare) and common >= likelihoods.max() / 2
+        decides = bool(alike) and structure.is_more_common(*structure.base_rates[list(rivals)])
+    return Probe(name, choices, rivals, decides, case in structure.outcomes)
 
 
 def probe_order(name: str) -> tuple[int, int, str]:
@@ -52,7 +53,11 @@ def choice_order(choice: str) -> tuple[bool, bool, str]:
 
 
 def _pooled(structure: Structure, case: str) -> tuple[str, tuple[str, ...]]:
-    """The pair of the case's first symptom, in the order I, PC, PR, is its own."""
+    """The case's pooled name, and each disease's role in it.
+
+    The case belongs to the pair of its first symptom, in the order I, PC, PR. Symptoms and diseases
+    of another pair get an o.
+    """
     symptoms = [role_and_pair(symptom) for symptom in symptoms_of(case)]
     involved = list(dict.fromkeys(pair for _, pair in symptoms))
     own = involved[0]
@@ -70,23 +75,28 @@ def _pooled(structure: Structure, case: str) -> tuple[str, tuple[str, ...]]:
     return name, tuple(map(choice, structure.diseases))
 
 
-def _contest(structure: Structure, case: str, choices: tuple[str, ...]) -> tuple[int, int] | None:
-    # Diseases by this case's symptoms: whether the two were ever seen together.
-    linked = structure.symptom_rates[:, structure.present([case])[0] > 0] > 0
+def _rivals(structure: Structure, case: str, choices: tuple[str, ...]) -> tuple[int, int] | None:
+    # For each disease and each symptom of this case: whether training showed them together.
+    co_occurs = structure.symptom_rates[:, structure.present([case])[0] > 0] > 0
     if len(choices) == 2:
         rivals = [0, 1]
     elif {"C", "R"} <= set(choices) and structure.paired:
-        rivals = _paired_rivals(case, choices, linked[:, linked.sum(axis=0) == 1].any(axis=1))
+        perfect_predictors = co_occurs[:, co_occurs.sum(axis=0) == 1]
+        rivals = _paired_rivals(case, choices, np.asarray(perfect_predictors.any(axis=1)))
     else:
-        rivals = np.flatnonzero(linked.any(axis=1)).tolist()
+        rivals = np.flatnonzero(co_occurs.any(axis=1)).tolist()
     if len(rivals) != 2:
         return None
     first, second = rivals
     rates = structure.base_rates
-    return (second, first) if structure.commoner(rates[second], rates[first]) else (first, second)
+    return (
+        (second, first)
+        if structure.is_more_common(rates[second], rates[first])
+        else (first, second)
+    )
 
 
-def _paired_rivals(case: str, choices: tuple[str, ...], predicted: np.ndarray) -> list[int]:
+def _paired_rivals(case: str, choices: tuple[str, ...], predicted: Bools) -> list[int]:
     """Within a pair, C against R. Across pairs, the rare disease that a symptom predicts."""
     own_common = choices.index("C")
     if len({role_and_pair(symptom)[1] for symptom in symptoms_of(case)}) == 1:

@@ -1,7 +1,7 @@
-"""Which symptoms went with which diseases how often, from a study or from the trials alone."""
+"""The category structure: how often each disease came with each set of symptoms in training."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -9,13 +9,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from baserate.analysis.stats.arrays import Floats
 from baserate.stimuli.tasks.diagnosis.phases import Patient
 from baserate.stimuli.tasks.diagnosis.role_codes import by_pair, role_and_pair, symptoms_of
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
 from baserate.support.errors import BaserateError
 
-# How far shares of trials may differ by chance alone, when they are counted in a table.
-_SAMPLING_SLACK = 0.05
+# Shares that are counted in a table of trials may differ by this much through sampling alone.
+_SAMPLING_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -49,33 +50,33 @@ class Structure:
         """The trained cases that always had the same disease."""
         return {case: diseases[0] for case, diseases in self.outcomes.items() if len(diseases) == 1}
 
-    def present(self, cases: Any) -> Any:
-        """Cases by symptoms: 1 where the case has the symptom."""
+    def present(self, cases: Iterable[str]) -> Floats:
+        """A row for each case and a column for each symptom, with 1 where the case has it."""
         rows = [[symptom in case.split("+") for symptom in self.symptoms] for case in cases]
         return np.array(rows, dtype=float).reshape(-1, len(self.symptoms))
 
-    def shares(self, frequencies: Mapping[Patient, float]) -> Any:
+    def shares(self, frequencies: Mapping[Patient, float]) -> Floats:
         """Each disease's share of these patients."""
         totals = np.zeros(len(self.diseases))
         for patient, n in frequencies.items():
             totals[self.diseases.index(patient.disease)] += n
-        return totals / totals.sum()
+        return totals / float(totals.sum())
 
     @cached_property
-    def base_rates(self) -> Any:
+    def base_rates(self) -> Floats:
         return self.shares(self.frequencies)
 
     @cached_property
-    def last_base_rates(self) -> Any:
-        """Those of the last phase of training, or None if they never changed."""
+    def last_base_rates(self) -> Floats | None:
+        """The base rates in the last phase of training, or None if they never changed."""
         if self.task is None:
             return None
         last = self.shares({p: float(n) for p, n in [*self.task.per_block.values()][-1].items()})
         return None if np.allclose(last, self.base_rates) else last
 
     @cached_property
-    def symptom_rates(self) -> Any:
-        """Diseases by symptoms: the probability of the symptom under the disease."""
+    def symptom_rates(self) -> Floats:
+        """P(symptom | disease), with a row for each disease and a column for each symptom."""
         counts = np.zeros((len(self.diseases), len(self.symptoms)))
         for patient, n in self.frequencies.items():
             counts[self.diseases.index(patient.disease)] += n * self.present([patient.symptoms])[0]
@@ -83,7 +84,7 @@ class Structure:
 
     @cached_property
     def paired(self) -> bool:
-        """Whether it is made of like copies of one structure, whose results can be pooled."""
+        """Whether the diseases form common and rare pairs of one design, which can be pooled."""
         if self.task and self.task.pairs:
             return True
         copies: dict[int, Counter[tuple[str, ...]]] = {}
@@ -96,17 +97,17 @@ class Structure:
             copies.setdefault(pairs[0], Counter())[roles] += n  # type: ignore[assignment]
         first, *others = copies.values()
         return {roles[0] for roles in first} == {"C", "R"} and all(
-            other.keys() == first.keys() and _distance(first, other) <= self._slack
+            other.keys() == first.keys() and _distance(first, other) <= self._tolerance
             for other in others
         )
 
-    def commoner(self, first: float, second: float) -> bool:
-        """Whether one base rate is really above another."""
-        return bool(first - second > self._slack * (first + second))
+    def is_more_common(self, first: float, second: float) -> bool:
+        """Whether the first base rate exceeds the second by more than sampling would explain."""
+        return bool(first - second > self._tolerance * (first + second))
 
     @property
-    def _slack(self) -> float:
-        return 1e-9 if self.task else _SAMPLING_SLACK
+    def _tolerance(self) -> float:
+        return 1e-9 if self.task else _SAMPLING_TOLERANCE
 
 
 def _distance(first: Mapping[Any, float], second: Mapping[Any, float]) -> float:
@@ -116,15 +117,15 @@ def _distance(first: Mapping[Any, float], second: Mapping[Any, float]) -> float:
     return sum(abs(first.get(key, 0) / one - second.get(key, 0) / two) for key in keys) / 2
 
 
-def _counted(trials: pd.DataFrame) -> dict[Patient, float]:
+def _training_frequencies(trials: pd.DataFrame) -> dict[Patient, float]:
     training = trials[(trials["phase"] == "training") & (trials["disease"] != "")]
     sizes = training.groupby(["symptoms", "disease"]).size()
     return {Patient(*key): float(n) for key, n in sizes.items()}
 
 
 def find_structure(trials: pd.DataFrame, task: Diagnosis | None, where: str) -> Structure:
-    """The study's structure if there is one, and else the one that these trials show."""
-    counted = _counted(trials)
+    """The study's structure if there is one, or else the one that these trials show."""
+    counted = _training_frequencies(trials)
     if task is None:
         structure = Structure(counted)
         if len(structure.diseases) < 2:
@@ -134,7 +135,7 @@ def find_structure(trials: pd.DataFrame, task: Diagnosis | None, where: str) -> 
             )
         rates = dict(zip(structure.diseases, structure.base_rates, strict=True))
         for rare in (code for code in rates if role_and_pair(code)[0] == "R"):
-            if structure.commoner(rates[rare], rates.get(common := f"C{rare[1:]}", 1)):
+            if structure.is_more_common(rates[rare], rates.get(common := f"C{rare[1:]}", 1)):
                 raise BaserateError(
                     f"{where}: {rare} stands for the rare disease, but comes more often than "
                     f"{common} in training. Swap their codes, and those of PC and PR. If that "
@@ -144,12 +145,13 @@ def find_structure(trials: pd.DataFrame, task: Diagnosis | None, where: str) -> 
         untrained = {Patient(symptom, structure.diseases[0]): 0.0 for symptom in shown}
         return Structure(untrained | counted) if shown - {*structure.symptoms} else structure
     if len(task.training) > 1:
-        # A criterion makes the phases' lengths, and so the overall base rates, depend on people.
+        # With a criterion, each phase's length, and so the overall base rates, depend on the
+        # participants, and must be counted.
         varies = any(phase.criterion for phase in task.training.values())
-        whole = counted.keys() == task.frequencies.keys()
-        return Structure(counted if varies and whole else task.frequencies, task)
+        all_cases_seen = counted.keys() == task.frequencies.keys()
+        return Structure(counted if varies and all_cases_seen else task.frequencies, task)
     n = sum(counted.values())
-    if n and _distance(counted, task.frequencies) > _SAMPLING_SLACK + np.sqrt(
+    if n and _distance(counted, task.frequencies) > _SAMPLING_TOLERANCE + np.sqrt(
         len(task.frequencies) / n
     ):
         seen = ", ".join(f"{patient} {k / n:.0%}" for patient, k in list(counted.items())[:6])

@@ -1,5 +1,6 @@
 """Transfer choices beside the ideal observers', with the participant as the unit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,65 +10,73 @@ import pandas as pd
 from baserate.analysis.diagnosis.ideal_observers import LEARNING_OBSERVERS, fixed_noise, maximising
 from baserate.analysis.diagnosis.probes import Probe, choice_order, probe_order, read_probe
 from baserate.analysis.diagnosis.structure import Structure
+from baserate.analysis.stats.arrays import Floats, Indices
 from baserate.analysis.stats.intervals import mean_interval
 
 
 @dataclass(frozen=True)
 class TransferTables:
     transfer: pd.DataFrame  # a row for each probe and choice
-    probes: pd.DataFrame  # a row for each probe: the rare disease's share of its contest
+    probes: pd.DataFrame  # a row for each probe, with its rare share, R / (C + R)
     shares: pd.DataFrame  # a row for each person and probe
 
 
-def _codes(values: pd.Series, known: Any) -> Any:
+def _indices(values: pd.Series, known: Sequence[str]) -> Indices:
     """Positions in `known`; -1 for anything else."""
-    return pd.Index(known).get_indexer(values)
+    return np.asarray(pd.Index(known).get_indexer(values))
 
 
-def _tally(shape: tuple[int, ...], *codes: Any) -> Any:
+def _tally(shape: tuple[int, ...], *codes: Indices) -> Floats:
+    """How many trials fall in each cell, given their index along each axis."""
     flat = np.ravel_multi_index(codes, shape)
     return np.bincount(flat, minlength=int(np.prod(shape))).reshape(shape).astype(float)
 
 
-def _ratio(part: Any, whole: Any) -> Any:
-    return np.divide(part, whole, out=np.full(np.shape(part), np.nan), where=whole > 0)
+def _ratio(part: Floats, whole: Floats) -> Floats:
+    ratio = np.full(part.shape, np.nan)
+    np.divide(part, whole, out=ratio, where=whole > 0)
+    return ratio
 
 
-def _mean(values: Any) -> float:
+def _mean(values: Floats) -> float:
     values = values[~np.isnan(values)]
     return float(values.mean()) if len(values) else np.nan
 
 
-def _norms(structure: Structure, trials: pd.DataFrame, people: Any, cases: Any) -> dict[str, Any]:
-    """Each observer's choice probabilities, as people by cases by diseases."""
+def _observer_choices(
+    structure: Structure, trials: pd.DataFrame, people: pd.Index, cases: pd.Index
+) -> dict[str, Floats]:
+    """Each ideal observer's choice probabilities, with axes for people, cases and diseases."""
     bayes = fixed_noise(structure, cases)
-    norms = {"bayes": bayes, "bayes_maximising": maximising(bayes)}
+    observers = {"bayes": bayes, "bayes_maximising": maximising(bayes)}
     if structure.last_base_rates is not None:
-        norms["bayes_last_phase"] = fixed_noise(structure, cases, structure.last_base_rates)
+        observers["bayes_last_phase"] = fixed_noise(structure, cases, structure.last_base_rates)
 
     training = trials[(trials["phase"] == "training") & (trials["disease"] != "")]
     training = training[training["participant"].isin(people)]
     shown, trained = pd.factorize(training["symptoms"])
     seen = _tally(
         (len(people), len(structure.diseases), max(len(trained), 1)),
-        _codes(training["participant"], people),
-        _codes(training["disease"], structure.diseases),
+        _indices(training["participant"], people),
+        _indices(training["disease"], structure.diseases),
         shown,
     )[..., : len(trained)]
     n, k = seen.sum(axis=-1), seen @ structure.present(trained)
     untrained = (n.sum(axis=-1) == 0)[:, None, None]
     for name, observer in LEARNING_OBSERVERS.items():
-        norms[name] = np.where(untrained, np.nan, observer(n, k, structure.present(cases)))
+        observers[name] = np.where(untrained, np.nan, observer(n, k, structure.present(cases)))
     shape = (len(people), *bayes.shape)
-    return {name: np.broadcast_to(norm, shape) for name, norm in norms.items()}
+    return {
+        name: np.broadcast_to(probabilities, shape) for name, probabilities in observers.items()
+    }
 
 
 def analyse_transfer(trials: pd.DataFrame, structure: Structure, alpha: float) -> TransferTables:
-    """`trials` are one condition's, with at least one of transfer."""
+    """Summarise one condition's trials, of which at least one must be a transfer trial."""
     transfer = trials[trials["phase"] == "transfer"]
     person, people = pd.factorize(transfer["participant"])
     case, cases = pd.factorize(transfer["symptoms"])
-    choice = _codes(transfer["response"], structure.diseases)
+    choice = _indices(transfer["response"], structure.diseases)
     # The last place along the diseases counts the trials with no response.
     outcomes = len(structure.diseases) + 1
     tally = _tally((len(people), len(cases), outcomes), person, case, choice % outcomes)
@@ -75,7 +84,8 @@ def analyse_transfer(trials: pd.DataFrame, structure: Structure, alpha: float) -
     answered = chosen.sum(axis=-1, keepdims=True)
     # An observer makes as many choices as the person did, on the same cases.
     choosers = {"observed": chosen} | {
-        name: norm * answered for name, norm in _norms(structure, trials, people, cases).items()
+        name: probabilities * answered
+        for name, probabilities in _observer_choices(structure, trials, people, cases).items()
     }
     probes = [read_probe(structure, symptoms) for symptoms in cases]
     rt = transfer["rt"].to_numpy()
@@ -83,10 +93,10 @@ def analyse_transfer(trials: pd.DataFrame, structure: Structure, alpha: float) -
     by_choice, by_probe, by_person = [], [], []
     for name in sorted({probe.name for probe in probes}, key=probe_order):
         own = [index for index, probe in enumerate(probes) if probe.name == name]
-        alike = [probes[index] for index in own]
+        pooled = [probes[index] for index in own]
         counts = {chooser: values[:, own] for chooser, values in choosers.items()}
-        by_choice += _choices(alike, counts, int(timeouts[:, own].sum()), alpha)
-        summary, shares = _contest(alike, counts, alpha)
+        by_choice += _choices(pooled, counts, int(timeouts[:, own].sum()), alpha)
+        summary, shares = _rare_shares(pooled, counts, alpha)
         timed = np.isin(case, own) & (choice >= 0)
         times = pd.Series(rt[timed]).groupby(person[timed]).median().reindex(range(len(people)))
         timing = zip(("rt", "rt_low", "rt_high"), mean_interval(times, alpha=alpha), strict=True)
@@ -100,7 +110,7 @@ def analyse_transfer(trials: pd.DataFrame, structure: Structure, alpha: float) -
 
 
 def _choices(
-    probes: list[Probe], counts: dict[str, Any], timeouts: int, alpha: float
+    probes: list[Probe], counts: dict[str, Floats], timeouts: int, alpha: float
 ) -> list[dict[str, Any]]:
     """For each choice, the mean of each person's proportion among the trials they answered."""
     roles = np.array([probe.choices for probe in probes])
@@ -121,15 +131,15 @@ def _choices(
     return rows
 
 
-def _contest(
-    probes: list[Probe], counts: dict[str, Any], alpha: float
+def _rare_shares(
+    probes: list[Probe], counts: dict[str, Floats], alpha: float
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The rare disease's share of the choices of it and its rival: in all, and for each person."""
+    """The rare share of one probe, R / (C + R): the group's summary, and each person's counts."""
     first = probes[0]
     common, rare = np.zeros((2, len(probes), len(first.choices)))
     for row, probe in enumerate(probes):
-        if probe.contest:
-            common[row, probe.contest[0]] = rare[row, probe.contest[1]] = 1
+        if probe.rivals:
+            common[row, probe.rivals[0]] = rare[row, probe.rivals[1]] = 1
     sides = {
         chooser: [(values * side).sum(axis=(1, 2)) for side in (common, rare)]
         for chooser, values in counts.items()
@@ -138,7 +148,7 @@ def _contest(
     observed = shares.pop("observed")
     mean, low, high = mean_interval(observed, (0, 1), alpha=alpha)
     answered = counts["observed"].sum(axis=(1, 2))
-    rivals = [first.choices[k] for k in first.contest] if first.contest else ["", ""]
+    rivals = [first.choices[k] for k in first.rivals] if first.rivals else ["", ""]
     summary = {
         "probe": first.name,
         "common": rivals[0],
@@ -146,7 +156,7 @@ def _contest(
         "trained": first.trained,
         "base_rate_decides": first.base_rate_decides,
         "n": int((~np.isnan(observed)).sum()),
-        "n_neither": int((np.isnan(observed) & (answered > 0)).sum()) if first.contest else 0,
+        "n_neither": int((np.isnan(observed) & (answered > 0)).sum()) if first.rivals else 0,
         "rare_share": mean,
         "ci_low": low,
         "ci_high": high,
@@ -156,5 +166,5 @@ def _contest(
         "lean_rare": int((observed > 0.5).sum()),
     }
     n_common, n_rare = (side.astype(int) for side in sides["observed"])
-    each = {"n": answered.astype(int), "n_common": n_common, "n_rare": n_rare}
-    return summary, each | {"rare_share": observed}
+    by_person = {"n": answered.astype(int), "n_common": n_common, "n_rare": n_rare}
+    return summary, by_person | {"rare_share": observed}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from baserate.analysis.claims.hypotheses import Hypothesis, planned
-from baserate.analysis.claims.measures import OF_DIAGNOSES, Scores
+from baserate.analysis.claims.measures import DIAGNOSIS_MEASURES, Scores
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.pipeline import analyse
 from baserate.analysis.power.pools import People, Pool, from_effect, from_people
@@ -59,12 +59,12 @@ class Simulation:
     def shows(self, hypothesis: Hypothesis) -> bool:
         """A simulated person's two tasks are unrelated, so a model says nothing of their link."""
         measures = [hypothesis.measure, *(hypothesis.correlate or ())[:1]]
-        learned = [measure in OF_DIAGNOSES for measure in measures]
+        learned = [measure in DIAGNOSIS_MEASURES for measure in measures]
         return all(learned) or (self.strategy is not None and not any(learned))
 
     def comes_before_papers(self, hypothesis: Hypothesis) -> bool:
         """--strategy alone says nothing about diagnosis."""
-        return hypothesis.measure not in OF_DIAGNOSES or bool(self.model or self.parameters)
+        return hypothesis.measure not in DIAGNOSIS_MEASURES or bool(self.model or self.parameters)
 
     def people(self, study: Study, hypotheses: Sequence[Hypothesis]) -> People:
         parameters = {"spread": DEFAULT_SPREAD, **self.parameters}

@@ -95,7 +95,7 @@ class _Learners:
             choices = (self._rng.random((*cumulative.shape[:2], 1)) > cumulative).sum(axis=2)
             scores = self._training_scores()
             for name in probes:
-                own = [(k, p.contest) for k, p in enumerate(read) if p.name == name and p.contest]
+                own = [(k, p.rivals) for k, p in enumerate(read) if p.name == name and p.rivals]
                 common, rare = (
                     sum(
                         (choices[:, k] == rivals[side] for k, rivals in own), np.zeros(len(choices))

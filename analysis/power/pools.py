@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from baserate.analysis.claims.hypotheses import Hypothesis, within_reach
+from baserate.analysis.claims.hypotheses import Hypothesis, with_possible_range
 from baserate.analysis.claims.losses import members
 from baserate.analysis.claims.measures import Scores
 from baserate.analysis.claims.scales import SCALES
@@ -88,7 +88,7 @@ def from_people(hypothesis: Hypothesis, people: People) -> Pool:
 
     lost = float(np.isnan(np.concatenate(pools)).mean())
     return Pool(
-        within_reach(hypothesis, people.problems),
+        with_possible_range(hypothesis, people.problems),
         recruit,
         same_people,
         people.basis,

@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Any
 
 from baserate.analysis.claims.hypotheses import MAX_ALL_PAIRS
-from baserate.analysis.claims.verdicts import CANNOT
+from baserate.analysis.claims.verdicts import NOT_ESTIMABLE
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.describe_tests import (
     against_published,
@@ -49,13 +49,13 @@ def _caveat(test: Any) -> str:
         size = (
             f" {effect} is {size} the published one ({quantity(test)} {shown(test, 'published')})."
         )
-    if test["uniform"] and (undecided or test["result"] == CANNOT):
+    if test["uniform"] and (undecided or test["result"] == NOT_ESTIMABLE):
         value, null = shown(test, "estimate"), shown(test, "null")
         return (
             f" People did not vary: the {quantity(test)} was {value}, where the claim puts it "
             f"{test['direction']} {null}.{size}"
         )
-    if test["result"] == CANNOT:
+    if test["result"] == NOT_ESTIMABLE:
         return f" Reason: {test['why_not']}."
     if test["result"] == test["direction"] and test["within_margin"]:
         return f" But the effect is small enough to count as none.{size}"
@@ -68,7 +68,7 @@ def contrast_findings(analysis: Analysis) -> Iterator[str]:
     if any(test["planned"] for test in tests):
         return
     contrasts = [test for test in tests if not test["null"]]
-    made = [test for test in contrasts if test["result"] != CANNOT]
+    made = [test for test in contrasts if test["result"] != NOT_ESTIMABLE]
     clear = [test for test in made if test["result"] in ("above", "below")]
     # A difference that guessing or unequal losses could explain is not announced as one.
     if sound := [test for test in clear if not test["caveat"]]:
@@ -119,7 +119,7 @@ def _not_compared(analysis: Analysis, contrasts: list[Any], made: list[Any]) -> 
     failed = [
         test
         for test in contrasts
-        if test["result"] == CANNOT and {test["condition"], test["versus"]} <= compared
+        if test["result"] == NOT_ESTIMABLE and {test["condition"], test["versus"]} <= compared
     ]
     if failed:
         yield f"{capital(spelled(len(failed), 'other contrast'))} could not be tested."

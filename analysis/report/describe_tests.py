@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from baserate.analysis.claims.scales import SCALES
-from baserate.analysis.claims.verdicts import CANNOT
+from baserate.analysis.claims.verdicts import NOT_ESTIMABLE
 from baserate.analysis.report import numbers
 from baserate.analysis.report.numbers import bayes_factor, count, counted, decimal, level, p_value
 from baserate.analysis.stats.proportions import MCNEMAR
@@ -48,7 +48,7 @@ def shown_interval(test: Any) -> str:
 
 
 def why_not(test: Any) -> str:
-    return f"{CANNOT} ({test['why_not'] or 'no data'})"
+    return f"{NOT_ESTIMABLE} ({test['why_not'] or 'no data'})"
 
 
 def left_out(test: Any) -> str:

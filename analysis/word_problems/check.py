@@ -1,4 +1,4 @@
-"""What `check` says of word problems: each question beside its key, and what they can show."""
+"""What `check` prints about word problems: how each is scored, and what the set can measure."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from baserate.stimuli.tasks.word_problems.problem import Problem
 from baserate.stimuli.tasks.word_problems.text_parts import question_sentences, rate_clauses
 
 _RATES = list(Rates._fields)
-_WORDS = ["question", "keyed", "format", "answer"]
+_TEXT_COLUMNS = ["question", "keyed", "format", "answer"]
 _FORMATS = {
     "probabilities": "probabilities",
     "frequencies": "frequencies",
@@ -35,21 +35,24 @@ _ANSWERS = {
 
 
 def problem_table(design: Design) -> pd.DataFrame:
-    """Each problem's rates and key, its question, and in words the probability that is keyed."""
+    """Each problem's rates, Bayesian answer and question.
+
+    The `keyed` column says in words which probability the Bayesian answer is.
+    """
     rows: list[tuple[object, ...]] = []
     for task in design.word_problem_tasks.values():
         for name, problem in task.resolved_problems.items():
             text, question = problem_words(design.text, problem)
             asked = " ".join(question_sentences(text if problem.text else "", question))
-            keyed = _keyed(problem, f"{text}\n\n{question}")
+            in_words = _bayesian_answer_in_words(problem, f"{text}\n\n{question}")
             if not problem.hit_rate_stated:
-                keyed += ". People are not told the hit rate"
+                in_words += ". People are not told the hit rate"
             answer = task.unit if problem.answer == "number" else problem.answer
             population = problem.size if problem.shows_counts else None
-            rows.append((name, *problem.rates, population, asked, keyed, problem.format, answer))
+            rows.append((name, *problem.rates, population, asked, in_words, problem.format, answer))
     for diagnosis in design.diagnoses.values():
         rows += _ratings(design, diagnosis)
-    table = pd.DataFrame(rows, columns=["problem", *_RATES, "population", *_WORDS])
+    table = pd.DataFrame(rows, columns=["problem", *_RATES, "population", *_TEXT_COLUMNS])
     table = table.astype(dict.fromkeys(_RATES, float) | {"population": "Int64"})
     table.insert(4, "bayes", predictions(*table[_RATES].to_numpy().T)[:, 0])
     return table
@@ -58,16 +61,16 @@ def problem_table(design: Design) -> pd.DataFrame:
 def _ratings(design: Design, task: Diagnosis) -> Iterator[tuple[object, ...]]:
     if not (ratings := task.ratings):
         return
-    key = "rating_count" if ratings.answer == "ratio" else "rating_share"
+    text_id = "rating_count" if ratings.answer == "ratio" else "rating_share"
     answer = "percent" if ratings.answer == "number" else ratings.answer
     for symptom in ratings.symptoms:
         rates = task.symptom_rates(symptom, ratings.disease)
-        question = design.say(key, symptom=symptom, disease=ratings.disease)
-        keyed = f"the probability that a patient has {ratings.disease}, given {symptom}"
-        yield symptom, *rates, None, question, keyed, "rating", answer
+        question = design.say(text_id, symptom=symptom, disease=ratings.disease)
+        in_words = f"the probability that a patient has {ratings.disease}, given {symptom}"
+        yield symptom, *rates, None, question, in_words, "rating", answer
 
 
-def _keyed(problem: Problem, text: str) -> str:
+def _bayesian_answer_in_words(problem: Problem, text: str) -> str:
     if not problem.branches:
         return "none, as there is no hit rate"
     if scenario := problem.scenario:
@@ -91,7 +94,7 @@ def indented(table: pd.DataFrame) -> list[str]:
 def explain_problems(problems: pd.DataFrame, tolerance: float | None) -> Iterator[str]:
     if problems.empty:
         return
-    # Not a table for each question: pandas is slow to print hundreds of them.
+    # One table is formatted and then split by question, as pandas is slow to print hundreds.
     numbers = problems[["problem", *_RATES, "bayes"]]
     if problems["population"].notna().any():
         populations = problems["population"].to_numpy(float, na_value=np.nan)
@@ -99,12 +102,12 @@ def explain_problems(problems: pd.DataFrame, tolerance: float | None) -> Iterato
             population=["-" if np.isnan(n) else f"{n:,.0f}" for n in populations]
         )
     header, *rows = indented(numbers)
-    alike = defaultdict(list)
-    for words, row in zip(problems[_WORDS].itertuples(index=False), rows, strict=True):
-        alike[tuple(words)].append(row)
-    for (question, keyed, format, answer), own_rows in alike.items():
+    rows_by_text = defaultdict(list)
+    for words, row in zip(problems[_TEXT_COLUMNS].itertuples(index=False), rows, strict=True):
+        rows_by_text[tuple(words)].append(row)
+    for (question, in_words, format, answer), own_rows in rows_by_text.items():
         yield f"  Question: {question or '(none on the screen)'}"
-        yield f"  Key:      {keyed}."
+        yield f"  Key:      {in_words}."
         yield f"  Format:   {_FORMATS[format]}. The answer is {_ANSWERS[answer]}."
         yield from (header, *own_rows)
     if problems["population"].nunique() > 1:
@@ -113,7 +116,7 @@ def explain_problems(problems: pd.DataFrame, tolerance: float | None) -> Iterato
 
 
 def explain_populations(designs: dict[str, Design]) -> Iterator[str]:
-    """Name the problems whose population differs between conditions, or was raised not to."""
+    """Name the problems whose population differs between conditions, or was raised to match."""
     sizes = defaultdict(set)
     raised = defaultdict(list)
     for condition, design in designs.items():
@@ -132,24 +135,24 @@ def explain_populations(designs: dict[str, Design]) -> Iterator[str]:
         )
     if raised and len(designs) > 1:
         yield ""
-        yield "By its own rates alone, a problem would have a smaller population:"
+        yield "These problems' own rates would allow a smaller population than the one used:"
         yield from (f"  In {condition}: {', '.join(names)}." for condition, names in raised.items())
 
 
-def _explain_strategies(keyed: pd.DataFrame, tolerance: float | None) -> Iterator[str]:
-    if keyed.empty:
-        yield "  No problem has a single key, so answers are compared only between conditions."
+def _explain_strategies(scorable: pd.DataFrame, tolerance: float | None) -> Iterator[str]:
+    if scorable.empty:
+        yield "  No problem has one right answer, so answers are compared only between conditions."
         return
-    answers = predictions(*keyed[list(Rates._fields)].to_numpy().T)
-    alike = matches(answers[:, :, None], answers[:, None, :], tolerance).min(axis=0)
+    answers = predictions(*scorable[list(Rates._fields)].to_numpy().T)
+    same_answers = matches(answers[:, :, None], answers[:, None, :], tolerance).min(axis=0)
     names = np.array(list(STRATEGIES))
-    groups = {tuple(names[row]): None for row in alike if row.sum() > 1}
+    groups = {tuple(names[row]): None for row in same_answers if row.sum() > 1}
     for group in groups:
         if not any(set(group) < set(other) for other in groups):
             yield f"  These problems cannot tell apart: {listed(group)}."
     if not groups:
         yield "  These problems can tell every strategy apart."
-    yield f"  {_explain_weights(keyed)}"
+    yield f"  {_explain_weights(scorable)}"
 
 
 def _explain_weights(problems: pd.DataFrame) -> str:

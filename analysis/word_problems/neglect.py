@@ -4,11 +4,12 @@ Those three all pull answers from Bayes' towards 50, and so lower the weight on 
 they lower the weight on the evidence too, and never carry an answer beyond 50. So neglect is
 shown by one of these signs, each tested over people:
 
-- The weight on the prior is under 1, and further under the likelihood's than caution would put it.
-- More answers than chance would give are exactly those of a strategy that uses no base rate.
+- The weight on the prior is below 1, and below the likelihood's by more than caution explains.
+- More answers than expected by chance match a strategy that ignores the base rate.
 - Answers overshoot: they lie further to the evidence's side than both 50 and Bayes' answer. This
   is used only if the two weights cannot be estimated.
-- Where problems have no key, the base rate moves answers under half as far as Bayes moves them.
+- Where problems have no Bayesian answer, a change of base rate moves the answers less than half as
+  far as it should.
 """
 
 import math
@@ -17,14 +18,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import special
 
 from baserate.analysis.claims.hypotheses import Hypothesis, prior_shifts
 from baserate.analysis.claims.measures import Scores
 from baserate.analysis.claims.verdicts import estimate
 from baserate.analysis.dataset import RATES
-from baserate.analysis.stats.arrays import Floats
+from baserate.analysis.stats.arrays import Bools, Floats
 from baserate.analysis.stats.estimates import Estimate
 from baserate.analysis.stats.means import one_sample
 from baserate.analysis.stats.proportions import binomial_tail
@@ -35,11 +35,11 @@ from baserate.stimuli.analysis_plan import EVERY_ITEM, Measure, Plan
 
 GUESSING, NEGLECT, NOT_SHOWN = "guessing", "neglect", "not shown"
 SIGNS = ["p_weights", "p_base_rate_free", "p_overshoot", "p_shift"]
-# Guesses cluster near 50, so an answer counts as an exact one only from odds of 2 to 1.
+# Guesses cluster near 50, so a match counts only if the answer is this far from it (odds of 2:1).
 CLEARLY_PAST_HALF = 1 / 6
-ROUNDING = 0.05  # the most that rounding to tens moves an answer
+MAX_ROUNDING = 0.05  # the most that rounding to tens moves an answer
 # Under this weight on the likelihood, people ignore the whole problem and not just its base rate.
-LEAST_EVIDENCE_WEIGHT = 0.1
+MIN_EVIDENCE_WEIGHT = 0.1
 _BASE_RATE_FREE = np.isin(list(STRATEGIES), NEGLECTING)
 _EQUAL_PRIORS = list(STRATEGIES).index("equal priors")
 
@@ -49,42 +49,43 @@ def assess_neglect(
 ) -> pd.DataFrame:
     """One row for each condition with readable answers: its signs of neglect, and the conclusion.
 
-    The p values are one-sided. Bonferroni's correction keeps the chance of any false sign at half
-    of alpha, which is that of a directional claim.
+    The p values are one-sided. Bonferroni's correction keeps the chance of any false sign at
+    alpha / 2, which is also the false-positive rate of a directional claim.
     """
-    shifts = dict(_shifts(problems, scores, plan))
+    shifts = dict(_p_shifts(problems, scores, plan))
     rows = []
     for condition, own in answers[answers["estimate"].notna()].groupby("condition", sort=False):
-        keyed = own[own["bayes"].notna()]
+        scorable = own[own["bayes"].notna()]
         row = {"condition": condition, "participants": own["participant"].nunique(), "n": len(own)}
         row |= dict.fromkeys(SIGNS, math.nan) | {"p_shift": shifts.get(condition, math.nan)}
-        row |= _base_rate_free(keyed)
+        row |= _base_rate_free(scorable)
         if len(difference := _scores(scores, DIFFERENCE, condition)):
             below_bayes = one_sample(_scores(scores, "prior_weight", condition), 1, effects=False)
-            cautious = min(difference_from_caution(keyed, plan.clip), 0)
+            cautious = min(difference_from_caution(scorable, plan.clip), 0)
             below_evidence = one_sample(difference, cautious, effects=False)
             row["p_weights"] = max(_p_below(below_bayes), _p_below(below_evidence))
         else:
-            row["p_overshoot"] = _overshoot(keyed)
+            row["p_overshoot"] = _p_overshoot(scorable)
         signs = [row[sign] for sign in SIGNS if not math.isnan(row[sign])]
         row["level"] = plan.alpha / 2 / max(len(signs), 1)
         weight = _scores(scores, "likelihood_weight", condition).mean()
         shown = min(signs, default=1) < row["level"] and _uses_evidence(own, weight, plan.alpha)
         conclusion = NEGLECT if shown else NOT_SHOWN
-        thought = answers_beat_guessing(own, plan.alpha, row["p_base_rate_free"])
-        rows.append(row | {"conclusion": conclusion if thought else GUESSING})
+        beats_guessing = answers_beat_guessing(own, plan.alpha, row["p_base_rate_free"])
+        rows.append(row | {"conclusion": conclusion if beats_guessing else GUESSING})
     return pd.DataFrame(rows)
 
 
 def _uses_evidence(answers: pd.DataFrame, likelihood_weight: float, alpha: float) -> bool:
-    keyed = answers[answers["bayes"].notna()]
-    if keyed.empty:
+    scorable = answers[answers["bayes"].notna()]
+    if scorable.empty:
         return _problems_differ(answers, alpha)
-    if not likelihood_weight < LEAST_EVIDENCE_WEIGHT:
+    if not likelihood_weight < MIN_EVIDENCE_WEIGHT:
         return True
-    # People who give the hit rate have no such weight where only the false-alarm rate varies.
-    predicted = predictions(*keyed[RATES].to_numpy().T)[:, _BASE_RATE_FREE]
-    return bool(matches(keyed[["estimate"]].to_numpy(), predicted).mean(axis=0).max() > 0.5)
+    # If only the false-alarm rate varies, people who answer with the hit rate have a weight of 0
+    # on the likelihood, although they use the evidence.
+    predicted = predictions(*scorable[RATES].to_numpy().T)[:, _BASE_RATE_FREE]
+    return bool(matches(scorable[["estimate"]].to_numpy(), predicted).mean(axis=0).max() > 0.5)
 
 
 def _scores(scores: Scores, measure: Measure, condition: str) -> pd.Series:
@@ -103,23 +104,23 @@ def _problems_differ(answers: pd.DataFrame, alpha: float) -> bool:
     return bool(special.fdtrc(problems - 1, len(answers) - problems, ratio) < alpha)
 
 
-def _p_below(found: Estimate) -> float:
-    """The one-sided p for lying under the null. People who all agree get the sign test's."""
-    if not found.estimate < found.null - 1e-9:
+def _p_below(result: Estimate) -> float:
+    """The one-sided p for being below the null. If all scores are equal, it is the sign test's."""
+    if not result.estimate < result.null - 1e-9:
         return 1.0
-    if math.isnan(found.p):
-        return 0.5**found.n if found.uniform else 1.0
-    return found.p / 2
+    if math.isnan(result.p):
+        return 0.5**result.n if result.uniform else 1.0
+    return result.p / 2
 
 
 def _evidence_side(predicted: Floats) -> Floats:
-    """1 or -1 for the side of 50 that the evidence favours, if the base rate outweighs it; or 0."""
-    key, evidence = (np.sign((predicted[:, k] - 0.5).round(9)) for k in (0, _EQUAL_PRIORS))
-    return np.where(key * evidence < 0, evidence, 0)
+    """1 if the evidence alone points above 50 and Bayes below, -1 for the reverse, or else 0."""
+    bayes, evidence = (np.sign((predicted[:, k] - 0.5).round(9)) for k in (0, _EQUAL_PRIORS))
+    return np.where(bayes * evidence < 0, evidence, 0)
 
 
-def _only_base_rate_free(answer: Floats, predicted: Floats) -> NDArray[np.bool_]:
-    """Whether an answer is that of a strategy that uses no base rate, and of no other."""
+def _only_base_rate_free(answer: Floats, predicted: Floats) -> Bools:
+    """Whether an answer matches a strategy that ignores the base rate, and no other strategy."""
     matched = matches(answer[:, None], predicted)
     other = matched[:, ~_BASE_RATE_FREE].any(axis=1) | matches(answer, 0.5)
     other |= matches(predicted[:, _EQUAL_PRIORS], predicted[:, 0])  # the base rate changes nothing
@@ -128,71 +129,75 @@ def _only_base_rate_free(answer: Floats, predicted: Floats) -> NDArray[np.bool_]
     return np.asarray(matched[:, _BASE_RATE_FREE].any(axis=1) & ~other)
 
 
-def _clearly_base_rate_free(answer: Floats, predicted: Floats) -> NDArray[np.bool_]:
+def _clearly_base_rate_free(answer: Floats, predicted: Floats) -> Bools:
     past_half = _evidence_side(predicted) * (answer - 0.5) >= CLEARLY_PAST_HALF
     return past_half & _only_base_rate_free(answer, predicted)
 
 
-def _base_rate_free(keyed: pd.DataFrame) -> dict[str, Any]:
-    """Each person's share of exact answers that use no base rate, against chance."""
-    if keyed.empty:
+def _base_rate_free(scorable: pd.DataFrame) -> dict[str, Any]:
+    """Tests the share of answers that match a strategy with no base rate against chance."""
+    if scorable.empty:
         return {"base_rate_free": math.nan, "chance": math.nan}
-    predicted = predictions(*keyed[RATES].to_numpy().T)
+    predicted = predictions(*scorable[RATES].to_numpy().T)
     if (conflict := _evidence_side(predicted) != 0).any():
-        keyed = keyed[conflict]
-        hits, chances = hits_and_chances(keyed, _clearly_base_rate_free)
-    else:  # noisy Bayesians could cluster on such an answer, so only a majority will do
-        hits = _only_base_rate_free(keyed["estimate"].to_numpy(), predicted).astype(float)
+        scorable = scorable[conflict]
+        hits, chances = hits_and_chances(scorable, _clearly_base_rate_free)
+    else:  # noisy Bayesians could often give such an answer here, so a majority is required
+        hits = _only_base_rate_free(scorable["estimate"].to_numpy(), predicted).astype(float)
         chances = np.full(len(hits), 0.5)
-    people = pd.DataFrame({"hits": hits, "chance": chances}).groupby(keyed["participant"].values)
+    people = pd.DataFrame({"hits": hits, "chance": chances}).groupby(scorable["participant"].values)
     share, chance = people.mean().mean()
     p = binomial_tail(share * people.ngroups, people.ngroups, chance)
     return {"base_rate_free": share, "chance": chance, "p_base_rate_free": p}
 
 
-def _overshoot(keyed: pd.DataFrame) -> float:
-    """Tests whether answers go further to the evidence's side than both 50 and the key.
+def _p_overshoot(scorable: pd.DataFrame) -> float:
+    """Tests whether answers lie further to the evidence's side than both 50 and Bayes' answer.
 
-    Only problems count on which someone who ignores the base rate would clearly do so.
+    It uses only the problems on which someone who ignores the base rate would clearly do so.
     """
-    predicted = predictions(*keyed[RATES].to_numpy().T) - 0.5
+    predicted = predictions(*scorable[RATES].to_numpy().T) - 0.5
     side = np.sign(predicted[:, _EQUAL_PRIORS].round(9))
-    limit = np.maximum(side * predicted[:, 0] + ROUNDING, 0)
-    telling = side * predicted[:, _EQUAL_PRIORS] > limit
-    if not telling.any():
+    limit = np.maximum(side * predicted[:, 0] + MAX_ROUNDING, 0)
+    diagnostic = side * predicted[:, _EQUAL_PRIORS] > limit
+    if not diagnostic.any():
         return math.nan
-    shortfall = (limit - side * (keyed["estimate"] - 0.5))[telling]
-    return _p_below(one_sample(shortfall.groupby(keyed["participant"]).mean(), 0, effects=False))
+    shortfall = (limit - side * (scorable["estimate"] - 0.5))[diagnostic]
+    return _p_below(one_sample(shortfall.groupby(scorable["participant"]).mean(), 0, effects=False))
 
 
-def _shifts(problems: pd.DataFrame, scores: Scores, plan: Plan) -> Iterator[tuple[str, float]]:
-    """For each condition that has a partner with other priors, the least favourable p."""
-    found: dict[str, list[float]] = {}
+def _p_shifts(problems: pd.DataFrame, scores: Scores, plan: Plan) -> Iterator[tuple[str, float]]:
+    """Tests whether the prior moves answers between conditions less than half as far as it should.
+
+    A condition that is in several such pairs gets its largest p.
+    """
+    by_condition: dict[str, list[float]] = {}
     for higher, lower, shift in prior_shifts(problems):
         half = Hypothesis("log_odds", EVERY_ITEM, higher, shift / 2, "", lower)
         moved = estimate(half, scores, plan)
         # Answers that move far the wrong way do use the base rate, as on a reversed scale.
         p = 1.0 if moved.ci_high < -shift / 2 else _p_below(moved)
         for condition in (higher, lower):
-            found.setdefault(condition, []).append(p)
-    return ((condition, max(p_values)) for condition, p_values in found.items())
+            by_condition.setdefault(condition, []).append(p)
+    return ((condition, max(p_values)) for condition, p_values in by_condition.items())
 
 
 def needs_neglect(test: Any, answers: pd.DataFrame) -> bool:
-    """Whether a claim describes base-rate neglect, in a way that guessers would bear out too.
+    """Whether a claim needs a sign of neglect, because guessing alone would also confirm it.
 
-    That is so if it holds of someone who ignores the base rate, and of someone who always says 50,
-    but not of a Bayesian. Claims about accuracy say nothing of why answers are wrong.
+    That is so if the claim is true of someone who ignores the base rate and of someone who always
+    says 50, but not of a Bayesian. Claims about accuracy need no sign, since they do not say why
+    answers are wrong. `test` is a row of the tests table.
     """
-    measure, null, way = test.measure, test.null, 1 if test.direction == "above" else -1
+    measure, null, sign = test.measure, test.null, 1 if test.direction == "above" else -1
     if test.correlate:
         return False
     if test.versus:  # a shift of the prior, against the one that Bayes makes
-        return bool(measure == "log_odds" and way * null < 0 and answers["bayes"].isna().all())
+        return bool(measure == "log_odds" and sign * null < 0 and answers["bayes"].isna().all())
     if measure in ("prior_weight", DIFFERENCE):
-        return way < 0
+        return sign < 0
     if measure == "neglect":
-        return way > 0
+        return sign > 0
     if measure not in ("estimate", "bias", "log_odds"):
         return False
     own = answers[(answers["condition"] == test.condition) & answers["bayes"].notna()]
@@ -200,14 +205,16 @@ def needs_neglect(test: Any, answers: pd.DataFrame) -> bool:
     if own.empty:
         return False
     predicted = predictions(*own[RATES].to_numpy().T)
-    key = predicted[:, 0]
+    bayes = predicted[:, 0]
 
     def holds(answer: Floats) -> bool:
         values = {
             "estimate": answer,
-            "bias": answer - key,
+            "bias": answer - bayes,
             "log_odds": special.logit(np.clip(answer, 1e-6, 1 - 1e-6)),
         }
-        return bool(way * (values[measure].mean() - null) > 1e-9)
+        return bool(sign * (values[measure].mean() - null) > 1e-9)
 
-    return holds(predicted[:, _EQUAL_PRIORS]) and holds(np.full(len(key), 0.5)) and not holds(key)
+    return (
+        holds(predicted[:, _EQUAL_PRIORS]) and holds(np.full(len(bayes), 0.5)) and not holds(bayes)
+    )

@@ -20,7 +20,10 @@ TIMED_OUT = "timed out"
 
 
 def score_answers(answers: pd.DataFrame, tolerance: float | None) -> pd.DataFrame:
-    """Add the estimate, the key and the strategies. What is no number is scored as missing."""
+    """Add each answer's value, the Bayesian answer and the strategies that it matches.
+
+    An answer that cannot be read as a probability is scored as missing.
+    """
     read = cache(read_answer)
     texts = answers["answer"]
     if "correction" in answers:
@@ -38,7 +41,7 @@ def score_answers(answers: pd.DataFrame, tolerance: float | None) -> pd.DataFram
     labels = np.array([TIE.join(names[pattern]) or UNCLASSIFIED for pattern in patterns], object)
     neglect = matched[:, np.isin(names, NEGLECTING)].any(axis=1) & ~matched[:, 0]
     why = np.array([reading.problem or "" for reading in readings], dtype=object)
-    if "attempts" in answers:  # our own window takes no empty answer
+    if "attempts" in answers:  # our window refuses an empty answer, so the time ran out
         why[
             answers["attempts"].notna().to_numpy()
             & (answers["answer"] == "").to_numpy()
@@ -55,7 +58,7 @@ def score_answers(answers: pd.DataFrame, tolerance: float | None) -> pd.DataFram
 
 
 def to_be_coded(scored: pd.DataFrame) -> pd.DataFrame:
-    """What was typed but is no probability, as a corrections file with the coding left to do."""
+    """The answers that could not be read, as a corrections file for the researcher to fill in."""
     coded = scored.get("correction", pd.Series("", scored.index, dtype=str))
     wanted = ~scored["unreadable"].isin(["", "empty", TIMED_OUT]) | (coded != "")
     table = scored[["participant", "condition", "problem", "answer"]]

@@ -7,10 +7,10 @@ from random import Random
 from baserate.analysis.word_problems.strategies import STRATEGIES
 from baserate.support.errors import BaserateError, suggest
 
-Reasoner = Callable[[float, float, float], float]
+Reasoner = Callable[[float, float, float], float]  # an answer from the three rates
 # `noise` is the SD of an answer's log odds, and `spread` that of the weights between people.
 DEFAULTS = {"noise": 0.0, "prior_weight": 0.5, "likelihood_weight": 0.5, "spread": 0.0}
-# Made up, to give a report something of everything. It estimates no population.
+# Made-up percentages, so that a demo report shows every kind of answer. They are not real data.
 _MIXTURE = {
     "bayes": 20,
     "false-alarm-complement": 30,
@@ -20,8 +20,10 @@ _MIXTURE = {
     "weighted": 15,
     "random": 10,
 }
-_NAMED = {name.lower().replace(" ", "-"): strategy for name, strategy in STRATEGIES.items()}
-NAMES = ["mixed", *_NAMED, "weighted", "random"]
+_STRATEGIES_BY_NAME = {
+    name.lower().replace(" ", "-"): strategy for name, strategy in STRATEGIES.items()
+}
+NAMES = ["mixed", *_STRATEGIES_BY_NAME, "weighted", "random"]
 
 
 def _logit(p: float) -> float:
@@ -53,9 +55,11 @@ def draw_reasoner(name: str, settings: Mapping[str, float], rng: Random) -> Reas
         if name == "random":
             return rng.random()
         if name == "weighted":
-            meant = _expit(on_prior * _logit(b) + on_evidence * _logit(h / (h + f)))
+            intended = _expit(on_prior * _logit(b) + on_evidence * _logit(h / (h + f)))
         else:
-            meant = min(max(_NAMED[name](b, h, f), 0), 1)
-        return _expit(_logit(meant) + rng.gauss(0, given["noise"])) if given["noise"] else meant
+            intended = min(max(_STRATEGIES_BY_NAME[name](b, h, f), 0), 1)
+        return (
+            _expit(_logit(intended) + rng.gauss(0, given["noise"])) if given["noise"] else intended
+        )
 
     return answer

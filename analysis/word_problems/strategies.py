@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from baserate.analysis.stats.arrays import Bools, Floats
 
 # Each takes the prior b, the hit rate h and the false-alarm rate f, as numbers or arrays.
 STRATEGIES: dict[str, Callable[[Any, Any, Any], Any]] = {
@@ -18,18 +20,18 @@ STRATEGIES: dict[str, Callable[[Any, Any, Any], Any]] = {
     "evidence only": lambda b, h, f: b * h + (1 - b) * f,
     "pre-Bayes": lambda b, h, f: b / (b * h + (1 - b) * f),
 }
-# These make no use of b.
+# The strategies that ignore the base rate.
 NEGLECTING = ("hit rate", "false-alarm complement", "likelihood subtraction", "equal priors")
 UNCLASSIFIED = "unclassified"
-TIE = " | "
+TIE = " | "  # joins the names of strategies that give the same answer
 
 DEFAULT_POINTS = 1.0
 ODDS_FACTOR = 1.5
 _FLOAT_ERROR = 1e-9
 
 
-def predictions(prior: ArrayLike, hit_rate: ArrayLike, false_alarm_rate: ArrayLike) -> Any:
-    """Each strategy's answer, along the last axis. NaN where it has none."""
+def predictions(prior: ArrayLike, hit_rate: ArrayLike, false_alarm_rate: ArrayLike) -> Floats:
+    """Each strategy's answer, along the last axis, with Bayes' first. NaN where it has none."""
     rates = np.broadcast_arrays(
         *(np.asarray(r, float) for r in (prior, hit_rate, false_alarm_rate))
     )
@@ -38,14 +40,14 @@ def predictions(prior: ArrayLike, hit_rate: ArrayLike, false_alarm_rate: ArrayLi
     return np.where(np.isfinite(answers), answers, np.nan)
 
 
-def matches(estimate: Any, target: Any, tolerance: float | None = None) -> NDArray[np.bool_]:
+def matches(estimate: Floats, target: Floats | float, tolerance: float | None = None) -> Bools:
     """Whether an estimate lies within `tolerance` percentage points of a target.
 
-    The default rule is 1 point and also a factor of 1.5 in odds, since near 0 and 1 a point is a
-    lot: 1% is no right answer where the key is 0.03%.
+    By default it must be within 1 point and also within a factor of 1.5 in odds. Near 0 and 1 a
+    point is a large error: 1% should not count as correct if the Bayesian answer is 0.03%.
     """
     points = DEFAULT_POINTS if tolerance is None else tolerance
-    close: NDArray[np.bool_] = np.abs(estimate - target) <= points / 100 + _FLOAT_ERROR
+    close: Bools = np.abs(estimate - target) <= points / 100 + _FLOAT_ERROR
     if tolerance is None:
         # The odds, multiplied out so that 0 and 1 need no special case.
         above, below = estimate * (1 - target), target * (1 - estimate)

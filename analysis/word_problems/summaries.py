@@ -8,16 +8,20 @@ import pandas as pd
 
 from baserate.analysis.claims.scales import SCALES
 from baserate.analysis.dataset import RATES
+from baserate.analysis.stats.arrays import Floats, Indices
 from baserate.analysis.word_problems.scoring import score_answers
 from baserate.analysis.word_problems.strategies import matches
 
 TOLERANCES = (0.01, 0.1, 0.25, 0.5, 1, 2, 3, 4, 5, 7.5, 10, 15, 20)
 
 
-def share_of_people(people: Any, hits: Any, alpha: float) -> tuple[float, float, float]:
-    """A share with its interval over people, the same as a test of it would have.
+def share_of_people(
+    people: Indices | Floats, hits: Floats, alpha: float
+) -> tuple[float, float, float]:
+    """The mean of each person's share of hits, with the interval that its test would have.
 
-    `people` holds whole-number codes, and `hits` 1, 0 or NaN for an answer that is not scored.
+    For each answer, `people` holds a number for the participant, and `hits` holds 1, 0 or NaN (not
+    scored).
     """
     scored = ~np.isnan(hits)
     _, person, answered = np.unique(people[scored], return_inverse=True, return_counts=True)
@@ -25,24 +29,26 @@ def share_of_people(people: Any, hits: Any, alpha: float) -> tuple[float, float,
     return SCALES["correct"].interval(shares, alpha)
 
 
-def _groups(answers: pd.DataFrame, by: list[str]) -> Iterator[tuple[dict[str, Any], Any]]:
-    """Each group's key and its columns as arrays, which is far quicker than small DataFrames."""
+def _groups(
+    answers: pd.DataFrame, by: list[str]
+) -> Iterator[tuple[dict[str, Any], dict[str, Floats]]]:
+    """Each group's labels, and its columns as arrays, which are far faster than DataFrames."""
     numbers = [*RATES, "estimate", "bayes", "correct", "neglect", "rt", "confidence"]
     present = answers.reindex(columns=numbers)
     columns = {name: present[name].to_numpy(float, na_value=np.nan) for name in numbers}
     columns["person"] = pd.factorize(answers["participant"])[0]
     groups = answers.groupby(by, sort=False).indices
     for key, rows in sorted(groups.items(), key=lambda group: group[1][0]):
-        keys = dict(zip(by, key if len(by) > 1 else [key], strict=True))
-        yield keys, {name: values[rows] for name, values in columns.items()}
+        labels = dict(zip(by, key if len(by) > 1 else [key], strict=True))
+        yield labels, {name: values[rows] for name, values in columns.items()}
 
 
-def _median(values: Any) -> float:
+def _median(values: Floats) -> float:
     values = values[~np.isnan(values)]
     return float(np.median(values)) if len(values) else np.nan
 
 
-def _accuracy(group: Any, alpha: float) -> dict[str, Any]:
+def _accuracy(group: dict[str, Floats], alpha: float) -> dict[str, Any]:
     share, low, high = share_of_people(group["person"], group["correct"], alpha)
     neglect, neglect_low, neglect_high = share_of_people(group["person"], group["neglect"], alpha)
     readable = ~np.isnan(group["estimate"])
@@ -66,18 +72,18 @@ def _accuracy(group: Any, alpha: float) -> dict[str, Any]:
 def summarise_problems(answers: pd.DataFrame, by: list[str], alpha: float) -> pd.DataFrame:
     """One row for each group in `by`, within which everyone had the same problem."""
     rows = []
-    for keys, group in _groups(answers, by):
+    for labels, group in _groups(answers, by):
         estimates = group["estimate"][~np.isnan(group["estimate"])]
         values, counts = np.unique(estimates.round(9), return_counts=True)
         # A tie has no commonest answer.
-        clear = len(values) > 0 and (counts == counts.max()).sum() == 1
+        has_mode = len(values) > 0 and (counts == counts.max()).sum() == 1
         rows.append(
-            keys
+            labels
             | {name: group[name][0] for name in (*RATES, "bayes")}
             | {"median": _median(estimates)}
             | _accuracy(group, alpha)
             | {
-                "commonest": values[counts.argmax()] if clear else np.nan,
+                "commonest": values[counts.argmax()] if has_mode else np.nan,
                 "n_commonest": counts.max(initial=0),
             }
         )
@@ -85,40 +91,40 @@ def summarise_problems(answers: pd.DataFrame, by: list[str], alpha: float) -> pd
 
 
 def summarise_conditions(answers: pd.DataFrame, alpha: float) -> pd.DataFrame:
-    """Accuracy over all of a condition's problems that have a key."""
+    """Accuracy over all of a condition's problems that have a Bayesian answer."""
     return pd.DataFrame(
-        keys | _accuracy(group, alpha) | {"n": int((~np.isnan(group["correct"])).sum())}
-        for keys, group in _groups(answers, ["condition"])
+        labels | _accuracy(group, alpha) | {"n": int((~np.isnan(group["correct"])).sum())}
+        for labels, group in _groups(answers, ["condition"])
     )
 
 
 def tolerance_curve(answers: pd.DataFrame, alpha: float) -> pd.DataFrame:
-    """The share within each number of points of the key, by the plain rule that papers use."""
+    """The share correct at each tolerance, in percentage points alone, as papers score it."""
     rows = []
-    for keys, group in _groups(answers[answers["correct"].notna()], ["condition"]):
+    for labels, group in _groups(answers[answers["correct"].notna()], ["condition"]):
         for points in TOLERANCES:
             hits = matches(group["estimate"], group["bayes"], points).astype(float)
             share, low, high = share_of_people(group["person"], hits, alpha)
             counts = {"tolerance": points, "n": len(hits), "n_correct": int(hits.sum())}
-            rows.append(keys | counts | {"share_correct": share, "ci_low": low, "ci_high": high})
+            rows.append(labels | counts | {"share_correct": share, "ci_low": low, "ci_high": high})
     return pd.DataFrame(rows)
 
 
 def count_strategies(answers: pd.DataFrame, tolerance: float | None) -> pd.DataFrame:
-    """How many answers match each set of strategies. A tie is a set of its own, never split.
+    """How many answers match each strategy. Strategies that tie are counted as one category.
 
-    `chance` is the share that would, were every whole percentage as likely an answer as any other.
+    `chance` is the share that would match if people typed whole percentages at random.
     """
     scored = answers[answers["correct"].notna()]
-    keys = ["condition", "strategies"]
-    counts = scored.groupby(keys).size().rename("n").reset_index()
+    by = ["condition", "strategies"]
+    counts = scored.groupby(by).size().rename("n").reset_index()
     totals = counts.groupby("condition")["n"].transform("sum")
     asked = scored.groupby(["condition", *RATES]).size().rename("asked").reset_index()
     guesses = asked.merge(pd.DataFrame({"answer": [f"{n}%" for n in range(101)]}), how="cross")
-    guessed = score_answers(guesses.assign(unit="percent"), tolerance).groupby(keys)["asked"].sum()
-    chance = guessed.reindex(pd.MultiIndex.from_frame(counts[keys]), fill_value=0).to_numpy() / 101
+    guessed = score_answers(guesses.assign(unit="percent"), tolerance).groupby(by)["asked"].sum()
+    chance = guessed.reindex(pd.MultiIndex.from_frame(counts[by]), fill_value=0).to_numpy() / 101
     counts = counts.assign(share=counts["n"] / totals, chance=chance / totals)
-    # Conditions keep their order, and so their marks from one figure to the next.
+    # Conditions keep their order, so that each has the same colour and marker in every figure.
     counts = counts.sort_values("n", ascending=False, kind="stable")
     place = list(scored["condition"].unique()).index
     return counts.sort_values("condition", key=lambda names: names.map(place), kind="stable")

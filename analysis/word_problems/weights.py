@@ -21,11 +21,12 @@ from baserate.analysis.stats.intervals import mean_interval
 
 TERMS = ["intercept", "prior", "likelihood"]
 DIFFERENCE: Final = "prior_minus_likelihood"
-# The steps to which people round, coarsest first, and the share of answers that must lie on one.
+# A person rounds to the coarsest step of which at least SHARE_ON_STEP of their answers are
+# multiples.
 ROUNDING_STEPS = (0.1, 0.05, 0.01, 0.001)
 FINEST_STEP = 0.0001
 SHARE_ON_STEP = 0.8
-# The log odds beyond which a cautious person may refuse to go.
+# The most extreme log odds that people of different degrees of caution would give.
 _CAUTIOUS_LIMITS = logit([0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999, 1])
 _COLUMNS = [
     *("condition", "term", "estimate", "ci_low", "ci_high", "participants"),
@@ -40,9 +41,10 @@ def is_multiple(estimate: Floats, step: Floats | float) -> Bools:
 def log_odds_limits(answers: pd.DataFrame, clip: float | None) -> tuple[Floats, Floats]:
     """The lowest and the highest log odds that each answer can stand for.
 
-    An answer of 0 is a bound at half the step to which that person rounds: someone who answers in
-    tens means "under 5" by it. Their 10 must then mean "5 to 15", or the two would leave a gap.
-    The answers of those who never say 0 or 100 are exact, and so are all that are clipped.
+    Someone who answers in tens means "under 5" by 0, so an answer of 0 or 100 is censored at half
+    the person's rounding step. Their 10 must then mean "5 to 15", or there would be a gap. The
+    answers of people who never say 0 or 100 are taken as exact, and so are all answers if `clip` is
+    given.
     """
     estimate = answers["estimate"].to_numpy()
     if clip is not None:
@@ -57,19 +59,19 @@ def log_odds_limits(answers: pd.DataFrame, clip: float | None) -> tuple[Floats, 
     ]
     step = np.select(rounds, ROUNDING_STEPS, FINEST_STEP)[person]
     rounded = (np.bincount(person, at_end) > 0)[person] & is_multiple(estimate, step)
-    low, high = (logit(np.clip(estimate + way * rounded * step / 2, 0, 1)) for way in (-1, 1))
+    low, high = (logit(np.clip(estimate + sign * rounded * step / 2, 0, 1)) for sign in (-1, 1))
     return low, high
 
 
 def log_odds(answers: pd.DataFrame, clip: float | None) -> Floats:
-    """One number for each answer. Those of 0 and 100 would be infinite, and get their bound."""
+    """Each answer's log odds. Those of 0 and 100 would be infinite, so their limit is used."""
     low, high = log_odds_limits(answers, clip)
     plain = low if clip else logit(answers["estimate"].to_numpy())
     return np.select([np.isinf(low), np.isinf(high)], [high, low], plain)
 
 
 def predictors(answers: pd.DataFrame) -> Floats:
-    """The intercept, the prior's log odds and the log likelihood ratio; not all are finite."""
+    """Columns of ones, the prior's log odds and the log likelihood ratio. Some may be infinite."""
     with np.errstate(divide="ignore", invalid="ignore"):
         evidence = np.log(answers["hit_rate"].to_numpy() / answers["false_alarm_rate"].to_numpy())
     return np.column_stack([np.ones(len(answers)), logit(answers["prior"].to_numpy()), evidence])
@@ -91,11 +93,12 @@ def estimable_weights(x: Floats) -> Bools:
 def fit_weights(
     answers: pd.DataFrame, alpha: float, clip: float | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The weights of each condition, and of each person in it. A weight needs its rate to vary.
+    """The weights of each condition, and those of each person in it.
 
     A group's weights come from one regression on everyone's answers, with a jackknife over people
-    for the interval. Its pseudo-values, in the `*_jackknife` columns, stand for a person in tests.
-    Where everyone had the same problems and nobody said 0 or 100, they are each person's weights.
+    for the interval. Tests use the jackknife's pseudo-values, in the `*_jackknife` columns, as each
+    person's score. If everyone had the same problems and nobody said 0 or 100, these equal each
+    person's own weights.
     """
     groups, people = [], []
     scored = answers[answers["estimate"].notna() & answers["hit_rate"].notna()]
@@ -117,7 +120,7 @@ def fit_weights(
             if used.all():
                 table[DIFFERENCE] = table["prior"] - table["likelihood"]
             elif np.abs(x[0, ~used]).max() > 1e-9:
-                del table["intercept"]  # it holds the effect of the rate that does not vary
+                del table["intercept"]  # it is confounded with the rate that does not vary
         at_bound, clipped = (from_end == 0).sum(), (from_end < (clip or 0) - 1e-12).sum()
         counts = len(names), len(rows), at_bound, clipped, len(everything) - len(rows)
         for term in pooled:
@@ -132,18 +135,19 @@ def fit_weights(
 
 
 def difference_from_caution(answers: pd.DataFrame, clip: float | None) -> float:
-    """The difference between the weights that these answers would give if they were only cautious.
+    """The prior's weight minus the likelihood's, as it would be in cautious Bayesians.
 
-    Caution shrinks extreme posteriors most. Where those come from extreme priors, it lowers the
-    prior's weight more than the likelihood's. Any such shrinking is a sum of Bayes' log odds, each
-    cut off at some limit, and the sum that fits the answers best is used.
+    Caution shrinks extreme posteriors most. If those come from extreme priors, it lowers the
+    prior's weight more than the likelihood's, without any neglect. Caution is modelled as a
+    weighted sum of copies of Bayes' log odds, each clipped at one of `_CAUTIOUS_LIMITS`, with the
+    weights that fit these answers best.
     """
     from scipy.optimize import nnls  # slow to import, and only designs with both weights need it
 
     rows = answers[np.isfinite(predictors(answers)).all(axis=1)]
     x = predictors(rows)
-    cut_off = np.clip(x[:, 1:].sum(axis=1, keepdims=True), -_CAUTIOUS_LIMITS, _CAUTIOUS_LIMITS)
-    cautious = cut_off @ nnls(cut_off, log_odds(rows, clip))[0]
+    clipped = np.clip(x[:, 1:].sum(axis=1, keepdims=True), -_CAUTIOUS_LIMITS, _CAUTIOUS_LIMITS)
+    cautious = clipped @ nnls(clipped, log_odds(rows, clip))[0]
     _, prior, likelihood = np.linalg.lstsq(x, cautious)[0]
     return float(prior - likelihood)
 

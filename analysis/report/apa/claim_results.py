@@ -10,7 +10,7 @@ import pandas as pd
 
 from baserate.analysis.claims.hypotheses import Hypothesis
 from baserate.analysis.claims.scales import SCALES
-from baserate.analysis.claims.verdicts import CANNOT, NO_VERDICT, tested_samples
+from baserate.analysis.claims.verdicts import NO_VERDICT, NOT_ESTIMABLE, tested_samples
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.describe_tests import (
     against_published,
@@ -68,9 +68,9 @@ def _sentence(analysis: Analysis, test: Any) -> str:
     elif test["versus"]:
         groups = (_group(analysis, test, test[side]) for side in ("condition", "versus"))
         what = f"the difference in {what} between the {' and the '.join(groups)}"
-    if test["result"] == CANNOT and test["uniform"]:
+    if test["result"] == NOT_ESTIMABLE and test["uniform"]:
         said = f"was {show(test['estimate'])}; participants did not vary, so it was not tested"
-    elif test["result"] == CANNOT:
+    elif test["result"] == NOT_ESTIMABLE:
         said = why_not(test)
     else:
         relation = _RELATIONS[test["result"]]

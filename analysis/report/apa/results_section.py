@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from baserate.analysis.claims.verdicts import CANNOT
+from baserate.analysis.claims.verdicts import NOT_ESTIMABLE
 from baserate.analysis.diagnosis.report.findings import guessed_diagnoses
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.apa.claim_results import claim_results
@@ -32,7 +32,7 @@ from baserate.analysis.word_problems.strategies import TIE
 
 def outcomes(analysis: Analysis) -> list[str]:
     if not analysis.table("participants")["included"].any():
-        return [f"Nobody remained after exclusions, so the results {CANNOT}."]
+        return [f"Nobody remained after exclusions, so the results {NOT_ESTIMABLE}."]
     mode = analysis.dataset.mode
     opening = [f"These are {mode} data."] if mode != "real" else []
     described = (
@@ -50,7 +50,9 @@ def _answers(analysis: Analysis) -> Iterator[str]:
     for row in analysis.table("accuracy").itertuples():
         own = problems[problems["condition"] == row.condition]
         if not own["n"].any():
-            yield in_condition(row.condition, f"no answer could be read, so accuracy {CANNOT}.")
+            yield in_condition(
+                row.condition, f"no answer could be read, so accuracy {NOT_ESTIMABLE}."
+            )
             continue
         parts = []
         if not pd.isna(row.share_correct):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from baserate.analysis.claims.verdicts import CANNOT
+from baserate.analysis.claims.verdicts import NOT_ESTIMABLE
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.describe_tests import (
     compared,
@@ -36,7 +36,7 @@ def _people(test: Any) -> str:
 
 
 def _result(test: Any) -> str:
-    if test["result"] == CANNOT:
+    if test["result"] == NOT_ESTIMABLE:
         return why_not(test)
     result = "inconclusive" if test["result"] == "undecided" else str(test["result"])
     return f"{result} (see the note)" if test["caveat"] else result

@@ -9,7 +9,7 @@ import pandas as pd
 
 from baserate.analysis.claims.hypotheses import Hypothesis, prior_shifts
 from baserate.analysis.claims.margins import weight_margin
-from baserate.analysis.claims.verdicts import CANNOT, estimate
+from baserate.analysis.claims.verdicts import NOT_ESTIMABLE, estimate
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import decimal, interval, span
 from baserate.analysis.report.phrases import (
@@ -189,7 +189,7 @@ def prior_shift(analysis: Analysis) -> Iterator[str]:
         found = estimate(between, analysis.scores, plan)
         both = {conclusions.get(higher), conclusions.get(lower)}
         if pd.isna(found.estimate):
-            yield f"How far the base rate moved answers between {higher} and {lower} {CANNOT}."
+            yield f"The effect of the base rate between {higher} and {lower} {NOT_ESTIMABLE}."
         if pd.isna(found.estimate) or both == {GUESSING}:
             continue
         limits = np.array([found.ci_low, found.ci_high])
