@@ -1,4 +1,4 @@
-"""A study's analysis plan: who counts, what is correct, and how tests are made."""
+"""A study's analysis plan: who is excluded, which answers are correct, and what is tested."""
 
 from typing import Literal, Self
 
@@ -17,12 +17,14 @@ class Plan(Table):
     trained_accuracy: float | None = Field(default=None, gt=0, le=1)
     # The probes that `trained_accuracy` scores, where transfer holds no whole trained case.
     trained_probes: tuple[CaseCode, ...] = ()
-    # Clip answers to [clip, 1 - clip] for their log odds. None treats 0 and 1 as bounds.
+    # Clip answers to [clip, 1 - clip] for their log odds. None treats 0 and 1 as censored.
     clip: float | None = Field(default=None, gt=0, lt=0.5)
-    tolerance: float | None = Field(default=None, ge=0, le=100)  # points; None for the default rule
+    # An answer within this many percentage points is correct. None uses the default rule.
+    tolerance: float | None = Field(default=None, ge=0, le=100)
     alpha: float = Field(default=0.05, gt=0, lt=0.5)
+    # A share this near to one half counts as no effect. The other scales' margins follow from it.
     equivalence: float = Field(default=0.10, gt=0, lt=0.5)
-    bf_scale: float = Field(default=0.707, gt=0, le=10)
+    bf_scale: float = Field(default=0.707, gt=0, le=10)  # of the prior in Bayes factors
 
 
 Measure = Literal[
@@ -43,9 +45,9 @@ EVERY_ITEM = "all"
 
 
 class Claim(Table):
-    """A planned test: a measure lies above or below `null`, or differs so between conditions."""
+    """A planned test that a measure, or a difference in it, lies above or below `null`."""
 
-    says: Text
+    says: Text  # the claim as a sentence
     measure: Measure
     item: str = EVERY_ITEM  # a problem or a pooled probe
     condition: str | None = None  # None tests each condition
@@ -55,12 +57,16 @@ class Claim(Table):
     null: float | None = None  # None for the measure's own, or 0 in a contrast
     direction: Literal["above", "below"]
     margin: float | None = Field(default=None, gt=0)  # of equivalence; None for the plan's
-    prediction: bool = False  # our own, so it is supported rather than replicated
+    prediction: bool = False  # not a paper's finding, so "supported" and not "replicated"
     published: float | None = None
     source: Text = ""
 
     @model_validator(mode="after")
-    def _one_kind(self) -> Self:
+    def _correlation_has_no_contrast(self) -> Self:
         if self.correlate and (self.versus or self.null):
-            raise SchemaError("a correlation is tested within a condition, against 0.", "correlate")
+            raise SchemaError(
+                "a correlation is tested within a condition, against 0. "
+                "Take out `versus` and `null`.",
+                "correlate",
+            )
         return self

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 STUDIES = Path(__file__).with_name("studies")
-# The CSV files of release 0.2.0 name their design by these, and do not hold the study itself.
+# The CSV files of release 0.2.0 hold only these versions, and not the study itself.
 VERSIONS_IN_0_2 = {
     ("battery", "en"): "13e1f804",
     ("cab", "en"): "30484d40",

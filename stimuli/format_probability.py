@@ -1,4 +1,4 @@
-"""Rates as they stand in a problem's text."""
+"""Writes a rate into a problem's text, and finds the rates that a text gives."""
 
 import re
 from decimal import Decimal
@@ -36,12 +36,12 @@ class StatedRate(NamedTuple):
     written: str
     start: int
     end: int
-    readings: frozenset[Fraction]  # 1,250 can be read in two ways
+    readings: frozenset[Fraction]  # its possible values, since 1,250 can be read in two ways
 
 
 @lru_cache(maxsize=4096)
 def as_percent(rate: Fraction, decimal_mark: str) -> str:
-    """A rate without rounding, so that the key fits what was shown: 9.6%, but 1/900."""
+    """A rate as a percentage (9.6%) or as a fraction (1/900). It is never rounded."""
     if (rate * 10**8).denominator != 1:
         return str(rate)
     digits = Decimal(rate.numerator) * 100 / rate.denominator
@@ -49,7 +49,7 @@ def as_percent(rate: Fraction, decimal_mark: str) -> str:
 
 
 def _plain(text: str) -> str:
-    """Each character stays in its place. In running text, 。 ends a sentence and is no point."""
+    """The text with ASCII numerals. In running text, 。 ends a sentence and is no decimal point."""
     return plain_numerals(text.replace("。", "\n"))
 
 
@@ -59,7 +59,7 @@ def mentions(text: str, rate: Fraction) -> bool:
     shares: set[Fraction] = set()
     counts: set[Fraction] = set()
     for numeral in _NUMERAL.finditer(_plain(text)):
-        (counts if _is_bare(numeral) else shares).update(_readings(numeral))
+        (counts if _has_no_unit(numeral) else shares).update(_readings(numeral))
     shares |= {part / whole for part in counts for whole in {Fraction(1), *counts} if whole}
     return rate in shares or 1 - rate in shares
 
@@ -74,7 +74,7 @@ def stated_rates(text: str) -> tuple[StatedRate, ...]:
         if found and numeral.start() < found[-1].end:
             continue
         readings, last = _readings(numeral), numeral
-        if _is_bare(numeral):
+        if _has_no_unit(numeral):
             if following and (shares := _shares(plain, numeral, following)):
                 readings, last = shares, following
             elif not _is_decimal_probability(plain, numeral):
@@ -86,11 +86,12 @@ def stated_rates(text: str) -> tuple[StatedRate, ...]:
     return tuple(found)
 
 
-def _is_bare(numeral: re.Match[str]) -> bool:
+def _has_no_unit(numeral: re.Match[str]) -> bool:
     return not (numeral["percent"] or numeral["permille"])
 
 
 def _readings(numeral: re.Match[str]) -> set[Fraction]:
+    """Every value that the numeral could have: 1,250 may be 1250 or 1.25."""
     number = numeral["number"]
     readings: set[Fraction] = set()
     if len(number) > MAX_CHARACTERS:
@@ -104,10 +105,10 @@ def _readings(numeral: re.Match[str]) -> set[Fraction]:
 
 
 def _shares(text: str, first: re.Match[str], second: re.Match[str]) -> set[Fraction]:
-    """The values of two neighbouring numbers that say "so many of so many", if these do."""
+    """The possible values of two neighbouring numbers, if they form a share such as "8 of 10"."""
     before, between = text[: first.start()], text[first.end() : second.start()]
     is_date = before.endswith("/") or re.match(r"/\d", text[second.end() :])
-    if is_date or _NUMBERED.search(before[-20:]) or not _is_bare(second):
+    if is_date or _NUMBERED.search(before[-20:]) or not _has_no_unit(second):
         return set()
     if _OUT_OF.fullmatch(between):
         part, whole = first, second

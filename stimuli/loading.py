@@ -1,28 +1,32 @@
-"""From a study file to a `Study`: stock words, then the file, its language and each condition."""
+"""Reads a study file into a `Study`.
+
+Each condition is built in layers, of which the later win: the stock wording, the file's own
+settings, the chosen language's table and the condition's table.
+"""
 
 import re
 import tomllib
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from baserate.stimuli.bundled import STUDIES, VERSIONS_IN_0_2, bundled_studies
-from baserate.stimuli.checks.authoring import check_claims, check_keys, check_sentences
-from baserate.stimuli.checks.exclusion_rules import refuse_idle_rules
-from baserate.stimuli.checks.readiness import (
-    Keys,
-    refuse_stale_text,
-    refuse_unasked,
-    refuse_undisplayable,
+from baserate.stimuli.checks.authoring import check_claims, check_sentences
+from baserate.stimuli.checks.exclusion_rules import refuse_rules_without_effect
+from baserate.stimuli.checks.undisplayable import refuse_undisplayable
+from baserate.stimuli.schema import (
+    MAX_CONDITIONS,
+    MAX_FILE_BYTES,
+    Place,
+    SchemaError,
+    in_condition,
+    refuse_unknown,
 )
-from baserate.stimuli.schema import MAX_CONDITIONS, MAX_FILE_BYTES, SchemaError, refuse_unknown
 from baserate.stimuli.study import NO_CONDITION, About, Design, Study
-from baserate.stimuli.tasks.word_problems.defaults import shared_populations, with_defaults
-from baserate.stimuli.tasks.word_problems.problem import Problem
-from baserate.stimuli.toml_errors import Place, explain, explain_syntax
+from baserate.stimuli.tasks.kinds import KINDS
+from baserate.stimuli.toml_errors import explain, explain_syntax, first_mistake
 from baserate.stimuli.wording import stock_text, stock_wording
 from baserate.support.errors import BaserateError, suggest
 from baserate.support.textfile import decode_file, read_text
@@ -31,7 +35,7 @@ StudySource = str | Path | Study
 Settings = dict[str, Any]
 _LONGEST_FILE_NAME = 250
 # Settings that hold words for participants, and so must be given again in each language.
-_WORDED = re.compile(
+_NEEDS_TRANSLATION = re.compile(
     r"(^|\.)(text|names|scenario)\.|\.(text|question|instructions|check|options|pages)$"
 )
 # The window's hints and the experimenter's screens. They are in no design's version, but a study in
@@ -47,6 +51,7 @@ _REQUIRED_SENTENCES = {
 
 
 def study_path(study: str | Path) -> Path:
+    """The file of a bundled study's name, or of a path with or without its `.toml`."""
     if str(study).lower() in bundled_studies():
         return STUDIES / f"{str(study).lower()}.toml"
     path = Path(study)
@@ -72,12 +77,13 @@ def study_name(study: str | Path) -> str:
 
 
 def read_source(path: Path) -> str:
-    """A file in Unicode or Windows-1252. No other is guessed, since £5 could be shown as Ј5."""
+    """Read Unicode or Windows-1252. Guessing other encodings could turn £5 into Ј5."""
     decoded = decode_file(path, MAX_FILE_BYTES)
     if decoded.is_unicode:
         return decoded.text
     source = decode_file(path, MAX_FILE_BYTES, "cp1252").text
-    if garbled := re.search(r"[^\x00-\x7f]{4}", source):  # as another script looks in Windows-1252
+    # Cyrillic or Chinese that is read as Windows-1252 gives long runs of accented letters.
+    if garbled := re.search(r"[^\x00-\x7f]{4}", source):
         line = source.count("\n", 0, garbled.start()) + 1
         raise BaserateError(f"{path}, line {line}: this is not text in UTF-8. Save it as UTF-8.")
     return source
@@ -121,73 +127,63 @@ def bundled_with_version(name: str, version: str) -> Study | None:
 def _load(name: str | Path, language: str | None, *, to_run: bool) -> Study:
     path = study_path(name)
     source, settings = read_toml(path)
-    # Where a mistake is looked for: in the tables that override first.
-    within: list[Place] = [()]
+    own_language = str(settings.get("language", "en"))
+    language = (language or own_language).lower()
     try:
-        study = _resolve(settings, path, language, within)
+        study = _build_study(settings, path, language)
         if to_run:
-            _refuse_unready(study, within)
+            _check_ready_to_run(study)
     except (ValidationError, SchemaError) as error:
-        raise explain(path, source, error, within) from None
+        # The mistake's line is looked for first in the tables that override the others.
+        tables: list[Place] = [()]
+        if language != own_language.lower():
+            tables.insert(0, ("languages", language))
+        if isinstance(error, SchemaError) and error.condition is not None:
+            tables[:0] = [(*table, "conditions", error.condition) for table in tables]
+        raise explain(path, source, error, tables) from None
     return study
 
 
-@contextmanager
-def _in_condition(name: str, within: list[Place]) -> Iterator[None]:
-    """A mistake leaves `within` as it is, so that the condition's own lines are searched first."""
-    outer = within.copy()
-    within[:0] = [(*place, "conditions", name) for place in outer]
-    yield
-    within[:] = outer
-
-
-def _refuse_unready(study: Study, within: list[Place]) -> None:
-    keys: Keys = {}
+def _check_ready_to_run(study: Study) -> None:
+    for kind in KINDS.values():
+        kind.check_ready_to_run(study.conditions)
     for name, design in study.conditions.items():
-        with _in_condition(name, within):
-            refuse_unasked(design)
-            refuse_stale_text(name, design, keys)
+        with in_condition(name):
             refuse_undisplayable(design, study.shown_as_written)
-    refuse_idle_rules(study)
+    refuse_rules_without_effect(study)
 
 
-def _resolve(settings: Settings, path: Path, language: str | None, within: list[Place]) -> Study:
+def _build_study(settings: Settings, path: Path, language: str) -> Study:
     refuse_unknown(settings, [*About.model_fields, *Design.model_fields, "conditions", "languages"])
     settings.setdefault("name", path.stem)
-    translations = _tables(settings, "languages")
+    translations = _pop_tables(settings, "languages")
     own = str(settings.get("language", "en"))
-    language = (language or own).lower()
     if language != own.lower():
         if language not in translations:
             remedy = suggest(language, [own, *translations])
             raise BaserateError(f"{path}: the study has no language '{language}'. {remedy}")
-        within.insert(0, ("languages", language))
-        settings = _without_stock(settings, stock_wording(own))
+        settings = _without_stock_wording(settings, stock_wording(own))
         _refuse_untranslated(settings, translations[language], language)
         settings = merged(settings, translations[language]) | {"language": language}
 
-    conditions = _tables(settings, "conditions") or {NO_CONDITION: {}}
+    conditions = _pop_tables(settings, "conditions") or {NO_CONDITION: {}}
     if len(conditions) > MAX_CONDITIONS:
         raise SchemaError(f"a study can have at most {MAX_CONDITIONS} conditions.", "conditions")
     about = {key: settings.pop(key) for key in About.model_fields if key in settings}
     shared = merged(stock_wording(language.partition("-")[0]), settings)
     designs = {}
     for name, overrides in conditions.items():
-        with _in_condition(name, within):
+        with in_condition(name):
             _refuse_unknown_tasks(shared, overrides)
-            designs[name] = _design(merged(shared, overrides), path, language)
-    populations = shared_populations(designs)
-    checked: set[Problem] = set()
-    for name, design in designs.items():
-        with _in_condition(name, within):
-            designs[name] = with_defaults(design, populations)
-            check_keys(designs[name], checked)
+            designs[name] = _build_design(merged(shared, overrides), path, language)
+    for kind in KINDS.values():
+        designs = kind.prepare(designs)
     study = Study.model_validate(about | {"conditions": designs})
     check_claims(study.claims)
     return study
 
 
-def _design(settings: Settings, path: Path, language: str) -> Design:
+def _build_design(settings: Settings, path: Path, language: str) -> Design:
     settings = {"names": {}, "text": {}} | settings
     if isinstance(settings["names"], dict):
         settings["names"] = {"symptoms": (), "diseases": ()} | settings["names"]
@@ -196,7 +192,10 @@ def _design(settings: Settings, path: Path, language: str) -> Design:
         raise SchemaError(
             f"give only the font file's name, and put the file beside {path.name}.", "font"
         )
-    design = Design.model_validate(settings)
+    try:
+        design = Design.model_validate(settings)
+    except ValidationError as error:
+        raise first_mistake(error) from None
     check_sentences(design)
     given = design.text
     design = design.replace(
@@ -204,27 +203,32 @@ def _design(settings: Settings, path: Path, language: str) -> Design:
     )
     if missing := _missing_sentences(design, given):
         raise SchemaError(
-            f"no stock words ship for '{language}', so give those that this study shows. "
-            "Missing: "
-            f"{', '.join(missing)}. `baserate new` writes them out to translate.",
+            f"baserate has no stock wording in '{language}', so give the sentences that this study "
+            f"shows. Missing: {', '.join(missing)}. `baserate new` writes them out to "
+            "translate.",
             "text",
         )
     return design
 
 
 def _missing_sentences(design: Design, given: Collection[str]) -> list[str]:
-    """Those that would appear in English. A sentence that the design never shows is not needed."""
-    missing = [key for key in design.text if key not in given]
+    """The text IDs of the sentences that participants would see in English.
+
+    A design shows a sentence exactly if changing that sentence changes its version.
+    """
     return [
-        key
-        for key in missing
-        if key in _REQUIRED_SENTENCES
-        or design.replace(text=design.text | {key: "?"}).version != design.version
+        text_id
+        for text_id in design.text
+        if text_id not in given
+        and (
+            text_id in _REQUIRED_SENTENCES
+            or design.replace(text=design.text | {text_id: "?"}).version != design.version
+        )
     ]
 
 
 def _refuse_unknown_tasks(shared: Settings, overrides: Settings) -> None:
-    """A condition may add a task, but one with no kind is a misspelt name."""
+    """A condition may add a task, but a new task without a `kind` is probably a misspelt name."""
     known, changed = shared.get("tasks"), overrides.get("tasks")
     if isinstance(known, dict) and isinstance(changed, dict):
         for name, task in changed.items():
@@ -232,8 +236,8 @@ def _refuse_unknown_tasks(shared: Settings, overrides: Settings) -> None:
                 raise SchemaError(f"there is no such task. {suggest(name, known)}", "tasks", name)
 
 
-def _tables(settings: Settings, key: str) -> dict[str, Settings]:
-    """Take out a table of tables, such as the conditions."""
+def _pop_tables(settings: Settings, key: str) -> dict[str, Settings]:
+    """Remove and return a table of tables, such as the conditions."""
     tables = settings.pop(key, {})
     if not isinstance(tables, dict) or not all(isinstance(t, dict) for t in tables.values()):
         raise SchemaError(f"write each as a table of its own: [{key}.name].", key)
@@ -253,8 +257,8 @@ def merged(base: Settings, overrides: Settings) -> Settings:
     return both
 
 
-def _without_stock(settings: Settings, stock: Settings) -> Settings:
-    """Stock words that a file only repeats give way to another language's stock words."""
+def _without_stock_wording(settings: Settings, stock: Settings) -> Settings:
+    """Drop the stock wording that `baserate new` copied in, since it needs no translation."""
     return settings | {
         table: {key: words for key, words in settings[table].items() if words != known.get(key)}
         for table, known in stock.items()
@@ -262,19 +266,22 @@ def _without_stock(settings: Settings, stock: Settings) -> Settings:
     }
 
 
-def _leaves(settings: Settings, above: Place = ()) -> list[Place]:
+def _setting_places(settings: Settings, above: Place = ()) -> list[Place]:
+    """The path to every setting that is not itself a table."""
     return [
         leaf
         for key, value in settings.items()
-        for leaf in (_leaves(value, (*above, key)) if isinstance(value, dict) else [(*above, key)])
+        for leaf in (
+            _setting_places(value, (*above, key)) if isinstance(value, dict) else [(*above, key)]
+        )
     ]
 
 
 def _refuse_untranslated(settings: Settings, translation: Settings, language: str) -> None:
-    """Nobody should meet one screen in the wrong language."""
-    translated = set(_leaves(translation))
-    for leaf in _leaves(settings):
-        if _WORDED.search(".".join(map(str, leaf))) and leaf not in translated:
+    """Nobody should see a single screen in the wrong language."""
+    translated = set(_setting_places(translation))
+    for leaf in _setting_places(settings):
+        if _NEEDS_TRANSLATION.search(".".join(map(str, leaf))) and leaf not in translated:
             raise SchemaError(
                 f"this has no translation. Give it under [languages.{language}].", *leaf
             )

@@ -1,6 +1,6 @@
 """Probabilities as people type them, in English, German and Spanish, and in any script's digits.
 
-What could mean two things is refused, never guessed: ranges, bounds, odds and prose are no number.
+Ranges, bounds, odds, prose and anything that could mean two things are refused, never guessed at.
 """
 
 import re
@@ -11,7 +11,7 @@ from typing import Literal
 from baserate.support.errors import BaserateError
 
 Unit = Literal["percent", "proportion"]
-Problem = Literal["empty", "unreadable", "ambiguous", "out of range", "needs a unit"]
+ReadingProblem = Literal["empty", "unreadable", "ambiguous", "out of range", "needs a unit"]
 
 MAX_CHARACTERS = 200
 
@@ -27,7 +27,8 @@ _HEDGE = (
     r"|aproximadamente|aprox\.?|alrededor del?|cerca del?|más o menos|unos|unas"
 )
 _NOUN = r"chance|probability|people|persons|patients|personen|menschen|patienten|personas|pacientes"
-_FRAMED = re.compile(rf"(?:(?:{_HEDGE}) ?)?(.+?)(?: (?:{_NOUN}))?(?: (?:{_HEDGE}|or so))?\.?")
+# Takes "2%" out of "about 2% chance".
+_WITH_HEDGES = re.compile(rf"(?:(?:{_HEDGE}) ?)?(.+?)(?: (?:{_NOUN}))?(?: (?:{_HEDGE}|or so))?\.?")
 _SINGLE = re.compile(
     r"(?P<number>[+-]?(?:\d+[.,]?|\d*[.,]\d+)(?:e[+-]?\d{1,3})?) ?"
     r"(?:(?P<percent>%|per ?cent|pct|prozent|por ?ciento)|(?P<permille>‰|promille|per mille))?"
@@ -45,7 +46,7 @@ class Reading:
     """A typed answer as a proportion, or why it is not one."""
 
     value: float | None
-    problem: Problem | None
+    problem: ReadingProblem | None
 
 
 def read_answer(text: str, unit: Unit | None) -> Reading:
@@ -84,22 +85,22 @@ def plain_numerals(text: str) -> str:
     return re.sub(r"\d", lambda digit: str(int(digit[0])), text.translate(_PLAIN))
 
 
-def _read(text: str, unit: Unit | None) -> Fraction | Problem:
+def _read(text: str, unit: Unit | None) -> Fraction | ReadingProblem:
     plain = " ".join(text.split())
     if not plain:
         return "empty"
     if len(plain) > MAX_CHARACTERS:
         return "unreadable"
-    framed = _FRAMED.fullmatch(plain_numerals(plain).lower())
-    core = framed[1] if framed else ""
-    if counts := _OUT_OF.fullmatch(core):
-        # "50/50" is said for an even chance, but divides to certainty.
-        if core.replace(" ", "") == "50/50" or _PERSIAN_SLASH.search(plain):
+    hedged = _WITH_HEDGES.fullmatch(plain_numerals(plain).lower())
+    number = hedged[1] if hedged else ""
+    if counts := _OUT_OF.fullmatch(number):
+        # "50/50" means an even chance, but as a fraction it would be 1.
+        if number.replace(" ", "") == "50/50" or _PERSIAN_SLASH.search(plain):
             return "ambiguous"
         return _share(counts[1], counts[2])
-    if not (single := _SINGLE.fullmatch(core)):
+    if not (single := _SINGLE.fullmatch(number)):
         return "unreadable"
-    # No probability runs to thousands, so here either mark is the decimal one.
+    # A probability has no thousands separator, so a point or a comma is the decimal mark.
     value = Fraction(single["number"].replace(",", "."))
     if single["permille"]:
         value /= 1000
@@ -110,8 +111,8 @@ def _read(text: str, unit: Unit | None) -> Fraction | Problem:
     return value if 0 <= value <= 1 else "out of range"
 
 
-def _share(part: str, whole: str) -> Fraction | Problem:
-    """`part` out of `whole`, if the English and the continental marks leave one probability."""
+def _share(part: str, whole: str) -> Fraction | ReadingProblem:
+    """`part` out of `whole`, unless a decimal point and a decimal comma give different values."""
     pairs = [
         (_count(part, decimal, thousands), _count(whole, decimal, thousands))
         for decimal, thousands in (".,", ",.")
@@ -126,6 +127,7 @@ def _share(part: str, whole: str) -> Fraction | Problem:
 
 
 def _count(text: str, decimal: str, thousands: str) -> Fraction | None:
+    """Read a count with the given decimal mark and thousands separator, if it can be."""
     # Nobody pads a count with zeros: 1,000 and 2.500 are thousands in any language.
     if re.fullmatch(rf"[1-9]\d{{0,2}}[{decimal}]\d00", text):
         return None

@@ -9,11 +9,11 @@ from baserate.stimuli.schema import Probability, SchemaError, Table, Text
 
 
 class Published(Table):
-    """One paper's figures for one measure. `values` are proportions, by problem or by case."""
+    """One paper's results for one measure. `values` are proportions, by problem or by case."""
 
     source: Text
     n: int | None = Field(default=None, ge=1)
-    condition: str | None = None  # None sets them beside each condition
+    condition: str | None = None  # None compares them with each condition
     measure: Literal[
         "correct", "answered", "median", "estimate", "rare_share", "choice", "last_block"
     ]
@@ -21,10 +21,10 @@ class Published(Table):
     values: dict[str, Probability] = Field(min_length=1)
 
     @model_validator(mode="after")
-    def _says_of_what(self) -> Self:
+    def _of_fits_measure(self) -> Self:
         if bool(self.of) != (self.measure in ("answered", "choice", "last_block")):
             raise SchemaError(
-                "answered, choice and last_block need this, and no other measure.", "of"
+                "give this if the measure is answered, choice or last_block, and only then.", "of"
             )
         if self.measure == "answered":
             read_probability(self.of)

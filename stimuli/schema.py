@@ -1,4 +1,4 @@
-"""What every table of a study file has in common: strict keys, value types and size limits."""
+"""What every table of a study file has in common: value types, size limits and errors."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -25,55 +25,71 @@ MAX_CONDITIONS = 50
 MAX_TASKS = 5
 MAX_PROBLEMS = 500
 MAX_TRIALS = 10_000
-MAX_OPTIONS = 9  # one digit key each
+MAX_OPTIONS = 9  # so that each has a number key
 MAX_SYMPTOMS = 60
 MAX_CUES = 6  # symptoms of one case
 MAX_TEXT = 5_000
 NAME_PATTERN = r"[^\W_][\w-]{0,39}"
 
 
+# The path to a setting, such as ("tasks", "quiz", "problems", "cab", "prior").
+Place = tuple[str | int, ...]
+
+
 class SchemaError(ValueError):
-    """A setting that cannot be right. `place` leads to it from the table being checked."""
+    """A mistake in a setting. `place` is the path to it from the table that is being checked."""
 
     def __init__(self, message: str, *place: str | int) -> None:
         super().__init__(message)
-        self.place = place
+        self.place: Place = place
+        self.condition: str | None = None
 
 
 @contextmanager
 def inside(*place: str | int) -> Iterator[None]:
-    """Any misfit within lies this much further down."""
+    """Put `place` in front of the path of any SchemaError that the block raises."""
     try:
         yield
-    except SchemaError as misfit:
-        raise SchemaError(str(misfit), *place, *misfit.place) from None
+    except SchemaError as error:
+        error.place = (*place, *error.place)
+        raise
+
+
+@contextmanager
+def in_condition(name: str) -> Iterator[None]:
+    """Note the condition on any SchemaError, so that its own lines are searched first."""
+    try:
+        yield
+    except SchemaError as error:
+        error.condition = name
+        raise
 
 
 class Table(BaseModel):
-    """A table of settings. An unknown key is an error, since it is usually a misspelling."""
+    """A TOML table of settings. An unknown setting is an error, since it is usually misspelt."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, given: Any) -> Any:
+    def _refuse_unknown_settings(cls, given: Any) -> Any:
         if isinstance(given, dict):
             refuse_unknown(map(str, given), cls.model_fields)
         return given
 
     def replace(self, **changes: object) -> Self:
-        """An unchecked copy. Unlike `model_copy`, it keeps nothing cached from the old settings."""
+        """A changed copy that is not validated. Unlike `model_copy`, it drops cached values."""
         copy = self.model_copy()
-        settings = {key: getattr(self, key) for key in type(self).model_fields} | changes
+        settings = {name: getattr(self, name) for name in type(self).model_fields} | changes
         vars(copy).clear()
         vars(copy).update(settings)
         return copy
 
 
-def refuse_unknown(keys: Iterable[str], known: Iterable[str], *place: str) -> None:
-    for key in keys:
-        if key not in known:
-            raise SchemaError(f"there is no such setting. {suggest(key, known)}", *place, key)
+def refuse_unknown(names: Iterable[str], known: Iterable[str], *place: str) -> None:
+    for name in names:
+        if name not in known:
+            raise SchemaError(f"there is no such setting. {suggest(name, known)}", *place, name)
 
 
 def _name(name: str) -> str:

@@ -1,8 +1,9 @@
-"""Shuffling under a limit on repeats that is never quietly dropped."""
+"""Shuffles trials with a limit on repeats in a row. A limit that cannot be kept is an error."""
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import takewhile
+from math import ceil
 from random import Random
 from typing import TypeVar
 
@@ -11,14 +12,21 @@ from baserate.stimuli.schema import SchemaError
 Item = TypeVar("Item", bound=Hashable)
 
 
-def refuse_impossible(items: Sequence[Hashable], max_repeats: int | None, *, alone: bool) -> None:
-    """A block that is not `alone` must be orderable whatever the block before it ended on."""
+def check_max_repeats(
+    items: Sequence[Hashable], max_repeats: int | None, *, only_block: bool
+) -> None:
+    """Refuse a limit that no order of the items can keep.
+
+    Unless this is the only block, an order must exist whichever item the block before ended on.
+    """
     if max_repeats is None or not items:
         return
     item, most = Counter(items).most_common(1)[0]
-    gaps = len(items) - most + alone
-    if most > max_repeats * gaps:
-        remedy = f"Raise it to {-(-most // gaps)}, or leave it out." if gaps else "Leave it out."
+    max_runs = len(items) - most + only_block  # of the commonest item, with the others in between
+    if most > max_repeats * max_runs:
+        remedy = "Leave it out."
+        if max_runs:
+            remedy = f"Raise it to {ceil(most / max_runs)}, or leave it out."
         raise SchemaError(
             f"no order can keep to this: {item} makes up {most} of {len(items)} trials. {remedy}",
             "max_repeats",
@@ -38,8 +46,8 @@ def shuffled(
     for remaining in range(len(items), 0, -1):
         allowed = [item for item in left if left[item] and (item != last or run < max_repeats)]
         # An item must come now if the others could no longer keep its copies apart.
-        due = [item for item in allowed if left[item] > max_repeats * (remaining - left[item])]
-        pool = due or allowed
+        urgent = [item for item in allowed if left[item] > max_repeats * (remaining - left[item])]
+        pool = urgent or allowed
         [item] = rng.choices(pool, [left[item] for item in pool])
         run = run + 1 if item == last else 1
         last = item

@@ -18,7 +18,7 @@ from baserate.stimuli.version import design_version, short_hash
 from baserate.stimuli.wording import fill, stock_text
 from baserate.support.errors import BaserateError, suggest
 
-NO_CONDITION = "all"
+NO_CONDITION = "all"  # the name of the only condition, in a study that lists none
 
 
 class Names(Table):
@@ -28,7 +28,7 @@ class Names(Table):
     diseases: tuple[Text, ...]
 
     @model_validator(mode="after")
-    def _distinct(self) -> Self:
+    def _no_duplicates(self) -> Self:
         for pool, names in self:
             folded = [name.casefold() for name in names]
             for number, name in enumerate(folded):
@@ -38,7 +38,7 @@ class Names(Table):
 
 
 class Design(Table):
-    """All that a participant in one condition meets."""
+    """Everything that a participant in one condition sees and does."""
 
     tasks: dict[Name, TaskOfAnyKind] = Field(min_length=1, max_length=MAX_TASKS)
     task_order: Literal["fixed", "counterbalanced"] = "fixed"
@@ -46,10 +46,11 @@ class Design(Table):
     demographics: dict[Name, Demographic] = Field(default_factory=dict)
     font: str | None = None  # a font file, for scripts that the stock font lacks
     names: Names
-    text: dict[str, Text]
+    text: dict[str, Text]  # every sentence, by its text ID
 
-    def say(self, key: str, **values: object) -> str:
-        return fill(self.text[key], **values)
+    def say(self, text_id: str, **values: object) -> str:
+        """One of the study's sentences, with its placeholders filled in."""
+        return fill(self.text[text_id], **values)
 
     @property
     def diagnoses(self) -> dict[str, Diagnosis]:
@@ -71,6 +72,7 @@ class Design(Table):
 
     @property
     def diagnosis(self) -> Diagnosis | None:
+        """The first diagnosis task, if there is one."""
         return next(iter(self.diagnoses.values()), None)
 
     @cached_property
@@ -78,7 +80,7 @@ class Design(Table):
         return design_version(self)
 
     @model_validator(mode="after")
-    def _complete(self) -> Self:
+    def _tasks_fit_together(self) -> Self:
         for pool, names in self.names:
             needed = sum(task.names_needed.get(pool, 0) for task in self.tasks.values())
             if len(names) < needed:
@@ -99,7 +101,7 @@ class Design(Table):
 
 
 class About(Table):
-    """The part of a study that participants never meet."""
+    """The part of a study that participants never see: its description, plan and claims."""
 
     name: Name
     title: Text = ""
@@ -121,32 +123,35 @@ class Study(About):
     conditions: dict[Name, Design]
 
     @model_validator(mode="after")
-    def _claims_name_conditions(self) -> Self:
+    def _check_condition_names(self) -> Self:
         if len({name.casefold() for name in self.conditions}) < len(self.conditions):
             raise SchemaError(
                 "two conditions differ only in letter case. Rename one.", "conditions"
             )
         named = [
-            ("claims", n, key, getattr(claim, key))
+            ("claims", n, setting, getattr(claim, setting))
             for n, claim in enumerate(self.claims)
-            for key in ("condition", "versus")
+            for setting in ("condition", "versus")
         ]
         named += [
             ("published", n, "condition", row.condition) for n, row in enumerate(self.published)
         ]
-        for table, number, key, name in named:
+        for table, number, setting, name in named:
             if name and name.partition("/")[0] not in self.conditions:
                 cause = f"there is no condition '{name}'. {suggest(name, self.conditions)}"
-                raise SchemaError(cause, table, number, key)
+                raise SchemaError(cause, table, number, setting)
         for number, claim in enumerate(self.claims):
             if claim.versus and claim.condition in (None, claim.versus):
                 raise SchemaError(
-                    "name the other `condition` to compare.", "claims", number, "versus"
+                    "also give a `condition`, which must be another one than this.",
+                    "claims",
+                    number,
+                    "versus",
                 )
         return self
 
     def design(self, condition: str) -> Design:
-        """A condition's design. `condition/task` keeps one task of several."""
+        """A condition's design. A name such as `control/clinic` gives it with that task alone."""
         name, _, task = condition.partition("/")
         if len(self.conditions) == 1:
             [design] = self.conditions.values()
@@ -161,7 +166,7 @@ class Study(About):
 
     @property
     def analysed_conditions(self) -> list[str]:
-        """As the analysis names them: `condition/task` where one has several diagnosis tasks."""
+        """The conditions' names. One with several diagnosis tasks is split as `condition/task`."""
         return [
             f"{name}/{task}" if task else name
             for name, design in self.conditions.items()
@@ -187,7 +192,7 @@ class Study(About):
 
     @cached_property
     def version(self) -> str:
-        """A short hash of all that participants meet. Editing the plan does not change it."""
+        """A short hash of what participants see and do. Editing the plan does not change it."""
         versions = sorted((name, d.version) for name, d in self.conditions.items())
         return short_hash(json.dumps(versions))
 

@@ -13,22 +13,25 @@ from baserate.support.errors import BaserateError
 GUIDE = Path(__file__).with_name("guide.txt")
 # One setting of a wording file, with the comments above it.
 _SETTING = re.compile(r'(?:^\n|^#.*\n)*^(\w+) = (?:"""(?s:.*?)"""|\[(?s:.*?)\]|.*)\n', re.MULTILINE)
+# The guide in a file that `new` wrote, whichever release worded it.
+_GUIDE_BLOCK = re.compile(r"(?m)^# ---- More settings.*\n(?:#.*\n)*?# ---- Every word.*\n")
 
 
 def new(file: str | Path, source: str | Path = "casscells") -> Path:
-    """Write `file` as a study of its own name that starts as a copy of `source`."""
+    """Write a new study to `file`, named after the file and copied from `source`."""
     path = Path(file)
     if path.suffix.lower() != ".toml":
         path = path.with_name(f"{path.name}.toml")
     if not re.fullmatch(NAME_PATTERN, path.stem) or path.stem.lower() in bundled_studies():
         raise BaserateError(
-            f"{path}: the file's name becomes the study's, and its data folder's. Use up to 40 "
+            f"{path}: the study and its data folder are named after this file. Use up to 40 "
             "letters, digits, - and _, and not a bundled study's name."
         )
     language = load_study(source).language
     text = read_source(study_path(source))
     opening, guide = GUIDE.read_text("utf-8").split("\n\n", 1)
-    top, *tables = re.split(r"(?m)^(?=\[)", text.replace(guide, ""), maxsplit=1)
+    top, *tables = re.split(r"(?m)^(?=\[)", _GUIDE_BLOCK.sub("", text), maxsplit=1)
+    # The source's opening comment and its name are replaced.
     top = re.sub(r"(?m)^name\s*=.*\n", "", re.sub(r"\A(#.*\n)+\n", "", top))
     text = "".join([f'{opening}\n\nname = "{path.stem}"\n', top, *tables]).rstrip()
     text = _with_stock_words(f"{text}\n\n{guide}", language)
@@ -44,7 +47,7 @@ def new(file: str | Path, source: str | Path = "casscells") -> Path:
 
 
 def _with_stock_words(text: str, language: str) -> str:
-    """Add each stock word that the study does not replace, to its [text] and [names] tables."""
+    """Add the stock sentences and names that the study does not replace to [text] and [names]."""
     stock = WORDINGS / f"{language}.toml"
     if not stock.exists():
         return text

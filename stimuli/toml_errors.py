@@ -1,4 +1,4 @@
-"""Turns a fault in a study file into one message with its line, its cause and a remedy."""
+"""Turns a mistake in a study file into one message with its line, its cause and a remedy."""
 
 import re
 from collections.abc import Sequence
@@ -6,14 +6,13 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from baserate.stimuli.schema import SchemaError
+from baserate.stimuli.schema import Place, SchemaError
 from baserate.support.errors import BaserateError
-
-Place = tuple[str | int, ...]
 
 _KEY = r"""(?:[\w-]+|"[^"]*"|'[^']*')"""
 _HEADER = re.compile(r"\s*(\[\[?)([^\[\]=]+)\]\]?\s*(#.*)?$")
 _SETTING = re.compile(rf"\s*({_KEY}(?:\s*\.\s*{_KEY})*)\s*=")
+# Each pattern finds a common slip in a line that is not valid TOML. The first match is reported.
 _SYNTAX_REMEDIES = {
     r"""^[^"']*[\u00a0\u202f]""": "It has a non-breaking space. Type an ordinary one in its place.",
     r'=\s*"[^"“”]*$': 'Close the quotes. Text of several lines goes between """ and """.',
@@ -27,7 +26,8 @@ _SYNTAX_REMEDIES = {
     r"=\s*\.\d": "Put a 0 before the decimal point.",
     r"\\": "A backslash needs 'single quotes' around the text.",
 }
-_PLAIN = {
+# Pydantic's error types, in words for someone who writes a study file.
+_PLAIN_MESSAGES = {
     "missing": "this is missing. Add it.",
     "tuple_type": "this must be a list, in [square brackets].",
     "model_type": "this must be a table of settings.",
@@ -42,7 +42,7 @@ def explain_syntax(path: Path, source: str, error: Exception) -> BaserateError:
     if not found:
         return BaserateError(f"{path}: this is not valid TOML. {error}.")
     line = source.split("\n")[int(found[1]) - 1]
-    remedy = next((text for sign, text in _SYNTAX_REMEDIES.items() if re.search(sign, line)), "")
+    remedy = next((fix for slip, fix in _SYNTAX_REMEDIES.items() if re.search(slip, line)), "")
     cause = str(error).removesuffix(found[0])
     return BaserateError(
         f"{path}, line {found[1]}: cannot read `{line.strip()[:80]}`. {remedy or cause + '.'}"
@@ -52,10 +52,15 @@ def explain_syntax(path: Path, source: str, error: Exception) -> BaserateError:
 def explain(
     path: Path, source: str, error: ValidationError | SchemaError, within: Sequence[Place]
 ) -> BaserateError:
-    """`within` lists the tables that the setting may have come from, the likeliest first."""
-    place, cause = (error.place, str(error)) if isinstance(error, SchemaError) else _first(error)
-    lines = _lines(source)
-    # The longest start of the place that the file spells out.
+    """The error with its file, its line and the name of its setting.
+
+    `within` lists the tables in which the setting may stand, the likeliest first, such as
+    ("conditions", "hurried") and then () for the top of the file.
+    """
+    mistake = error if isinstance(error, SchemaError) else first_mistake(error)
+    place = mistake.place
+    lines = _line_numbers(source)
+    # A setting that is missing has no line, so the nearest table around it is used.
     line, table = next(
         (
             (lines[outer + place[:depth]], outer)
@@ -66,34 +71,36 @@ def explain(
         (None, ()),
     )
     setting = ".".join(f"{s + 1}" if isinstance(s, int) else s for s in table + place)
-    return BaserateError(f"{path}{f', line {line}' if line else ''}: {setting}: {cause}")
+    return BaserateError(f"{path}{f', line {line}' if line else ''}: {setting}: {mistake}")
 
 
-def _first(error: ValidationError) -> tuple[Place, str]:
-    fault = error.errors()[0]
-    place = tuple(step for step in fault["loc"] if step != "[key]")
-    if raised := fault.get("ctx", {}).get("error"):
-        return place + getattr(raised, "place", ()), str(raised)
-    if fault["type"] in _PLAIN:
-        return place, _PLAIN[fault["type"]]
-    cause = re.sub(r"^\w+ should", "this should", fault["msg"]).replace(" after validation", "")
-    if not isinstance(fault["input"], dict | list):
-        cause += f", not {str(fault['input'])[:40]}"
-    return place, f"{cause}." + (" Times are in seconds." if str(place[-1]).endswith("_s") else "")
+def first_mistake(error: ValidationError) -> SchemaError:
+    """The first thing that Pydantic refused, in plain words."""
+    first = error.errors()[0]
+    place = tuple(step for step in first["loc"] if step != "[key]")
+    if raised := first.get("ctx", {}).get("error"):
+        return SchemaError(str(raised), *place, *getattr(raised, "place", ()))
+    if first["type"] in _PLAIN_MESSAGES:
+        return SchemaError(_PLAIN_MESSAGES[first["type"]], *place)
+    cause = re.sub(r"^\w+ should", "this should", first["msg"]).replace(" after validation", "")
+    if not isinstance(first["input"], dict | list):
+        cause += f", not {str(first['input'])[:40]}"
+    unit = " Times are in seconds." if str(place[-1]).endswith("_s") else ""
+    return SchemaError(f"{cause}.{unit}", *place)
 
 
-def _lines(source: str) -> dict[Place, int]:
+def _line_numbers(source: str) -> dict[Place, int]:
     """The line on which each table and key first stands, which tomllib does not report."""
     lines: dict[Place, int] = {}
     table: Place = ()
     for number, line in enumerate(source.split("\n"), 1):
         if header := _HEADER.match(line):
-            place = table = _steps(header[2])
+            place = table = _split_dotted(header[2])
             if header[1] == "[[":
                 entries = sum(known[:-1] == table for known in lines)
                 place = table = (*table, entries)
         elif setting := _SETTING.match(line):
-            place = table + _steps(setting[1])
+            place = table + _split_dotted(setting[1])
         else:
             continue
         for depth in range(1, len(place) + 1):
@@ -101,5 +108,5 @@ def _lines(source: str) -> dict[Place, int]:
     return lines
 
 
-def _steps(dotted: str) -> Place:
+def _split_dotted(dotted: str) -> Place:
     return tuple(step.strip("\"'") for step in re.findall(_KEY, dotted))

@@ -1,4 +1,4 @@
-"""The words that a study shows unless it gives its own, and the filling of placeholders."""
+"""The stock wording, which a study shows unless it gives its own, and its {placeholders}."""
 
 import re
 import tomllib

@@ -1,31 +1,27 @@
-"""Where in a design each of the plan's exclusion rules can act."""
-
-from collections.abc import Callable
+"""Finds the conditions in which each exclusion rule applies, and refuses one that never does."""
 
 from baserate.stimuli.analysis_plan import USUAL_EXCLUSIONS, Exclusion
 from baserate.stimuli.schema import SchemaError, inside
-from baserate.stimuli.study import Design, Study
+from baserate.stimuli.study import Study
 from baserate.stimuli.tasks.diagnosis.role_codes import symptoms_of
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
 from baserate.support.errors import suggest
 
-_CAN_ACT: dict[Exclusion, Callable[[Design], bool]] = {
-    "non-learner": lambda design: any(
-        phase.criterion for task in design.diagnoses.values() for phase in task.training.values()
-    ),
-    "failed-check": lambda design: any(task.check for task in design.tasks.values()),
-    "seen-before": lambda design: any(t.seen_before for t in design.word_problem_tasks.values()),
-}
+_IN_ANY_DESIGN = ("incomplete", "resumed")
 _REMEDIES = {
     "failed-check": "no task has a `check` of its instructions. Add one",
-    "seen-before": "nobody is asked that. Set seen_before = true in a questionnaire",
+    "seen-before": "nobody is asked whether they have seen a problem before. Set "
+    "seen_before = true in a questionnaire",
 }
 
 
 def conditions_with(study: Study, rule: Exclusion) -> list[str]:
-    """The conditions in which the rule could leave someone out."""
-    can_act = _CAN_ACT.get(rule, lambda design: True)
-    return [name for name, design in study.conditions.items() if can_act(design)]
+    """The conditions in which the rule could exclude someone."""
+    return [
+        name
+        for name, design in study.conditions.items()
+        if rule in _IN_ANY_DESIGN or any(rule in t.exclusion_rules for t in design.tasks.values())
+    ]
 
 
 def scored_cases(task: Diagnosis, probes: tuple[str, ...]) -> dict[str, str]:
@@ -42,7 +38,7 @@ def scored_cases(task: Diagnosis, probes: tuple[str, ...]) -> dict[str, str]:
             if len(diseases) == 1:
                 scored[case] = diseases[0]
     for number, probe in enumerate(probes):
-        for case in task.copies(probe):
+        for case in task.in_each_pair(probe):
             if case not in shown:
                 remedy = suggest(probe, task.transfer.probes)
                 raise SchemaError(f"{probe} is never shown at transfer. {remedy}", number)
@@ -63,14 +59,17 @@ def _diseases_with(task: Diagnosis, case: str) -> list[str]:
     return sorted({patient.disease for patient in patients})
 
 
-def refuse_idle_rules(study: Study) -> None:
-    """A rule that cannot act would be reported as applied. The usual rules suit any design."""
+def refuse_rules_without_effect(study: Study) -> None:
+    """Refuse a rule that could exclude nobody, since the report would say that it was applied.
+
+    The default rules are allowed in any design.
+    """
     plan = study.analysis
     for number, rule in enumerate(plan.exclude):
         if rule not in USUAL_EXCLUSIONS and not conditions_with(study, rule):
             raise SchemaError(
-                f'"{rule}" could leave nobody out, because {_REMEDIES[rule]}, or take the rule '
-                "out.",
+                f'"{rule}" could never exclude anyone, because {_REMEDIES[rule]}, or take the '
+                "rule out.",
                 *("analysis", "exclude", number),
             )
     if plan.trained_probes and not plan.trained_accuracy:
@@ -86,10 +85,10 @@ def refuse_idle_rules(study: Study) -> None:
 def _refuse_accuracy_without_criterion(study: Study) -> None:
     """A condition may take the criterion out, so one condition that has it is enough."""
     phases = [
-        ((name, "training", stage), phase)
+        ((name, "training", phase_name), phase)
         for design in study.conditions.values()
         for name, task in design.diagnoses.items()
-        for stage, phase in task.training.items()
+        for phase_name, phase in task.training.items()
     ]
     with_criterion = {place for place, phase in phases if phase.criterion}
     for place, phase in phases:
@@ -116,13 +115,13 @@ def _refuse_nothing_to_score(study: Study) -> None:
         try:
             with inside("analysis", "trained_probes"):
                 scored = scored_cases(task, study.analysis.trained_probes)
-        except SchemaError as misfit:
-            raise SchemaError(f"in the task {name}, {misfit}", *misfit.place) from None
+        except SchemaError as error:
+            raise SchemaError(f"in the task {name}, {error}", *error.place) from None
         if not scored:
             raise SchemaError(
-                f"this rule could leave nobody out, because the transfer of the task {name} shows "
-                "no whole trained case that always had one disease. Name the probes to score, as "
-                'in trained_probes = ["I+PC", "I+PR"], or set `trained_repeats` in the transfer, '
-                "or take the rule out.",
+                f"this rule could never exclude anyone, because the transfer of the task {name} "
+                "shows no whole trained case that always had one disease. Name the probes to "
+                'score, as in trained_probes = ["I+PC", "I+PR"], or set `trained_repeats` in the '
+                "transfer, or take the rule out.",
                 *place,
             )

@@ -1,8 +1,8 @@
-"""What every kind of task has in common, and the questions asked before and after tasks."""
+"""What every kind of task has in common, and the consent and demographic questions."""
 
 from abc import abstractmethod
 from fractions import Fraction
-from typing import Annotated, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -10,6 +10,9 @@ from baserate.stimuli.schema import MAX_OPTIONS, Count, Deadline, SchemaError, T
 from baserate.stimuli.version import VersionEntries
 from baserate.stimuli.wording import Sentences, fill
 from baserate.support.errors import suggest
+
+if TYPE_CHECKING:
+    from baserate.stimuli.study import Design
 
 Options = Annotated[tuple[Text, ...], Field(min_length=2, max_length=MAX_OPTIONS)]
 
@@ -19,14 +22,14 @@ class Consent(Table):
 
 
 class Demographic(Table):
-    """A choice if it has options, a whole number if it has a range, and else free text."""
+    """A question about the participant: a choice, a whole number in a range, or free text."""
 
     question: Text
     options: Options | None = None
     range: tuple[int, int] | None = None
 
     @model_validator(mode="after")
-    def _one_kind(self) -> Self:
+    def _options_or_range(self) -> Self:
         if self.options and self.range:
             raise SchemaError("give options or a range, not both.", "range")
         if self.range and self.range[0] > self.range[1]:
@@ -35,6 +38,8 @@ class Demographic(Table):
 
 
 class CheckQuestion(Table):
+    """A multiple-choice question that checks whether the instructions were understood."""
+
     question: Text
     options: Options
     answer: Text
@@ -92,6 +97,23 @@ class Task(Table):
     def problem_rates(self) -> dict[str, Rates]:
         """The rates behind each probability that the task asks for, by the question's name."""
         return {}
+
+    @property
+    def exclusion_rules(self) -> set[str]:
+        """The exclusion rules that this task collects the data for, such as "failed-check"."""
+        return {"failed-check"} if self.check else set()
+
+    @classmethod
+    def prepare(cls, conditions: dict[str, "Design"]) -> dict[str, "Design"]:
+        """Fill in defaults and refuse mistakes that involve the sentences or several conditions.
+
+        It is called once when a study file is read, and never for a study stored in a journal.
+        """
+        return conditions
+
+    @classmethod
+    def check_ready_to_run(cls, conditions: dict[str, "Design"]) -> None:
+        """Refuse what must be put right before anyone takes part, but need not stop an analysis."""
 
     def instruction_pages(self, text: Sentences) -> list[str]:
         """The study's own instructions, or else the stock ones, and any deadline."""

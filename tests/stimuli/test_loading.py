@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 from lab import DIAGNOSIS, PROBLEM, study_file
 
-from baserate import BaserateError
+from baserate import BaserateError, new
 from baserate.stimuli.loading import bundled_studies, load_study, study_name
 from baserate.stimuli.study import Study
 
@@ -135,6 +135,19 @@ def test_a_half_translated_study_is_refused(tmp_path):
         load_study(path, "fr")
     with pytest.raises(BaserateError, match="no language 'it'"):
         load_study(path, "it")
+
+
+def test_a_mistake_is_found_in_the_translation_of_its_condition(tmp_path):
+    text = DIAGNOSIS + "[conditions.b]\ntasks.d.pairs = 2\n[languages.de]\ntasks.d.pairs = 2\n"
+    path = study_file(tmp_path, text + "conditions.b.tasks.d.pairs = 0")
+    with pytest.raises(BaserateError, match=r"line 17: languages.de.conditions.b.tasks.d.pairs"):
+        load_study(path, "de")
+
+
+def test_a_copy_has_one_guide_even_if_its_source_has_another(tmp_path):
+    source = new(tmp_path / "first.toml")
+    source.write_text(source.read_text("utf-8").replace("Copy one", "Copy any"), "utf-8")
+    assert new(tmp_path / "second.toml", source).read_text("utf-8").count("More settings.") == 1
 
 
 def test_an_unknown_study_is_named_with_the_nearest():

@@ -73,7 +73,7 @@ def slow_at_transfer(screen):
     return (times_out if screen.row.get("phase") == "transfer" else always_correct)(screen)
 
 
-def met(design):
+def screens_shown(design):
     """Every screen of a good, a bad and a slow participant, without the hints on how to answer."""
     screens = [farewell(design, "complete"), welcome_back(design, "P1")]
     screens += [farewell(design, "declined")] if design.consent else []
@@ -90,7 +90,7 @@ def met(design):
 def test_a_sentence_changes_the_version_exactly_if_it_is_shown(tmp_path, name):
     design = load_study(study_file(tmp_path, DESIGNS[name])).design("all")
     marked = {key: f"<{n}>{words}" for n, (key, words) in enumerate(design.text.items())}
-    shown = repr(met(design.replace(text=marked)))
+    shown = repr(screens_shown(design.replace(text=marked)))
     for number, key in enumerate(design.text):
         edited = design.replace(text=design.text | {key: marked[key]})
         assert (edited.version != design.version) == (f"<{number}>" in shown), key

@@ -25,7 +25,7 @@ from baserate.stimuli.tasks.diagnosis.role_codes import case_code, spell
 def _code(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,29}", text.strip()):
         raise SchemaError(
-            f"'{text}' is no code. Use a letter and then letters or digits, as in PC."
+            f"'{text}' is not a valid code. Use a letter and then letters or digits, as in PC."
         )
     return spell(text)
 
@@ -42,7 +42,7 @@ CaseCode = Annotated[str, AfterValidator(_case)]
 
 
 class Patient(NamedTuple):
-    """A case as one trial shows it, with its codes numbered by pair."""
+    """The symptoms and the disease of one training trial, such as I1+PC1 and C1."""
 
     symptoms: str
     disease: str
@@ -65,31 +65,32 @@ class Disease(Table):
 
 
 class Phase(Table):
-    """A stretch of training with one set of base rates: a table of cases, or of probabilities."""
+    """A part of training with fixed base rates, given as `cases` or as `diseases`."""
 
     cases: tuple[Case, ...] = ()
     diseases: dict[Code, Disease] = Field(default_factory=dict, max_length=MAX_OPTIONS)
     block_size: Count | None = None  # with `diseases`
-    blocks: Count  # with a criterion, this is the cap
-    criterion: Count | None = None  # good blocks in a row that end the phase
-    criterion_accuracy: float = Field(default=1, gt=0, le=1)  # what makes a block good
+    blocks: Count  # with a criterion, the most that are run
+    criterion: Count | None = None  # so many accurate blocks in a row end the phase
+    criterion_accuracy: float = Field(default=1, gt=0, le=1)  # that each of them needs
     max_repeats: Count | None = None
 
     @cached_property
     def per_block(self) -> dict[Patient, Fraction]:
-        """How often each patient comes in a block, on average, before any copies are made."""
+        """How often each patient comes in a block, on average, with codes not numbered by pair."""
         counts: dict[Patient, Fraction] = defaultdict(Fraction)
         for case in self.cases:
             counts[Patient(case.symptoms, case.disease)] += case.per_block
         for code, disease in self.diseases.items():
             rates = disease.symptoms
-            for has in product((True, False), repeat=len(rates)):
+            for pattern in product((True, False), repeat=len(rates)):
                 chances = (
-                    p if there else 1 - p for p, there in zip(rates.values(), has, strict=True)
+                    p if present else 1 - p
+                    for p, present in zip(rates.values(), pattern, strict=True)
                 )
                 # A patient with no symptom could not be shown, and is dropped.
-                if any(has) and (chance := disease.base_rate * math.prod(chances)):
-                    counts[Patient(case_code(compress(rates, has)), code)] = chance
+                if any(pattern) and (chance := disease.base_rate * math.prod(chances)):
+                    counts[Patient(case_code(compress(rates, pattern)), code)] = chance
         scale = Fraction(self.block_size, sum(counts.values())) if self.block_size and counts else 1
         return {patient: count * scale for patient, count in counts.items()}
 
@@ -100,7 +101,7 @@ class Phase(Table):
                 "give either `cases`, or `diseases` with their symptoms' probabilities."
             )
         if bool(self.diseases) != bool(self.block_size):
-            raise SchemaError("this goes with `diseases`, and only with it.", "block_size")
+            raise SchemaError("give this if the phase has `diseases`, and only then.", "block_size")
         if self.diseases and (total := sum(d.base_rate for d in self.diseases.values())) != 1:
             raise SchemaError(f"the base rates add up to {float(total):g}, not to 1.", "diseases")
         if self.criterion and self.criterion > self.blocks:
@@ -111,7 +112,7 @@ class Phase(Table):
 
 
 def meets_criterion(phase: Phase, accuracies: Sequence[float]) -> bool:
-    """Whether the latest of these blocks complete the phase's run of good blocks."""
+    """Whether the latest blocks, with these accuracies, meet the phase's learning criterion."""
     if phase.criterion is None or len(accuracies) < phase.criterion:
         return False
     return min(accuracies[-phase.criterion :]) >= phase.criterion_accuracy - 1e-9

@@ -35,12 +35,12 @@ def symptoms_of(case: str) -> tuple[str, ...]:
 
 
 def case_code(symptoms: Iterable[str]) -> str:
-    """The one spelling of a case: `I1+PR1`."""
+    """The standard spelling of a case, such as `I1+PR1`."""
     return "+".join(symptoms_of("+".join(symptoms)))
 
 
 def in_pair(code: str, pair: int, pairs: int) -> str:
-    """A pooled code as it stands in one pair; `o` means the next pair round."""
+    """Number a code for a pair. In pair 2 of 3, PC is PC2, and PCo is the next pair's PC3."""
     if code.endswith("o"):
         return f"{spell(code[:-1])}{pair % pairs + 1}"
     return f"{code}{pair}"

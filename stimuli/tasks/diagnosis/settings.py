@@ -21,7 +21,7 @@ from baserate.stimuli.schema import (
     Text,
     inside,
 )
-from baserate.stimuli.shuffle import refuse_impossible
+from baserate.stimuli.shuffle import check_max_repeats
 from baserate.stimuli.tasks.base import Rates, Task
 from baserate.stimuli.tasks.diagnosis.phases import CaseCode, Code, Patient, Phase
 from baserate.stimuli.tasks.diagnosis.role_codes import (
@@ -39,6 +39,8 @@ from baserate.support.errors import suggest
 
 
 class Transfer(Table):
+    """The test after training, in which cases are diagnosed without feedback."""
+
     probes: tuple[CaseCode, ...] = ()
     repeats: Count = 1
     trained_repeats: int = Field(default=0, ge=0, le=MAX_TRIALS)  # showings of each trained case
@@ -56,7 +58,7 @@ class Ratings(Table):
 
 class Diagnosis(Task):
     kind: Literal["diagnosis"]
-    pairs: Count | None = None  # copies of the structure; None takes its codes as they stand
+    pairs: Count | None = None  # numbered copies of the cases; None uses the codes as written
     training: dict[Name, Phase] = Field(min_length=1)
     transfer: Transfer = Transfer.model_construct()
     ratings: Ratings | None = None
@@ -95,8 +97,13 @@ class Diagnosis(Task):
             return {}
         return {code: self.symptom_rates(code, ratings.disease) for code in ratings.symptoms}
 
-    def copies(self, case: str) -> Iterator[str]:
-        """A pooled case, such as I+PC, as it stands in each pair."""
+    @property
+    def exclusion_rules(self) -> set[str]:
+        has_criterion = any(phase.criterion for phase in self.training.values())
+        return super().exclusion_rules | ({"non-learner"} if has_criterion else set())
+
+    def in_each_pair(self, case: str) -> Iterator[str]:
+        """A case in each disease pair: I+PC gives I1+PC1, I2+PC2 and so on."""
         if self.pairs is None:
             yield case
             return
@@ -110,7 +117,7 @@ class Diagnosis(Task):
             name: {
                 copy: count
                 for patient, count in phase.per_block.items()
-                for copy in map(Patient, *map(self.copies, patient))
+                for copy in map(Patient, *map(self.in_each_pair, patient))
             }
             for name, phase in self.training.items()
         }
@@ -129,20 +136,24 @@ class Diagnosis(Task):
 
     @cached_property
     def decks(self) -> dict[str, tuple[Patient, ...]]:
-        """What each phase shuffles: a block, or with probabilities all of its blocks at once."""
+        """For each phase, the trials that are shuffled together.
+
+        That is one block if the phase lists `cases`. If it gives probabilities, it is the whole
+        phase, so that the frequencies are as near to them as whole numbers allow.
+        """
         decks = {}
         for name, phase in self.training.items():
             blocks = phase.blocks if phase.diseases else 1
-            due = {patient: count * blocks for patient, count in self.per_block[name].items()}
-            deck = [patient for patient, count in due.items() for _ in range(int(count))]
+            expected = {patient: count * blocks for patient, count in self.per_block[name].items()}
+            deck = [patient for patient, count in expected.items() for _ in range(int(count))]
             # The places left over go to the largest remainders.
-            short = sorted(due, key=lambda patient: -(due[patient] % 1))
-            decks[name] = (*deck, *short[: blocks * self.block_size(name) - len(deck)])
+            by_remainder = sorted(expected, key=lambda patient: -(expected[patient] % 1))
+            decks[name] = (*deck, *by_remainder[: blocks * self.block_size(name) - len(deck)])
         return decks
 
     @cached_property
     def frequencies(self) -> dict[Patient, float]:
-        """How often each patient comes in all of training, were every phase run to its cap."""
+        """How often each patient comes in all of training, if no criterion ends it early."""
         counts: dict[Patient, float] = defaultdict(float)
         for name, block in self.per_block.items():
             for patient, count in block.items():
@@ -150,7 +161,8 @@ class Diagnosis(Task):
         return dict(counts)
 
     def symptom_rates(self, symptom: str, disease: str) -> Rates:
-        """A rating as a word problem: the disease's base rate, and the symptom's two rates."""
+        """The disease's base rate in training, and the symptom's rate with and without it."""
+        # Both are counted by whether the patient has the disease.
         cases: Counter[bool] = Counter()
         hits: Counter[bool] = Counter()
         for name, deck in self.decks.items():
@@ -161,7 +173,8 @@ class Diagnosis(Task):
                     symptom in symptoms_of(patient.symptoms)
                 )
         prior = Fraction(cases[True], cases.total())
-        return Rates(prior, *(Fraction(hits[ill], cases[ill] or 1) for ill in (True, False)))
+        hit_rate, false_alarm_rate = (Fraction(hits[d], cases[d] or 1) for d in (True, False))
+        return Rates(prior, hit_rate, false_alarm_rate)
 
     @cached_property
     def diseases(self) -> tuple[str, ...]:
@@ -175,7 +188,9 @@ class Diagnosis(Task):
     @cached_property
     def transfer_cases(self) -> tuple[str, ...]:
         """Every transfer trial's symptoms, unshuffled."""
-        probes = dict.fromkeys(c for probe in self.transfer.probes for c in self.copies(probe))
+        probes = dict.fromkeys(
+            c for probe in self.transfer.probes for c in self.in_each_pair(probe)
+        )
         trained = dict.fromkeys(patient.symptoms for patient in self.frequencies)
         return (*probes,) * self.transfer.repeats + (*trained,) * self.transfer.trained_repeats
 
@@ -183,20 +198,21 @@ class Diagnosis(Task):
     def _can_be_run(self) -> Self:
         self._check_size()
         self._check_codes()
-        self._check_roles()
-        alone = sum(phase.blocks for phase in self.training.values()) == 1
+        self._check_rare_is_rarer()
+        self._check_ratings()
+        only_block = sum(phase.blocks for phase in self.training.values()) == 1
         for name, phase in self.training.items():
             with inside("training", name):
-                refuse_impossible(self.decks[name], phase.max_repeats, alone=alone)
+                check_max_repeats(self.decks[name], phase.max_repeats, only_block=only_block)
                 if phase.criterion and self.learning == "watching":
                     raise SchemaError(
-                        "people who only watch make no choices to judge.", "criterion"
+                        "people who only watch make no choices, so cannot meet this.", "criterion"
                     )
         with inside("transfer"):
-            refuse_impossible(self.transfer_cases, self.transfer.max_repeats, alone=True)
+            check_max_repeats(self.transfer_cases, self.transfer.max_repeats, only_block=True)
         return self
 
-    def _check_roles(self) -> None:
+    def _check_rare_is_rarer(self) -> None:
         totals: dict[str, float] = defaultdict(float)
         for patient, count in self.frequencies.items():
             totals[patient.disease] += count
@@ -205,17 +221,19 @@ class Diagnosis(Task):
             if role_and_pair(rare)[0] == "R" and totals[rare] > totals.get(common, math.inf):
                 raise SchemaError(
                     f"{rare} stands for the rare disease, but comes more often than {common}. "
-                    "Swap their frequencies: names and keys are drawn at random, so nothing else "
-                    "changes.",
+                    "Swap their frequencies. Names and response keys are drawn at random, so "
+                    "nothing else changes.",
                     "training",
                 )
+
+    def _check_ratings(self) -> None:
         if self.ratings:
             asked = [("disease", self.ratings.disease, self.diseases)]
             asked += [("symptoms", code, self.symptoms) for code in self.ratings.symptoms]
-            for key, code, known in asked:
+            for setting, code, known in asked:
                 if code not in known:
                     raise SchemaError(
-                        f"'{code}' is never trained. {suggest(code, known)}", "ratings", key
+                        f"'{code}' is never trained. {suggest(code, known)}", "ratings", setting
                     )
             if len(set(self.ratings.symptoms)) < len(self.ratings.symptoms):
                 raise SchemaError("each symptom can be rated once.", "ratings", "symptoms")
@@ -233,8 +251,8 @@ class Diagnosis(Task):
             raise SchemaError(f"this makes {trials:,} trials, and the limit is {MAX_TRIALS:,}.")
         if not 2 <= len(self.diseases) <= MAX_OPTIONS:
             raise SchemaError(
-                f"a task needs 2 to {MAX_OPTIONS} diseases, one for each digit key, and this has "
-                f"{len(self.diseases)}.",
+                f"a task needs 2 to {MAX_OPTIONS} diseases, one for each number key, and this "
+                f"has {len(self.diseases)}.",
                 "pairs" if self.pairs else "training",
             )
         if len(self.symptoms) > MAX_SYMPTOMS:

@@ -1,24 +1,40 @@
 """Defaults that are written into a study's problems when its file is read.
 
-Being written in, they are stored with each session. A session that was stored without them, by
-release 0.2.0, therefore goes on as it began.
+They are then stored with each session, so a stored study never changes with today's defaults.
 """
 
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from baserate.stimuli.schema import SchemaError, inside
-from baserate.stimuli.study import Design
+from baserate.stimuli.schema import SchemaError, in_condition, inside
 from baserate.stimuli.tasks.word_problems.narration import Narrator
 from baserate.stimuli.tasks.word_problems.problem import MAX_DRAWN, Problem
-from baserate.stimuli.tasks.word_problems.settings import WordProblems
 from baserate.stimuli.tasks.word_problems.text_parts import asks
+from baserate.stimuli.wording import Sentences
+
+if TYPE_CHECKING:
+    from baserate.stimuli.study import Design
+    from baserate.stimuli.tasks.word_problems.settings import WordProblems
 
 
-def shared_populations(designs: Mapping[str, Design]) -> dict[str, int]:
+def with_defaults(conditions: Mapping[str, "Design"]) -> dict[str, "Design"]:
+    """Give each problem one population in all conditions, and a question if its text has none."""
+    populations = _shared_populations(conditions)
+    completed = {}
+    for condition, design in conditions.items():
+        tasks = dict(design.tasks)
+        for name, task in design.word_problem_tasks.items():
+            with in_condition(condition), inside("tasks", name):
+                tasks[name] = _task_with_defaults(design.text, task, populations)
+        completed[condition] = design.replace(tasks=tasks)
+    return completed
+
+
+def _shared_populations(conditions: Mapping[str, "Design"]) -> dict[str, int]:
     """For each problem, the smallest population that suits all conditions that give it none."""
     populations: dict[str, int] = defaultdict(int)
-    for design in designs.values():
+    for design in conditions.values():
         for task in design.word_problem_tasks.values():
             for name, problem in task.resolved_problems.items():
                 if problem.shows_counts and not problem.population:
@@ -27,15 +43,9 @@ def shared_populations(designs: Mapping[str, Design]) -> dict[str, int]:
     return dict(populations)
 
 
-def with_defaults(design: Design, populations: Mapping[str, int]) -> Design:
-    tasks = dict(design.tasks)
-    for name, task in design.word_problem_tasks.items():
-        with inside("tasks", name):
-            tasks[name] = _completed(design, task, populations)
-    return design.replace(tasks=tasks)
-
-
-def _completed(design: Design, task: WordProblems, populations: Mapping[str, int]) -> WordProblems:
+def _task_with_defaults(
+    text: Sentences, task: "WordProblems", populations: Mapping[str, int]
+) -> "WordProblems":
     changed = {}
     for name, problem in task.resolved_problems.items():
         settings: dict[str, object] = {}
@@ -43,7 +53,7 @@ def _completed(design: Design, task: WordProblems, populations: Mapping[str, int
             _refuse_too_many_to_show(problem, name, populations[name])
             settings["population"] = populations[name]
         if problem.scenario and lacks_question(problem):
-            settings["question"] = Narrator(design.text, problem.scenario).question(problem)
+            settings["question"] = Narrator(text, problem.scenario).question(problem)
         if settings:
             changed[name] = task.problems[name].replace(**settings)
     return task.replace(problems=task.problems | changed) if changed else task

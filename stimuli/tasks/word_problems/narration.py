@@ -1,11 +1,11 @@
 """The words of a word problem: its own, or those made from its scenario."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from baserate.stimuli.format_probability import as_percent
 from baserate.stimuli.tasks.word_problems.problem import Problem, Scenario
-from baserate.stimuli.wording import fill, placeholders
+from baserate.stimuli.wording import Sentences, fill, placeholders
 
 
 class Group(NamedTuple):
@@ -19,19 +19,21 @@ class Group(NamedTuple):
 class Narrator:
     """Puts a scenario's words into the study's sentences."""
 
-    def __init__(self, sentences: Mapping[str, str], scenario: Scenario) -> None:
+    def __init__(self, sentences: Sentences, scenario: Scenario) -> None:
         self._sentences, self.scenario = sentences, scenario
 
-    def say(self, key: str, hypothesis: int = 0, /, **values: object) -> str:
+    def say(self, text_id: str, hypothesis: int = 0, /, **values: object) -> str:
+        """A sentence about the hypothesis with this index, with the scenario's words filled in."""
         scenario = self.scenario
         words = {"one": scenario.one, "many": scenario.many, "it": scenario.it, "who": scenario.who}
         words["hypothesis"], words["hypothesis_many"] = scenario.hypotheses[hypothesis]
         words["evidence"], words["evidence_many"] = scenario.evidence
         words["outcome"], words["outcome_many"] = scenario.evidence
-        sentence = fill(self._sentences[key], **(words | values))
+        sentence = fill(self._sentences[text_id], **(words | values))
         return sentence[:1].upper() + sentence[1:]
 
     def outcome(self, evidence: bool) -> dict[str, str]:
+        """The placeholders' words for cases that show the evidence, or that do not."""
         one, many = self.scenario.evidence if evidence else self.scenario.no_evidence
         return {"outcome": one, "outcome_many": many}
 
@@ -53,8 +55,10 @@ class Narrator:
 
     def legend(self, group: Group) -> str:
         """A group's line in the legend of an icon array."""
-        key = _by_number("icons_group", group.cases)
-        return self.say(key, group.hypothesis, count=group.cases, **self.outcome(group.evidence))
+        text_id = _singular_or_plural("icons_group", group.cases)
+        return self.say(
+            text_id, group.hypothesis, count=group.cases, **self.outcome(group.evidence)
+        )
 
     def branch(self, hypothesis: int, cases: int) -> str:
         """The label of a hypothesis in a frequency tree."""
@@ -65,7 +69,7 @@ class Narrator:
         return self.outcome(group.evidence)["outcome" if group.cases == 1 else "outcome_many"]
 
     def introduction(self, problem: Problem) -> str:
-        """The page before cases that are met one by one."""
+        """The page before cases that are shown one by one."""
         instructions = self.say("experience_instructions", population=problem.size)
         return f"{self.scenario.story}\n\n{instructions}".strip()
 
@@ -79,16 +83,18 @@ class Narrator:
     def _in_frequencies(self, problem: Problem) -> Iterator[str]:
         tallies = problem.tallies
         for n in _stated_priors(problem):
-            key = _by_number("frequency_prior", tallies[n].cases)
-            yield self.say(key, n, cases=tallies[n].cases, population=problem.size)
+            text_id = _singular_or_plural("frequency_prior", tallies[n].cases)
+            yield self.say(text_id, n, cases=tallies[n].cases, population=problem.size)
         for n, (cases, hits) in enumerate(tallies):
             if cases == 1:
                 yield self.say("frequency_only_case", n, **self.outcome(bool(hits)))
             else:
-                yield self.say(_by_number("frequency_likelihood", hits), n, cases=cases, hits=hits)
+                yield self.say(
+                    _singular_or_plural("frequency_likelihood", hits), n, cases=cases, hits=hits
+                )
 
 
-def problem_words(sentences: Mapping[str, str], problem: Problem) -> tuple[str, str]:
+def problem_words(sentences: Sentences, problem: Problem) -> tuple[str, str]:
     """The text and the question, as participants read them."""
     question = own_words(sentences, problem, problem.question)
     if problem.text or not problem.scenario:
@@ -97,7 +103,7 @@ def problem_words(sentences: Mapping[str, str], problem: Problem) -> tuple[str, 
     return narrator.text(problem), question or narrator.question(problem)
 
 
-def own_words(sentences: Mapping[str, str], problem: Problem, template: str) -> str:
+def own_words(sentences: Sentences, problem: Problem, template: str) -> str:
     """A problem's own text or question, with its numbers filled in."""
     if not placeholders(template):
         return template
@@ -117,5 +123,5 @@ def _stated_priors(problem: Problem) -> range:
     return range(len(problem.branches) if problem.rivals else 1)
 
 
-def _by_number(key: str, count: int) -> str:
-    return f"{key}_one" if count == 1 else key
+def _singular_or_plural(text_id: str, count: int) -> str:
+    return f"{text_id}_one" if count == 1 else text_id

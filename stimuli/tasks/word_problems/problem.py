@@ -1,6 +1,7 @@
 """One word problem: its rates, its counts and its scenario.
 
-One definition gives a problem's numbers in every format, and its key follows the numbers shown.
+One definition gives a problem's numbers in every format, and its Bayesian answer is worked out
+from the numbers that participants see.
 """
 
 from fractions import Fraction
@@ -31,7 +32,7 @@ Phrase = tuple[Text, Text]  # said of one and of many: "has the disease", "have 
 Population = Annotated[int, Field(ge=2, le=10**9, strict=True)]
 
 MAX_HYPOTHESES = 4
-MAX_DRAWN = 1_000  # icons in a picture, or cases met one by one
+MAX_DRAWN = 1_000  # icons in a picture, or cases shown one by one
 _ROUND_POPULATIONS = (100, 1_000, 10_000, 100_000)
 _COUNTS = ("population", "cases", "hits", "others", "false_alarms")
 
@@ -50,6 +51,8 @@ class Scenario(Table):
 
 
 class Rival(Table):
+    """A hypothesis other than the one that the problem asks about."""
+
     prior: Probability
     likelihood: Probability
 
@@ -59,21 +62,22 @@ class Problem(Table):
     hit_rate: Probability | None = None
     false_alarm_rate: Probability | None = None
     rivals: tuple[Rival, ...] = ()  # in place of a false-alarm rate, with over two hypotheses
-    hit_rate_stated: bool = True  # if not, the key rests on an assumption that the report names
+    hit_rate_stated: bool = True  # if not, the report says that the hit rate was assumed
     text: Text = ""  # in place of the one made from the scenario
     question: Text = ""
     rates_in_words: bool = False  # so the text cannot be checked against the rates
-    # These are the questionnaire's unless given.
+    # Unless they are given here, these come from the task.
     format: Format | None = None
     answer: Answer | None = None
     population: Population | None = None
     scenario: Scenario | None = None
-    other_rates: tuple[Probability, ...] | None = None  # in the text, and not used by the key
+    other_rates: tuple[Probability, ...] | None = None  # in the text, but irrelevant to the answer
     question_stated: bool | None = None  # False if it is asked elsewhere, so none is added
-    question_checked: bool | None = None  # True if the author has made sure that it fits the key
+    question_checked: bool | None = None  # True if the author has checked that it fits the rates
 
     @cached_property
     def branches(self) -> tuple[Branch, ...]:
+        """Each hypothesis, starting with the one asked about. Empty if there is no hit rate."""
         if self.hit_rate is None:
             return ()
         rivals = [Branch(rival.prior, rival.likelihood) for rival in self.rivals]
@@ -83,22 +87,25 @@ class Problem(Table):
 
     @cached_property
     def size(self) -> int:
-        """The population, as given or else the smallest."""
+        """The size of the population, as given or else `smallest_population`."""
         return self.population or self.smallest_population
 
     @cached_property
     def smallest_population(self) -> int:
-        """The smallest round one in which the counts are whole."""
+        """The smallest round population with whole counts, or else the largest round one."""
         return exact_population(self.branches, _ROUND_POPULATIONS) or _ROUND_POPULATIONS[-1]
 
     @cached_property
     def tallies(self) -> tuple[Tally, ...]:
-        """Whole numbers that add up to the population."""
+        """Each hypothesis in natural frequencies, in the order of `branches`."""
         return natural_frequencies(self.branches, self.size)
 
     @cached_property
     def rates(self) -> Rates:
-        """As the participant sees them, which in counts may be rounded. Rivals count as one."""
+        """The rates as participants see them, so after any rounding to whole counts.
+
+        Several rival hypotheses are pooled into one false-alarm rate.
+        """
         if not self.branches:
             return Rates(self.prior, None, None)
         asked, *rivals = self.branches
@@ -117,6 +124,11 @@ class Problem(Table):
             return not set(_COUNTS).isdisjoint(placeholders(self.text + self.question))
         return self.format != "probabilities"
 
+    @property
+    def has_rates_in_own_text(self) -> bool:
+        """Whether people get the rates from the author's text, and not from a picture or cases."""
+        return bool(self.text) and self.format in ("probabilities", "frequencies")
+
     def numbers(self, decimal_mark: str) -> dict[str, str]:
         """What the placeholders in the problem's own text stand for."""
         numbers: dict[str, str] = {}
@@ -131,11 +143,12 @@ class Problem(Table):
         return numbers
 
     def check(self) -> None:
-        """Refuse a problem that cannot be posed, once it has the questionnaire's settings."""
+        """Refuse a problem that cannot be shown. Its task's settings must be filled in first."""
         self._check_rates()
         if not self.branches and (self.format != "probabilities" or not self.text):
             raise SchemaError(
-                "give `hit_rate` and `false_alarm_rate`, or a `text` that has no key."
+                "give `hit_rate` and `false_alarm_rate`, or else a `text` in the probabilities "
+                "format. Without those rates, the problem has no Bayesian answer."
             )
         if self.scenario is None and (
             not self.text or self.format in ("icons", "tree", "experience")
@@ -152,7 +165,10 @@ class Problem(Table):
         if self.branches and not any(branch.prior * branch.likelihood for branch in self.branches):
             raise SchemaError("with these rates the evidence never occurs.", "hit_rate")
         if not self.hit_rate_stated and not self.text:
-            raise SchemaError("a text made from the scenario always states it.", "hit_rate_stated")
+            raise SchemaError(
+                "a text made from the scenario always states the hit rate. Give a `text`.",
+                "hit_rate_stated",
+            )
 
     def _check_rates(self) -> None:
         if not 0 < self.prior < 1:
@@ -174,4 +190,7 @@ class Problem(Table):
             )
         pairs = zip(self.branches, self.tallies, strict=True)
         if any(cases < 1 or (branch.likelihood and not hits) for branch, (cases, hits) in pairs):
-            raise SchemaError(f"among {self.size:,}, a count rounds to 0. Raise it.", "population")
+            raise SchemaError(
+                f"in a population of {self.size:,}, a count rounds to 0. Give a larger one.",
+                "population",
+            )

@@ -1,6 +1,6 @@
-"""Finds a question that asks for another probability than the one that its problem keys.
+"""Finds a question that asks for another probability than the problem's Bayesian answer.
 
-The key is the probability of the first hypothesis, given that the evidence is present once. The
+That answer is the probability of the first hypothesis, given that the evidence is present once. The
 question's words are compared with the scenario's or, without one, with the words around the prior
 and the hit rate. This catches the usual slips, and cannot prove a question right.
 """
@@ -35,10 +35,10 @@ _QUESTION_WORDS = (
 )
 
 _ABSENT = (
-    "the question seems to say that the evidence is absent, as after a negative test, but the key "
-    "is for evidence that is present. Describe what was observed as the evidence: give the "
-    "probabilities of that result as `hit_rate` and `false_alarm_rate` (100% less those of the "
-    "other result), and in a scenario swap `evidence` and `no_evidence`."
+    "the question seems to say that the evidence is absent, as after a negative test, but the "
+    "Bayesian answer is for evidence that is present. Describe what was observed as the evidence: "
+    "give the probabilities of that result as `hit_rate` and `false_alarm_rate` (100% less those "
+    "of the other result), and in a scenario swap `evidence` and `no_evidence`."
 )
 _OTHER_HYPOTHESIS = (
     "the question seems to ask about another hypothesis than the one that `prior` and `hit_rate` "
@@ -61,18 +61,22 @@ _SWAPPED = (
     "the text seems to have `hit_rate` and `false_alarm_rate` the other way round. Swap them."
 )
 _INVERSE = (
-    "the question seems to ask how likely the evidence is, but the key is the probability of the "
-    "hypothesis given the evidence. Ask for that."
+    "the question seems to ask how likely the evidence is, but the Bayesian answer is the "
+    "probability of the hypothesis given the evidence. Ask for that."
 )
 _SEVERAL = (
-    "the question seems to give several results, but the key is for one. Give the probabilities "
-    "of all the results together as `hit_rate` and `false_alarm_rate` (for independent tests, the "
-    "products), set rates_in_words = true, and list the single tests' rates as `other_rates`."
+    "the question seems to give several results, but the Bayesian answer is for one. Give the "
+    "probabilities of all the results together as `hit_rate` and `false_alarm_rate` (for "
+    "independent tests, the products), set rates_in_words = true, and list the single tests' rates "
+    "as `other_rates`."
 )
 
 
 def mismatch(text: str, question: str, rates: Rates, scenario: Scenario | None) -> str | None:
-    """How the question departs from the key, with the remedy. `text` is the problem's own."""
+    """A message on how the question fails to fit the rates, or None if it seems to fit.
+
+    `text` is the author's own, and is empty if the text is made from the scenario.
+    """
     asked, clauses = question_parts(text, question), rate_clauses(f"{text}\n\n{question}", rates)
     found = _against_scenario(asked, clauses, scenario) if scenario else None
     return (
@@ -84,11 +88,12 @@ def mismatch(text: str, question: str, rates: Rates, scenario: Scenario | None) 
 
 
 def _against_scenario(asked: Question, clauses: Clauses, scenario: Scenario) -> str | None:
-    whole = ". ".join(asked)
+    """Compare the question with the scenario's phrases for the evidence and the hypotheses."""
+    question = ". ".join(asked)
     first, *rivals = scenario.hypotheses
     for form in (0, 1):  # said of one, and of many
         outcomes = scenario.evidence[form], scenario.no_evidence[form]
-        if _says_instead(whole, *outcomes):
+        if _says_instead(question, *outcomes):
             return _ABSENT
         if any(_says_instead(asked.target, first[form], rival[form]) for rival in rivals):
             return _OTHER_HYPOTHESIS
@@ -101,7 +106,7 @@ def _against_scenario(asked: Question, clauses: Clauses, scenario: Scenario) -> 
         asked, hypothesis - evidence, evidence - hypothesis, content_words(scenario.one)
     ):
         return _INVERSE
-    if SEVERAL_RESULTS.search(whole) and not SEVERAL_RESULTS.search(" ".join(scenario.evidence)):
+    if SEVERAL_RESULTS.search(question) and not SEVERAL_RESULTS.search(" ".join(scenario.evidence)):
         return _SEVERAL
     return None
 
@@ -109,12 +114,13 @@ def _against_scenario(asked: Question, clauses: Clauses, scenario: Scenario) -> 
 def _other_evidence(
     asked: Question, clauses: Clauses, rates: Rates, *, has_scenario: bool
 ) -> str | None:
+    """Find a question about another result than the one that the hit rate is for."""
     prior, hit_rate, false_alarm_rate = rates
     assert hit_rate is not None and false_alarm_rate is not None
-    whole, of_hits = ". ".join(asked), clauses.hit_rate or clauses.miss_rate
-    observed = _results(whole)
+    question, of_hits = ". ".join(asked), clauses.hit_rate or clauses.miss_rate
+    observed = _mentioned_results(question)
     if of_hits and hit_rate != 1 - hit_rate:
-        named = _results(of_hits)
+        named = _mentioned_results(of_hits)
         if not named and observed == {False}:  # as in "it detects 80%", or "it misses 20%"
             named = {not any(words.search(of_hits) for words in (MISSED, SPECIFICITY, NEGATION))}
         if len(named) == len(observed) == 1 and (named == observed) != bool(clauses.hit_rate):
@@ -122,15 +128,16 @@ def _other_evidence(
     elif observed == {False} and not has_scenario and prior < 0.5 and hit_rate > false_alarm_rate:
         return _ABSENT  # the rates are those of a positive test for something rare
     evidence = set(content_words(clauses.hit_rate)) - {POSITIVE, *content_words(clauses.prior)}
-    if _denies(whole, evidence):
+    if _denies(question, evidence):
         return _ABSENT
     for_one_result = clauses.hit_rate or (clauses.false_alarm_rate if hit_rate == 1 else "")
-    if for_one_result and SEVERAL_RESULTS.search(whole):
+    if for_one_result and SEVERAL_RESULTS.search(question):
         return None if SEVERAL_RESULTS.search(for_one_result) else _SEVERAL
     return None
 
 
 def _other_hypothesis(asked: Question, clauses: Clauses, rates: Rates) -> str | None:
+    """Find a question about another hypothesis than the one that the prior is for."""
     # The last word of "15% of the cabs are blue" is taken to name its hypothesis.
     about, target = content_words(clauses.prior), content_words(asked.target)
     if _denies(asked.target, set(about)):
@@ -147,50 +154,53 @@ def _other_hypothesis(asked: Question, clauses: Clauses, rates: Rates) -> str | 
 
 
 def _misplaced_rates(clauses: Clauses, rates: Rates) -> str | None:
+    """Find likelihoods that are swapped, or a specificity given as the false-alarm rate."""
     hits, false_alarms = clauses.hit_rate, clauses.false_alarm_rate
     _, hit_rate, false_alarm_rate = rates
     of_healthy = false_alarms or clauses.specificity
     if not (hits and of_healthy and hit_rate and false_alarm_rate):
         return None
-    gives_positives = SENSITIVITY.search(hits) or _results(hits) == {True}
-    gives_negatives = SPECIFICITY.search(of_healthy) or _results(of_healthy) == {False}
+    gives_positives = SENSITIVITY.search(hits) or _mentioned_results(hits) == {True}
+    gives_negatives = SPECIFICITY.search(of_healthy) or _mentioned_results(of_healthy) == {False}
     if not false_alarms:
         is_complement = gives_positives and not gives_negatives and false_alarm_rate > 0.5
         return _COMPLEMENT if is_complement else None
     if gives_positives and gives_negatives and hits != false_alarms and false_alarm_rate > 0.5:
         return _SPECIFICITY
-    is_usual = clauses.prior and not THE_OTHERS.search(clauses.prior)
+    prior_is_of_hypothesis = clauses.prior and not THE_OTHERS.search(clauses.prior)
     swapped = of_the_others(hits, clauses.prior) and not of_the_others(false_alarms, clauses.prior)
-    return _SWAPPED if is_usual and swapped and hit_rate < false_alarm_rate else None
+    return _SWAPPED if prior_is_of_hypothesis and swapped and hit_rate < false_alarm_rate else None
 
 
-def _results(text: str) -> set[bool]:
-    """True if the text speaks of a positive result, and False if of a negative one."""
+def _mentioned_results(text: str) -> set[bool]:
+    """The test results that the text mentions: True for positive, and False for negative."""
     return {word.affirmed for word in content_words(text) if word.stem == POSITIVE.stem}
 
 
 def _denies(text: str, stated: set[Word]) -> bool:
+    """Whether the text negates one of the stated words, as "not ill" does "ill"."""
     said = set(content_words(text))
     return any(w.affirmed and w.opposite in said - stated and w not in said for w in stated)
 
 
 def _says_instead(text: str, meant: str, other: str) -> bool:
     """Whether the text has the words that mark the other phrase, or denies the one meant."""
-    said, ours, theirs = (set(content_words(words)) for words in (text, meant, other))
-    if any(word.opposite in said and word not in said for word in ours - theirs):
+    said, meant_words, other_words = (set(content_words(words)) for words in (text, meant, other))
+    only_meant, only_other = meant_words - other_words, other_words - meant_words
+    if any(word.opposite in said and word not in said for word in only_meant):
         return True
-    return bool(theirs - ours) and theirs - ours <= said and not (ours - theirs) & said
+    return bool(only_other) and only_other <= said and not only_meant & said
 
 
 def _is_inverse(
     asked: Question, hypothesis: set[Word], evidence: set[Word], subject: Iterable[Word]
 ) -> bool:
-    """As in "She is ill. How likely is a positive test?", with or without its first sentence."""
+    """Whether it asks for P(evidence | hypothesis), as in "How likely is a positive test?"."""
     given, target = set(content_words(asked.given)), content_words(asked.target)
     if given & evidence or hypothesis.intersection(target) or evidence.isdisjoint(target[-1:]):
         return False
-    plain = {*evidence, *subject, *content_words(_QUESTION_WORDS)}
-    return bool(given & hypothesis) or plain.issuperset(target)
+    expected = {*evidence, *subject, *content_words(_QUESTION_WORDS)}
+    return bool(given & hypothesis) or expected.issuperset(target)
 
 
 def _asks_for_health(target: str, hypothesis: Sequence[Word]) -> bool:

@@ -1,13 +1,15 @@
 """A task of word problems, as a study file defines it."""
 
 from functools import cached_property
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
 from baserate.stimuli.parse_probability import Unit
-from baserate.stimuli.schema import MAX_PROBLEMS, Name, Probability, inside
+from baserate.stimuli.schema import MAX_PROBLEMS, Name, Probability, in_condition, inside
 from baserate.stimuli.tasks.base import Rates, Task
+from baserate.stimuli.tasks.word_problems import checks
+from baserate.stimuli.tasks.word_problems.defaults import with_defaults
 from baserate.stimuli.tasks.word_problems.problem import (
     Answer,
     Format,
@@ -18,6 +20,9 @@ from baserate.stimuli.tasks.word_problems.problem import (
 from baserate.stimuli.tasks.word_problems.version import word_problem_entries
 from baserate.stimuli.version import VersionEntries
 from baserate.stimuli.wording import Sentences
+
+if TYPE_CHECKING:
+    from baserate.stimuli.study import Design
 
 # A problem takes these settings from its task, unless it has its own.
 _INHERITED = (
@@ -43,8 +48,8 @@ class WordProblems(Task):
 
     @cached_property
     def resolved_problems(self) -> dict[str, Problem]:
-        """Each problem, with the questionnaire's settings where it has none of its own."""
-        shared = {key: getattr(self, key) for key in _INHERITED if getattr(self, key) is not None}
+        """Each problem, with the task's settings filled in where it has none of its own."""
+        shared = {k: getattr(self, k) for k in _INHERITED if getattr(self, k) is not None}
         return {
             name: problem.replace(
                 **{k: v for k, v in shared.items() if getattr(problem, k) is None}
@@ -61,6 +66,23 @@ class WordProblems(Task):
 
     def version_entries(self, text: Sentences) -> VersionEntries:
         return word_problem_entries(text, self)
+
+    @property
+    def exclusion_rules(self) -> set[str]:
+        return super().exclusion_rules | ({"seen-before"} if self.seen_before else set())
+
+    @classmethod
+    def prepare(cls, conditions: dict[str, "Design"]) -> dict[str, "Design"]:
+        conditions = with_defaults(conditions)
+        checks.check_words_fit_rates(conditions)
+        return conditions
+
+    @classmethod
+    def check_ready_to_run(cls, conditions: dict[str, "Design"]) -> None:
+        for name, design in conditions.items():
+            with in_condition(name):
+                checks.refuse_missing_question(design)
+        checks.refuse_same_text_for_other_rates(conditions)
 
     @model_validator(mode="after")
     def _can_be_run(self) -> Self:

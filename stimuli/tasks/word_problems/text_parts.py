@@ -22,6 +22,7 @@ _CLAUSE_END = re.compile(
     r"|\b(?:and|but|while|und|aber|y|pero)\b",
     re.IGNORECASE,
 )
+# A sentence that asks for an answer, as a question, a command or a gap to fill in.
 _REQUEST = re.compile(
     r"[?？¿]|;$|_{2}|(?:…|\.{3}|:)\s*$|ください|か。|请|請|多少"
     r"|(?:^|[,:] |\bplease |\bbitte |\bpor favor |\byou (?:are )?to )(?:now |then |ahora )?"
@@ -44,8 +45,8 @@ _CONDITIONAL = any_of("if|given|when|assuming|wenn|falls|sofern|si|dado|sabiendo
 class Question(NamedTuple):
     """The two parts of "A test is positive. How likely is the disease?"."""
 
-    given: str
-    target: str
+    given: str  # what is known: the test is positive
+    target: str  # what is asked about: the disease
 
 
 class Clauses(NamedTuple):
@@ -78,10 +79,10 @@ def instructions_ask(pages: Sequence[str]) -> bool:
 @lru_cache(maxsize=CACHED_TEXTS)
 def question_sentences(text: str, question: str) -> tuple[str, ...]:
     """The question, and whatever the problem's own text says after its last rate."""
-    told = _sentences(text)
-    with_rates = [n for n, sentence in enumerate(told) if _has_rate(sentence)]
-    last = with_rates[-1] if with_rates else len(told)
-    after = [s for n, s in enumerate(told) if n > last or _REQUEST.search(s)]
+    sentences = _sentences(text)
+    with_rates = [n for n, sentence in enumerate(sentences) if _has_rate(sentence)]
+    last = with_rates[-1] if with_rates else len(sentences)
+    after = [s for n, s in enumerate(sentences) if n > last or _REQUEST.search(s)]
     return *after, *_sentences(question)
 
 
@@ -98,18 +99,21 @@ def question_parts(text: str, question: str) -> Question:
 
 @lru_cache(maxsize=CACHED_TEXTS)
 def rate_clauses(text: str, rates: Rates) -> Clauses:
-    """Where one number stands for several rates, the words around it decide which it gives."""
+    """Find the clause that gives each rate. If rates are equal, the words tell them apart."""
     prior, hit_rate, false_alarm_rate = rates
     assert hit_rate is not None and false_alarm_rate is not None
-    left = {rate: _clause(text, rate) for rate in stated_rates(text)}
+    unused = {rate: _clause(text, rate) for rate in stated_rates(text)}
 
     def take(unlikely: Callable[[str], bool], *values: Fraction) -> tuple[str, bool]:
-        """The clause of the likeliest number with any of the values, and if it has the first."""
-        fitting = [rate for rate in left if rate.readings.intersection(values)]
+        """Use up a clause that gives one of the values, if possible not an `unlikely` one.
+
+        Also return whether it gives the first of the values.
+        """
+        fitting = [rate for rate in unused if rate.readings.intersection(values)]
         if not fitting:
             return "", False
-        found = min(fitting, key=lambda rate: unlikely(left[rate]))
-        return left.pop(found), values[0] in found.readings
+        found = min(fitting, key=lambda rate: unlikely(unused[rate]))
+        return unused.pop(found), values[0] in found.readings
 
     of_prior, _ = take(lambda clause: _has_result(clause) or of_the_others(clause, ""), prior)
     of_hits, direct = take(lambda clause: of_the_others(clause, of_prior), hit_rate, 1 - hit_rate)
@@ -131,7 +135,7 @@ def _has_result(clause: str) -> bool:
 
 
 def _has_rate(text: str) -> bool:
-    """The ends of the scale, as in "answer from 0% to 100%", are no rates."""
+    """The ends of the scale, as in "answer from 0% to 100%", do not count as rates."""
     return any(not rate.readings & {0, 1} for rate in stated_rates(text))
 
 

@@ -34,6 +34,7 @@ def word_problem_entries(text: Sentences, task: "WordProblems") -> VersionEntrie
 
 
 def answer_entries(text: Sentences, answer: str | None, unit: str) -> VersionEntries:
+    """The labels of the slider or the boxes in which a probability is given."""
     if answer == "slider":
         yield from sentence_entries(text, "slider_low", "slider_high", "unit_percent")
     else:
@@ -41,7 +42,7 @@ def answer_entries(text: Sentences, answer: str | None, unit: str) -> VersionEnt
 
 
 def _case_entries(text: Sentences, problem: Problem) -> VersionEntries:
-    """The picture of a problem's cases, or the screens on which they are met one by one."""
+    """The picture of a problem's cases, or the screens that show them one by one."""
     if not problem.scenario:
         return
     narrator = Narrator(text, problem.scenario)

@@ -1,4 +1,4 @@
-"""The words of a problem's text that its checks go by, in English, German and Spanish."""
+"""The English, German and Spanish words that the checks of a problem's text look for."""
 
 import re
 from functools import lru_cache
@@ -8,6 +8,8 @@ CACHED_TEXTS = 4096  # every condition repeats the same texts
 
 
 class Word(NamedTuple):
+    """A word without its ending. It is not `affirmed` if it is negated, as in "not ill"."""
+
     stem: str
     affirmed: bool
 
@@ -49,7 +51,7 @@ SEVERAL_RESULTS = any_of(
 )
 
 _RESULT = r"(?:result|test|scan|mammogra\w+)"
-# Other ways to deny a thing, each with the words that it is read as.
+# Other ways to negate something, each with the words that replace it.
 _DENIALS = {
     r"\w+n['’]t\b|\bcannot|\bnon-|\bun(?=\w{4,}ed\b)|(?<!never )\bfail\w* to|\bfree of": "not ",
     r"\b(\w+)-free\b": r"not \1",
@@ -76,7 +78,10 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|e[smnrt]?|[ao][sn]?|s|t)$")
 
 @lru_cache(maxsize=CACHED_TEXTS)
 def content_words(text: str) -> tuple[Word, ...]:
-    """The words that carry meaning. A negation denies the next, or else the last, in its phrase."""
+    """The words that carry meaning.
+
+    A negation applies to the next such word in its phrase, or to the last if none follows.
+    """
     plain = text.lower()
     for pattern, reading in _DENIALS.items():
         plain = re.sub(pattern, reading, plain)

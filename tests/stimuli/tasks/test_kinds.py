@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from baserate import BaserateError
 from baserate.stimuli.loading import load_study, load_to_run
-from baserate.stimuli.schema import Count, Probability
+from baserate.stimuli.schema import Count, Probability, SchemaError, in_condition
 from baserate.stimuli.study import stored_study
 from baserate.stimuli.tasks.base import Task
 from baserate.stimuli.tasks.kinds import KINDS
@@ -71,6 +71,21 @@ def test_a_kind_must_say_what_its_version_covers():
 def test_a_mistake_in_a_task_is_named_with_its_line(load, old, new, message):
     with pytest.raises(BaserateError, match=message):
         load(TOY.replace(old, new))
+
+
+def test_a_kind_may_have_rules_that_only_stop_a_run(load, tmp_path, monkeypatch):
+    class Short(Toy):
+        @classmethod
+        def check_ready_to_run(cls, conditions):
+            for name, design in conditions.items():
+                with in_condition(name):
+                    if design.tasks["coin"].tosses > 5:
+                        raise SchemaError("too many.", "tasks", "coin", "tosses")
+
+    monkeypatch.setitem(KINDS, "toy", Short)
+    with pytest.raises(BaserateError, match=r"line 7: conditions.b.tasks.coin.tosses: too many"):
+        load(TOY + "[conditions.a]\n[conditions.b]\ntasks.coin.tosses = 6")
+    assert list(load_study(tmp_path / "mine.toml").conditions) == ["a", "b"]
 
 
 def test_a_stored_task_of_an_unknown_kind_is_refused():

@@ -1,4 +1,4 @@
-"""A key must fit the question that people read. Only wrong studies are refused."""
+"""The Bayesian answer must fit the question that people read. Only wrong studies are refused."""
 
 import json
 
@@ -56,12 +56,12 @@ def problem(words, question, **settings):
     """A study of one problem, with a scenario or a text from above, or else with this text."""
     settings = {"prior": "1%", "hit_rate": "80%", "false_alarm_rate": "10%", **settings}
     if words in SCENARIOS:
-        keys = "one", "many", "it", "who", "hypotheses", "evidence", "no_evidence"
-        settings |= {f"scenario.{k}": v for k, v in zip(keys, SCENARIOS[words], strict=True)}
+        fields = "one", "many", "it", "who", "hypotheses", "evidence", "no_evidence"
+        settings |= {f"scenario.{k}": v for k, v in zip(fields, SCENARIOS[words], strict=True)}
     else:
         settings["text"] = TEXTS.get(words, words)
     settings |= {"question": question} if question else {}
-    lines = [f"{key} = {json.dumps(v, ensure_ascii=False)}" for key, v in settings.items()]
+    lines = [f"{setting} = {json.dumps(v, ensure_ascii=False)}" for setting, v in settings.items()]
     return "\n".join(["[tasks.q]", 'kind = "questionnaire"', "[tasks.q.problems.p]", *lines, ""])
 
 
@@ -120,7 +120,7 @@ INVERSE, SEVERAL = "how likely the evidence is", "several results"
         ("es", "Ambas pruebas son positivas. ¿Qué probabilidad hay de cáncer?", SEVERAL),
     ],
 )
-def test_a_question_that_the_key_does_not_fit_is_refused(tmp_path, words, question, fault):
+def test_a_question_that_the_rates_do_not_fit_is_refused(tmp_path, words, question, fault):
     with pytest.raises(BaserateError, match=rf"mine\.toml, line \d+: .*{fault}.*question_checked"):
         load_to_run(study_file(tmp_path, problem(words, question)))
     load_to_run(study_file(tmp_path, problem(words, question, question_checked=True)))
@@ -177,7 +177,7 @@ def test_a_right_study_is_not_refused(tmp_path, words, question):
 
 
 @pytest.mark.parametrize("words", ["test", "terms", "misses", "counts", "de", "es"])
-def test_the_remedy_for_a_negative_result_gives_its_key(tmp_path, words):
+def test_the_remedy_for_a_negative_result_gives_its_bayesian_answer(tmp_path, words):
     question = "The test is negative. How likely is the disease?"
     text = problem(words, question, hit_rate="20%", false_alarm_rate="90%")
     check = baserate.check(study_file(tmp_path, text))
@@ -245,7 +245,7 @@ def test_a_specificity_is_no_false_alarm_rate(tmp_path):
     ],
 )
 @pytest.mark.parametrize("place", ["text", "question", "story"])
-def test_a_rate_that_the_key_does_not_use_is_refused_unless_declared(tmp_path, rate, place):
+def test_a_rate_that_the_answer_does_not_use_is_refused_unless_declared(tmp_path, rate, place):
     second = f"Ultrasound finds {rate} too."
     words, question, settings = {
         "text": (f"{TEXTS['test']} {second}", "How likely?", {}),
@@ -257,15 +257,15 @@ def test_a_rate_that_the_key_does_not_use_is_refused_unless_declared(tmp_path, r
     load_to_run(study_file(tmp_path, problem(words, question, other_rates=["95%"], **settings)))
 
 
-def test_two_tests_are_keyed_right_only_with_their_joint_rates(tmp_path):
+def test_two_tests_are_scored_right_only_with_their_joint_rates(tmp_path):
     words = TEXTS["test"] + " A scan finds 95% of cancers, and alarms 4% of the others."
     question = "Both tests are positive. How likely is cancer?"
     with pytest.raises(BaserateError, match=SEVERAL):
         baserate.check(study_file(tmp_path, problem(words, question, other_rates=["95%", "4%"])))
     joint = {"hit_rate": "76%", "false_alarm_rate": "0.4%", "rates_in_words": True}
     text = problem(words, question, other_rates=["80%", "10%", "95%", "4%"], **joint)
-    key = baserate.check(study_file(tmp_path, text)).problems["bayes"].item()
-    assert key == pytest.approx(0.657, abs=5e-4)
+    answer = baserate.check(study_file(tmp_path, text)).problems["bayes"].item()
+    assert answer == pytest.approx(0.657, abs=5e-4)
 
 
 PIECES = [*"0159.,/%?:()\n ２％。", "80%", "1%", " in ", " of the ", " not ", "positive", "healthy"]
@@ -294,8 +294,10 @@ def test_a_rate_that_is_the_complement_of_the_texts_is_refused(tmp_path, rates, 
         load_to_run(study_file(tmp_path, problem("test", question, **rates)))
 
 
-@pytest.mark.parametrize("key", ["null", "margin", "published"])
-def test_a_claim_in_percent_is_refused(tmp_path, key):
-    claim = f'[[claims]]\nsays = "Low."\nmeasure = "estimate"\ndirection = "below"\n{key} = 40\n'
-    with pytest.raises(BaserateError, match=rf"{key}: .*For 40%, write 0\.4\."):
+@pytest.mark.parametrize("setting", ["null", "margin", "published"])
+def test_a_claim_in_percent_is_refused(tmp_path, setting):
+    claim = (
+        f'[[claims]]\nsays = "Low."\nmeasure = "estimate"\ndirection = "below"\n{setting} = 40\n'
+    )
+    with pytest.raises(BaserateError, match=rf"{setting}: .*For 40%, write 0\.4\."):
         load_to_run(study_file(tmp_path, problem("cancer", "") + claim))
