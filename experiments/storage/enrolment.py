@@ -42,6 +42,7 @@ def enrol(
     *,
     station: str = "",
     condition: str | None = None,
+    factors: Facts | None = None,
     seed: int | None = None,
     display: Facts | None = None,
     simulator: Facts | None = None,
@@ -60,6 +61,7 @@ def enrol(
                 header = msgspec.structs.replace(
                     new_header(study, folder.mode, participant, assignment, seed),
                     station=station,
+                    factors=factors or {},
                     display=display or {},
                     simulator=simulator or {},
                 )

@@ -80,7 +80,8 @@ class FileGrouper(Generic[Digest]):
             head = self.files.heads[beside]
             # Reading every CSV would take longer than reading the journals.
             has_code = finished and header.format > 1 and header.session.encode() in head
-            if has_code or head.endswith((b"status\r\n", b"session\r\n")):  # or has no rows
+            has_no_rows = head.endswith(b"\r\n") and head.count(b"\n") == 1
+            if has_code or has_no_rows:
                 csv_files[beside] = None
             elif finished and header.format == 1 and confirms_journal(beside, journal):
                 csv_files[beside], checked = None, True

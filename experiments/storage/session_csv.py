@@ -15,21 +15,26 @@ from baserate.experiments.storage.journal import Event, Journal
 from baserate.support.disk import write_whole
 from baserate.support.errors import BaserateError
 
-COLUMNS = [
+# Every release has written these. Add a new column to COLUMNS only, or old files will look edited.
+_REQUIRED_COLUMNS = [
     *("participant", "condition", "task", "screen", "phase", "block", "trial"),
     *("symptoms", "disease", "response", "correct", "rt", "problem", "answer", "attempt", "unit"),
     *("prior", "hit_rate", "false_alarm_rate", "item", "shown", "label", "key", "device"),
     *("unsent", "interrupted", "elapsed_s", "study", "version", "mode", "status"),
-    *("session", "lost_focus"),
 ]
-_FIRST_COLUMNS = COLUMNS[: COLUMNS.index("session")]  # those that every release has written
-_OF_EVERY_EVENT = [name for name in COLUMNS if name in Event.__struct_fields__]
+COLUMNS = [*_REQUIRED_COLUMNS, "session", "lost_focus"]
+# Those of the COLUMNS that a task fills, by giving a field of its data the same name.
+_FROM_DATA = {
+    *("phase", "block", "trial", "symptoms", "disease", "item", "attempt", "unit"),
+    *("prior", "hit_rate", "false_alarm_rate"),
+}
+_FROM_EVENT = [name for name in COLUMNS if name in Event.__struct_fields__]
 Columns = dict[str, list[object]]
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
 
 def formulas_as_text(cells: Iterable[object]) -> dict[object, str]:
-    """Each of these that a spreadsheet would run as a formula, with an apostrophe put before it."""
+    """Maps each cell that a spreadsheet would run as a formula to the same with an apostrophe."""
     return {cell: f"'{cell}" for cell in cells if isinstance(cell, str) and _FORMULA.match(cell)}
 
 
@@ -49,32 +54,42 @@ def write_session_csv(journal: Journal) -> Path:
     if not (finished and path.exists()):
         _write(journal, path)
     if finished:
-        with suppress(OSError):  # Windows keeps a file that Excel has open
+        with suppress(OSError):  # Windows cannot delete a file that Excel has open
             session_csv_path(journal.path, finished=False).unlink()
     return path
 
 
 def is_unedited(content: bytes, journal: Journal) -> bool:
-    """Whether a CSV is byte for byte what this journal gives, in the columns that it has."""
-    names = content.partition(b"\r\n")[0].decode("utf-8-sig", "replace").split(",")
-    columns = _columns(journal)
-    if not {*_FIRST_COLUMNS} <= {*names} <= columns.keys():
+    """Whether every cell of a CSV is what this journal gives for that row and column.
+
+    The file need not have the columns that were added after the release that wrote it.
+    """
+    try:
+        table = list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+    except (UnicodeDecodeError, csv.Error):
         return False
-    return content == _content({name: columns[name] for name in names})
+    columns = _columns(journal)
+    headings = [from_text(heading) for heading in table[0]] if table else []
+    if not {*_REQUIRED_COLUMNS} <= {*headings} <= columns.keys():
+        return False
+    expected = _rows({name: columns[name] for name in headings})
+    return table == [["" if cell is None else str(cell) for cell in row] for row in expected]
 
 
-def _content(columns: Columns) -> bytes:
+def _rows(columns: Columns) -> list[tuple[object, ...]]:
+    """The headings and then the responses, with nothing that a spreadsheet would run."""
     rows = [tuple(columns), *zip(*columns.values(), strict=True)]
     if changes := formulas_as_text(set(chain.from_iterable(rows))):
         rows = [tuple(changes.get(cell, cell) for cell in row) for row in rows]
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue().encode("utf-8-sig")  # Excel reads UTF-8 only after a byte-order mark
+    return rows
 
 
 def _write(journal: Journal, path: Path) -> None:
+    text = io.StringIO()
+    csv.writer(text).writerows(_rows(_columns(journal)))
+    content = text.getvalue().encode("utf-8-sig")  # Excel reads UTF-8 only after a byte-order mark
     try:
-        write_whole(path, _content(_columns(journal)), sync=journal.header.mode != "simulated")
+        write_whole(path, content, sync=journal.header.mode != "simulated")
     except OSError as error:
         raise BaserateError(
             f"{path}: {error.strerror}. The journal holds every response. Once this is put right, "
@@ -83,14 +98,16 @@ def _write(journal: Journal, path: Path) -> None:
 
 
 def _columns(journal: Journal) -> Columns:
-    """The usual columns, and after them the factors and whatever else the tasks recorded."""
+    """The COLUMNS, and after them whatever else the tasks recorded, and then the factors."""
     events, header = journal.responses, journal.header
     rows = [event.data for event in events]
     columns: Columns = {name: [None] * len(events) for name in COLUMNS}
     for name in dict.fromkeys(chain.from_iterable(rows)):
-        cells = [row.get(name) for row in rows]
-        columns[name] = cells if name in COLUMNS else [_plain(cell) for cell in cells]
-    session = header.factors | {
+        heading = name if name in _FROM_DATA else _unused_heading(name, "data_", columns)
+        columns[heading] = _as_cells([row.get(name) for row in rows])
+    for name, level in header.factors.items():
+        columns[_unused_heading(name, "factor_", columns)] = [level] * len(events)
+    session = {
         "participant": header.participant,
         "condition": header.condition,
         "study": journal.study.name,
@@ -100,7 +117,7 @@ def _columns(journal: Journal) -> Columns:
         "session": header.session,
     }
     columns |= {name: [value] * len(events) for name, value in session.items()}
-    columns |= {name: list(map(attrgetter(name), events)) for name in _OF_EVERY_EVENT}
+    columns |= {name: list(map(attrgetter(name), events)) for name in _FROM_EVENT}
     columns["correct"] = list(map(_correct, events))
     for flag in ("interrupted", "lost_focus"):
         columns[flag] = [int(getattr(event, flag)) for event in events]
@@ -112,8 +129,22 @@ def _columns(journal: Journal) -> Columns:
     return columns
 
 
-def _plain(cell: object) -> object:
-    return msgspec.json.encode(cell).decode() if isinstance(cell, list | dict) else cell
+def _unused_heading(name: str, prefix: str, columns: Columns) -> str:
+    """A task's own `rt` becomes `data_rt`. Many programs ignore case, so `RT` is taken too."""
+    taken = {heading.casefold() for heading in columns}
+    while name.casefold() in taken:
+        name = prefix + name
+    return name
+
+
+def _as_cells(values: list[object]) -> list[object]:
+    """Lists and tables are written as JSON."""
+    if {*map(type, values)}.isdisjoint((list, tuple, dict)):
+        return values
+    return [
+        msgspec.json.encode(value).decode() if isinstance(value, list | tuple | dict) else value
+        for value in values
+    ]
 
 
 def _correct(event: Event) -> int | None:

@@ -37,7 +37,7 @@ def alone(sheets, folder):
 def sheets(tmp_path):
     """One has been saved again, so they are read as tables although their journals are there."""
     sheets = two_sessions(tmp_path / "data", study_file(tmp_path, KEEPS_NON_LEARNERS))
-    sheets[0].write_bytes(sheets[0].read_bytes().replace(b"\r\n", b"\n"))
+    sheets[0].write_bytes(sheets[0].read_bytes().replace(b",0.5,", b",0.50,"))
     return sheets
 
 
