@@ -2,9 +2,9 @@
 
 from abc import abstractmethod
 from fractions import Fraction
-from typing import TYPE_CHECKING, Annotated, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from baserate.stimuli.schema import MAX_OPTIONS, Count, Deadline, SchemaError, Table, Text
 from baserate.stimuli.version import VersionEntries
@@ -67,9 +67,6 @@ class Task(Table):
     other methods have defaults.
     """
 
-    # Pydantic cannot write a task as JSON until its class is built, as after unpickling.
-    model_config = ConfigDict(defer_build=False)
-
     instructions: tuple[Text, ...] | None = None  # pages; None for the stock instructions
     check: tuple[CheckQuestion, ...] = ()
     check_attempts: Count = 3
@@ -130,3 +127,8 @@ class Task(Table):
         """The version's entry for breaks, if so many trials are enough to reach one."""
         if self.break_every and self.break_every < trials:
             yield "break", self.break_every, text["break"]
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        # Pydantic builds a class when it first validates one, and needs it built to write JSON.
+        self.model_rebuild()
+        super().__setstate__(state)
