@@ -1,4 +1,7 @@
-"""The look that all figures share, and their files. Shape repeats whatever colour says."""
+"""The style that all figures share, and the writing of their files.
+
+Series differ in marker and line style as well as in colour, so figures can be printed in grey.
+"""
 
 import io
 import math
@@ -19,12 +22,12 @@ from PIL import Image
 
 from baserate.stimuli.study import NO_CONDITION
 
-WIDTH_IN = 7.0  # a journal's two columns
-LINE_IN = 0.14  # of text
+WIDTH_IN = 7.0  # the width of a two-column journal page
+LINE_IN = 0.14  # the height of a line of text
 PNG_DPI = 300
 MAX_PANELS = 12
-MAX_LINES = 5  # of one label
-# Okabe and Ito's colours, which stay apart for the colour-blind.
+MAX_LINES = 5  # a longer label is cut
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = (
     *("#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7"),
 )
@@ -87,7 +90,7 @@ def panels(
 
 
 def wrapped(label: str, width: int = 28) -> str:
-    """A label on as many lines as it needs. Only one that would squeeze its figure out is cut."""
+    """Wrap a label to `width` characters, and cut it after `MAX_LINES` lines."""
     return textwrap.fill(label, width, break_on_hyphens=False, max_lines=MAX_LINES, placeholder="…")
 
 
@@ -96,7 +99,7 @@ def as_percent(axis: Any) -> None:
 
 
 def legend_above(figure: Figure, handles: Sequence[Any], columns: int = 4) -> None:
-    """The figure grows by any lines of the legend beyond the two that it has room for."""
+    """Add a legend above the panels, and make the figure taller if it has over two lines."""
     columns = min(columns, len(handles)) or 1
     labels = [wrapped(handle.get_label(), 104 // columns - 3) for handle in handles]
     figure.legend(handles, labels, loc="outside upper center", ncols=columns, columnspacing=1.3)
@@ -106,13 +109,14 @@ def legend_above(figure: Figure, handles: Sequence[Any], columns: int = 4) -> No
 
 
 def cut_note(panels_wanted: int) -> str:
+    """A sentence for the caption, if the figure cannot show all of its panels."""
     if panels_wanted <= MAX_PANELS:
         return ""
     return f" The first {MAX_PANELS} of {panels_wanted} panels are shown."
 
 
 def save(figure: Figure, stem: Path, mark: str) -> bytes:
-    """Write SVG, PDF and PNG, and return the SVG. `mark` says that the data are not real."""
+    """Write SVG, PDF and PNG, and return the SVG. `mark` labels data that are not real."""
     engine: Any = figure.get_layout_engine()
     if mark:
         strip = 0.16 / figure.get_figheight()
@@ -123,7 +127,7 @@ def save(figure: Figure, stem: Path, mark: str) -> bytes:
     figure.set_layout_engine(None)
     stem.parent.mkdir(parents=True, exist_ok=True)
     svg = stem.with_suffix(".svg")
-    with ThreadPoolExecutor(1) as other_core:  # compressing pixels leaves Python free meanwhile
+    with ThreadPoolExecutor(1) as other_core:  # PNG compression releases the GIL
         png = other_core.submit(_write_png, _pixels(figure), stem.with_suffix(".png"))
         figure.savefig(svg, metadata={"Date": None})
         figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})

@@ -1,5 +1,6 @@
 """A row of the tests table in words, and in APA style."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,8 @@ from baserate.analysis.report.numbers import bayes_factor, count, counted, decim
 from baserate.analysis.stats.proportions import MCNEMAR
 from baserate.stimuli.analysis_plan import EVERY_ITEM
 
-# Marks for italics that nobody types, so that users' text can be escaped whole.
+Row = Mapping[str, Any]  # a row of a table, by column
+# Italics are marked with control characters, not HTML, so that the whole text can be escaped.
 ITALIC, UPRIGHT = "\x02", "\x03"
 
 
@@ -24,34 +26,35 @@ def measure_of(measure: Any, item: str) -> str:
     return label if item == EVERY_ITEM else f"{label} on {item}"
 
 
-def quantity(test: Any) -> str:
+def quantity(test: Row) -> str:
+    """What a test estimates, as in "difference in share correct"."""
     what = measure_of(test["measure"], test["item"])
     if test["correlate"]:
         return f"correlation of {what} with {measure_of(test['correlate'], test['correlate_item'])}"
     return f"difference in {what}" if test["versus"] else what
 
 
-def compared(test: Any) -> str:
+def conditions_label(test: Row) -> str:
     return f"{test['condition']} − {test['versus']}" if test["versus"] else str(test["condition"])
 
 
-def value_format(test: Any) -> numbers.Format:
+def value_format(test: Row) -> numbers.Format:
     return numbers.proportion if test["correlate"] or SCALES[test["measure"]].bounds else decimal
 
 
-def shown(test: Any, column: str) -> str:
+def format_value(test: Row, column: str) -> str:
     return value_format(test)(test[column])
 
 
-def shown_interval(test: Any) -> str:
+def format_interval(test: Row) -> str:
     return numbers.span(test["ci_low"], test["ci_high"], value_format(test))
 
 
-def why_not(test: Any) -> str:
+def why_not(test: Row) -> str:
     return f"{NOT_ESTIMABLE} ({test['why_not'] or 'no data'})"
 
 
-def left_out(test: Any) -> str:
+def left_out_note(test: Row) -> str:
     """A sentence on the people whose scores a test could not use, if there are any."""
     if not test["n_left_out"]:
         return ""
@@ -64,8 +67,11 @@ def left_out(test: Any) -> str:
     )
 
 
-def against_published(test: Any) -> str:
-    """Whether the effect is smaller or larger than published, if its interval shows either."""
+def against_published(test: Row) -> str:
+    """ "smaller than", "larger than" or "opposite in direction to" the published effect.
+
+    Empty if the interval includes the published value, or if there is none.
+    """
     published, null = test["published"], test["null"]
     if pd.isna(test["size_agrees"]) or test["size_agrees"] or published == null:
         return ""
@@ -74,7 +80,7 @@ def against_published(test: Any) -> str:
     return "larger than" if (test["estimate"] > published) == (published > null) else "smaller than"
 
 
-def statistic(test: Any, style: numbers.Format = str) -> str:
+def statistic(test: Row, style: numbers.Format = str) -> str:
     if test["test"] == MCNEMAR:
         gained = test["statistic"]
         lost = round(gained - test["estimate"] * test["n"])
@@ -87,7 +93,7 @@ def statistic(test: Any, style: numbers.Format = str) -> str:
     return f"{name} = {decimal(test['statistic'])}"
 
 
-def effect(test: Any, style: numbers.Format = str) -> str:
+def effect(test: Row, style: numbers.Format = str) -> str:
     if pd.isna(test["effect_size"]) or test["correlate"]:
         return numbers.MISSING
     size, low, high = (decimal(test[f"effect_{part}"]) for part in ("size", "low", "high"))
@@ -101,7 +107,7 @@ def _equals(value: str) -> str:
     return value if value[0] in "<>" else f"= {value}"
 
 
-def apa(test: Any, alpha: float) -> str:
+def apa(test: Row, alpha: float) -> str:
     """The estimate and its test, as in `M = .72, 95% CI [.70, .75], t(353) = 15.30, p < .001`."""
     show = value_format(test)
     adjusted = "" if test["planned"] else "adjusted "

@@ -1,4 +1,4 @@
-"""What a report says of the people and the responses that each condition lost."""
+"""The findings on the people and the responses that each condition lost."""
 
 from collections.abc import Iterator
 
@@ -57,7 +57,7 @@ def loss_findings(analysis: Analysis) -> Iterator[str]:
     losses = analysis.table("losses")
     if unscored := in_each_condition(losses, "answers_not_scored", "answers"):
         yield (
-            "Answers not scored, for being missing, late, unreadable or out of range: "
+            "Answers not scored because they were missing, late, unreadable or out of range: "
             f"{unscored}. {unscored_as_wrong(analysis)}"
         ).strip()
     if len(losses) > 1 and (late := in_each_condition(losses, "timeouts", "transfer_trials")):

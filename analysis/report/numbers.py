@@ -16,7 +16,7 @@ def _or_missing(show: Format) -> Format:
 
 @_or_missing
 def percent(share: float) -> str:
-    """A share of people or of choices. It reads 0% or 100% only if it is."""
+    """A share of people or of choices. It is never rounded to 0% or 100%."""
     if 0 < share < 0.0005:
         return "<0.1%"
     if 0.9995 <= share < 1:
@@ -26,7 +26,7 @@ def percent(share: float) -> str:
 
 @_or_missing
 def probability(value: float) -> str:
-    """A key or an answer, to three figures: 1.96%, 0.03%."""
+    """A posterior or an answer, to three figures: 1.96%, 0.03%."""
     points = value * 100
     return f"{points:.3g}%" if 1e-4 <= points < 99.5 else f"{round(points, 8):.8g}%"
 
@@ -76,6 +76,7 @@ def span(low: float, high: float, show: Format) -> str:
 
 
 def level(alpha: float) -> str:
+    """The confidence level, as in "95% CI"."""
     return f"{(1 - alpha) * 100:g}% CI"
 
 
@@ -86,6 +87,7 @@ def interval(low: float, high: float, show: Format, alpha: float) -> str:
 
 
 def counted(n: float, noun: str, plural: str = "") -> str:
+    """A number with its noun, as in "1 block" and "12 blocks"."""
     return f"{count(n)} {noun if n == 1 else plural or noun + 's'}"
 
 
@@ -96,5 +98,6 @@ def spelled(n: int, noun: str = "") -> str:
 
 
 def listed(items: Iterable[str]) -> str:
+    """As in "a, b and c"."""
     *first, last = items
     return f"{', '.join(first)} and {last}" if first else last

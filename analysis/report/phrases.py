@@ -8,7 +8,7 @@ from baserate.analysis.report.numbers import Format, listed, percent
 from baserate.analysis.word_problems.strategies import DEFAULT_POINTS, ODDS_FACTOR
 from baserate.stimuli.study import NO_CONDITION, Study
 
-MAX_SPELLED_OUT = 3  # conditions or problems that a sentence names
+MAX_SPELLED_OUT = 3  # a sentence names at most this many conditions or problems
 CANNOT_TELL = "The data cannot tell whether"
 CODES = (
     "In a pair of diseases, I is the symptom that both share, PC occurs only with the common "
@@ -23,9 +23,9 @@ PROBE_WORDS = {
     "I+PC+PR": "all three symptoms",
     "I+PCo": "the shared symptom with another pair's common one",
     "I+PRo": "the shared symptom with another pair's rare one",
-    "PC+PRo": "a conflict across pairs",
+    "PC+PRo": "conflicting symptoms from two pairs",
     "I+PC+PRo": "a common case with another pair's rare symptom",
-    "I+PCo+PRo": "the shared symptom with another pair's conflict",
+    "I+PCo+PRo": "the shared symptom with another pair's conflicting ones",
     "I+PC": "the trained common case",
     "I+PR": "the trained rare case",
 }
@@ -35,11 +35,14 @@ def probe_name(probe: str) -> str:
     return f"{PROBE_WORDS[probe]} ({probe})" if probe in PROBE_WORDS else probe
 
 
-def within(condition: str) -> str:
-    return "" if condition == NO_CONDITION else f"In {condition}: "
+def condition_prefix(*conditions: str) -> str:
+    """As in "In words and picture: ". Empty if the data have no conditions."""
+    names = names_or_count(conditions)
+    return "" if names == NO_CONDITION else f"In {names}: "
 
 
 def in_condition(condition: str, sentence: str) -> str:
+    """The sentence, opened with its condition. A sentence never begins with a numeral."""
     if condition == NO_CONDITION and sentence[0].isdigit():
         return f"In all, {sentence}"
     if condition == NO_CONDITION:
@@ -47,7 +50,7 @@ def in_condition(condition: str, sentence: str) -> str:
     return f"In the {condition} condition, {sentence}"
 
 
-def some(names: Iterable[str], noun: str) -> str:
+def names_or_count(names: Iterable[str], noun: str = "conditions") -> str:
     """Their names, or their number if there are many."""
     names = list(names)
     return listed(names) if len(names) <= MAX_SPELLED_OUT else f"{len(names)} {noun}"
@@ -58,7 +61,7 @@ def capital(text: str) -> str:
 
 
 def by_condition(rows: pd.DataFrame, column: str, show: Format) -> str:
-    """A value with the condition that it is from, for each row, or the range of many."""
+    """Each row's value with its condition, or only their range if there are many rows."""
     values = rows[column]
     if len(rows) > MAX_SPELLED_OUT:
         return f"{show(values.min())} to {show(values.max())} in {len(rows)} conditions"
@@ -69,7 +72,7 @@ def by_condition(rows: pd.DataFrame, column: str, show: Format) -> str:
 
 
 def share_label(hits: int, n: int, mean_share: float) -> str:
-    """A mean of people's shares, named as one unless it is also `hits` out of `n`."""
+    """The mean of people's shares, which is described as such if it differs from `hits` / `n`."""
     same = percent(hits / n) == percent(mean_share)
     return (
         percent(mean_share)
@@ -78,10 +81,10 @@ def share_label(hits: int, n: int, mean_share: float) -> str:
     )
 
 
-def lost_to_holm(tests: pd.DataFrame, alpha: float) -> str:
-    """Intervals are not adjusted, so one can seem to contradict the verdict beside it."""
+def holm_note(tests: pd.DataFrame, alpha: float) -> str:
+    """Explains an interval that excludes the null although the adjusted p is not significant."""
     if ((tests["p"] < alpha) & (tests["p_adjusted"] >= alpha)).any():
-        return " The difference is not significant once the number of tests is allowed for."
+        return " The difference is not significant after adjustment for multiple tests."
     return ""
 
 
@@ -95,7 +98,7 @@ def scoring_rule(tolerance: float | None) -> str:
     return f"within {tolerance:g} percentage {points} of the Bayesian posterior"
 
 
-def differences(study: Study) -> list[str]:
+def differences_from_original(study: Study) -> list[str]:
     """How the study differs from the one that it cites."""
     found = list(study.differences)
     if study.citation and not study.original_wording:

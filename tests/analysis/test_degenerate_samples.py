@@ -43,7 +43,7 @@ SAMPLES = {
             ]
         ),
         {},
-        "In gone: No transfer trial counts",
+        "In gone: No included person has transfer trials",
     ),
     "all excluded": (person("p", None, EIGHT), DOME, "Nobody is left"),
     "nobody learned": (
@@ -52,7 +52,7 @@ SAMPLES = {
         "0 of 1 met the learning criterion",
     ),
     "all timeouts": (choosers([1, 2]).assign(response=""), {}, "nobody chose either"),
-    "training only": (person("p", None, EIGHT * 2), DOME, "No transfer trial counts"),
+    "training only": (person("p", None, EIGHT * 2), DOME, "No included person has transfer trials"),
     "transfer only": (choosers([8, 9, 9], training=[]), DOME, "went against the base rate"),
     "custom codes and an untrained symptom": (
         person("p", {"rash+cough": "pox flu", "fever": "flu", "itch": "flu"}, FLU),
@@ -62,7 +62,7 @@ SAMPLES = {
     "no two diseases at odds": (
         person("p", {"a": "x y"}, [("a", "x"), ("a", "y"), ("a", "z")]),
         {},
-        "No transfer case is one that only the base rate can decide",
+        "No transfer case fits a common and a rare disease equally",
     ),
 }
 

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
 
 from baserate.analysis.report import canvas
 
@@ -68,7 +70,7 @@ def criterion(learners: pd.DataFrame) -> Figure:
     return figure
 
 
-def _probe_axis(panel: Axes, probes: Any, label: str) -> None:
+def _probe_axis(panel: Axes, probes: list[str], label: str) -> None:
     crowded = len(probes) * max(map(len, probes)) > 80
     tilt: dict[str, Any] = {"rotation": 30, "ha": "right"} if crowded else {}
     panel.set_xticks(
@@ -78,7 +80,7 @@ def _probe_axis(panel: Axes, probes: Any, label: str) -> None:
     canvas.as_percent(panel.yaxis)
 
 
-def _norms(panel: Axes, x: Any, rows: pd.DataFrame) -> list[Any]:
+def _plot_bayes(panel: Axes, x: ArrayLike, rows: pd.DataFrame) -> list[Line2D]:
     return [
         *panel.plot(x, rows["bayes"], label="Bayes, matching", zorder=5, **_MATCHING),
         *panel.plot(
@@ -108,9 +110,9 @@ def choices(transfer: pd.DataFrame) -> Figure:
                 color=colour, hatch=hatch, edgecolor=canvas.GREY, lw=0.4,
             )  # fmt: skip
         panel.vlines(x, rows["ci_low"], rows["ci_high"], color=canvas.INK, lw=0.8)
-        norms = _norms(panel, x, rows)
+        bayes = _plot_bayes(panel, x, rows)
         _probe_axis(panel, probes, "Share of choices")
-    canvas.legend_above(figure, [*bars.values(), *norms])
+    canvas.legend_above(figure, [*bars.values(), *bayes])
     return figure
 
 
@@ -133,9 +135,9 @@ def direction(probes: pd.DataFrame, shares: pd.DataFrame) -> Figure:
         panel.axhline(0.5, color=canvas.GREY, lw=0.8, ls=":")
         panel.vlines(x, rows["ci_low"], rows["ci_high"], color=canvas.BLUE, lw=1.8)
         mean = panel.plot(x, rows["rare_share"], "o", color=canvas.BLUE, ms=6, label="Mean")
-        norms = _norms(panel, x + 0.2, rows)
+        bayes = _plot_bayes(panel, x + 0.2, rows)
         _probe_axis(panel, list(rows["probe"]), "Rare disease chosen")
         for label, decides in zip(panel.get_xticklabels(), rows["base_rate_decides"], strict=True):
             label.set_fontweight("bold" if decides else "normal")
-    canvas.legend_above(figure, [people, *mean, *norms], columns=5)
+    canvas.legend_above(figure, [people, *mean, *bayes], columns=5)
     return figure

@@ -1,4 +1,4 @@
-"""What a report's first screen says of the diagnosis task."""
+"""The findings on the diagnosis task, which open the report."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,15 +11,14 @@ from baserate.analysis.report.numbers import count, counted, interval, percent
 from baserate.analysis.report.phrases import (
     MAX_SPELLED_OUT,
     by_condition,
-    lost_to_holm,
+    condition_prefix,
+    holm_note,
     probe_name,
-    some,
-    within,
 )
 
-# The two halves of the inverse base-rate effect. The other cases are in the report's tables.
-_HALVES = ("I", "PC+PR")
-_USES = {
+# The two probes that define the inverse base-rate effect. The others are only in the tables.
+_MAIN_PROBES = ("I", "PC+PR")
+_USE_WORDS = {
     "followed": "People followed the base rate on",
     "went against": "People went against the base rate on",
     "ignored": "People ignored the base rate, choosing both diseases about equally, on",
@@ -29,7 +28,7 @@ _USES = {
 
 def diagnosis_findings(analysis: Analysis) -> Iterator[str]:
     if analysis.structures:
-        for part in (_criterion, guessed_diagnoses, _directions, _gaps):
+        for part in (_criterion, guessed_diagnoses, _directions, _not_tested):
             yield from part(analysis)
 
 
@@ -45,7 +44,7 @@ def guessed_diagnoses(analysis: Analysis) -> Iterator[str]:
     if guessed := analysis.guessed_diagnoses:
         which = "transfer diagnoses" if len(analysis.table("probes")) else "diagnoses"
         yield (
-            f"{within(some(guessed, 'conditions'))}The {which} are no better than guessing, so "
+            f"{condition_prefix(*guessed)}The {which} are no better than guessing, so "
             "there is no verdict on them."
         )
 
@@ -56,10 +55,10 @@ def _directions(analysis: Analysis) -> Iterator[str]:
         return
     deciding = probes[probes["base_rate_decides"]]
     names = list(deciding["probe"].unique())
-    halves = [name for name in names if name in _HALVES]
+    main = [name for name in names if name in _MAIN_PROBES]
     if len(names) > MAX_SPELLED_OUT:  # one of each outcome, so that none is hidden
         names = list(deciding.drop_duplicates("base_rate_use")["probe"].unique())
-    for probe in halves or names:
+    for probe in main or names:
         rows = deciding[(deciding["probe"] == probe) & (deciding["n"] > 0)]
         if rows.empty:
             yield f"On {probe_name(probe)}, nobody chose either of the two diseases."
@@ -74,7 +73,7 @@ def _directions(analysis: Analysis) -> Iterator[str]:
                     f"and the common one ({ci}), where Bayes gives it {percent(first.bayes)}"
                     f"{_assumption(first)}"
                 )
-            yield f"{_USES[use]} {probe_name(probe)}: {share}.{lost_to_holm(own, alpha)}"
+            yield f"{_USE_WORDS[use]} {probe_name(probe)}: {share}.{holm_note(own, alpha)}"
     if len(deciding) and "bayes_last_phase" in probes:
         yield "The base rates changed in training. Common and rare refer to training as a whole."
 
@@ -91,7 +90,7 @@ def _assumption(probe: Any) -> str:
     return f" if any symptom can be wrong 1% of the time{rest if len(others) else ''}"
 
 
-def _gaps(analysis: Analysis) -> Iterator[str]:
+def _not_tested(analysis: Analysis) -> Iterator[str]:
     probes = analysis.table("probes")
     tested = set(probes.get("condition", ()))
     if missing := [
@@ -99,7 +98,10 @@ def _gaps(analysis: Analysis) -> Iterator[str]:
         for condition, structure in analysis.structures.items()
         if condition not in tested and (structure.task is None or structure.task.transfer_cases)
     ]:
-        where = within(some(missing, "conditions"))
-        yield f"{where}No transfer trial counts, so choices cannot be estimated."
+        where = condition_prefix(*missing)
+        yield f"{where}No included person has transfer trials, so choices cannot be estimated."
     if tested and not probes["base_rate_decides"].any():
-        yield "No transfer case is one that only the base rate can decide."
+        yield (
+            "No transfer case fits a common and a rare disease equally well, so none tests the use "
+            "of the base rate."
+        )

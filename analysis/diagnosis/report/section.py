@@ -8,7 +8,7 @@ from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report import canvas
 from baserate.analysis.report.numbers import count, level, p_value, percent
 from baserate.analysis.report.parts import Cell, Chart, Part, interval_column, listing
-from baserate.analysis.report.phrases import CODES, OTHER_PAIR, PROBE_WORDS, within
+from baserate.analysis.report.phrases import CODES, OTHER_PAIR, PROBE_WORDS, condition_prefix
 
 
 def training(analysis: Analysis) -> Iterator[Part]:
@@ -17,7 +17,7 @@ def training(analysis: Analysis) -> Iterator[Part]:
         origin = "the study's" if structure.task else "counted in the training trials"
         origin += ", over all of training" if structure.last_base_rates is not None else ""
         yield (
-            f"{within(condition)}The base rates are {origin}: "
+            f"{condition_prefix(condition)}The base rates are {origin}: "
             f"{', '.join(f'{disease} {percent(rate)}' for disease, rate in rates)}."
         )
     alpha = analysis.plan.alpha
@@ -64,7 +64,7 @@ def _uncertain_cases(analysis: Analysis) -> Iterator[Part]:
             **interval_column(alpha, percent),
             "Bayes": ("bayes", percent),
         },
-        "Only those who met a case in their last block count for it.",
+        "Each row includes only the people who saw that case in their last block.",
         file="cases",
     )
 
@@ -83,13 +83,13 @@ def transfer(analysis: Analysis) -> Iterator[Part]:
         "A posterior is not a choice rate. Someone who matches picks each disease as often as its "
         "posterior, and someone who maximises always picks the likeliest. Both are shown."
     )
-    if len(contests := probes[probes["rare"] != ""]):
+    if len(with_rivals := probes[probes["rare"] != ""]):
         yield Chart(
             "direction",
-            figures.direction(contests, analysis.table("shares")),
+            figures.direction(with_rivals, analysis.table("shares")),
             f"How often the rare disease was chosen over its common rival, with {level(alpha)}s. "
-            "A larger grey dot is more people. On the cases in bold only the base rate can decide, "
-            f"so below the dotted line people follow it, and above it they go against it.{cut}",
+            "Larger grey dots stand for more people. The cases in bold fit both diseases equally, "
+            f"so people follow the base rate below the dotted line, and go against it above.{cut}",
         )
         yield from _direction(analysis)
     yield Chart(
@@ -118,12 +118,12 @@ def transfer(analysis: Analysis) -> Iterator[Part]:
 
 def _direction(analysis: Analysis) -> Iterator[Part]:
     probes = analysis.table("probes")
-    contests = probes[probes["rare"] != ""]
+    with_rivals = probes[probes["rare"] != ""]
     yield listing(
         "Does each case lean to the common or to the rare disease?",
-        contests.assign(
-            meaning=contests["probe"].map(PROBE_WORDS),
-            base_rate_use=contests["base_rate_use"].replace("cannot tell", "inconclusive"),
+        with_rivals.assign(
+            meaning=with_rivals["probe"].map(PROBE_WORDS),
+            base_rate_use=with_rivals["base_rate_use"].replace("cannot tell", "inconclusive"),
         ),
         {
             "Case": "probe",
@@ -137,11 +137,11 @@ def _direction(analysis: Analysis) -> Iterator[Part]:
             "Base rate": "base_rate_use",
         },
         "The rare share is each person's choices of the rare disease, out of those of it and its "
-        "common rival. People who chose neither are counted apart. The test is against one half, "
-        "and p is adjusted by Holm's method unless the test was planned. To have ignored the base "
-        f"rate, the whole interval must lie within {analysis.plan.equivalence:g} of one half."
+        "common rival. People who chose neither are counted under Neither. The test is against one "
+        "half, and p is adjusted by Holm's method unless the test was planned. The base rate "
+        f"counts as ignored if the interval lies within {analysis.plan.equivalence:g} of one half."
         + "".join(
-            f" {probe} sets no rare disease against a common one, so it has no row."
+            f" {probe} has no row, as no rare disease competes with a common one in it."
             for probe in probes["probe"][probes["rare"] == ""].unique()[:5]
         ),
         file="probes",
@@ -157,7 +157,7 @@ def _direction(analysis: Analysis) -> Iterator[Part]:
         observers["Fixed noise, last phase's base rates"] = ("bayes_last_phase", percent)
     yield listing(
         "The rare share under four ideal observers",
-        contests,
+        with_rivals,
         {"Case": "probe", **observers},
         "Bayes needs an assumption for a case that training never showed. The default takes the "
         f"design's symptom probabilities, kept {NOISE:g} away from 0 and 1. The other three learn "

@@ -15,10 +15,10 @@ from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.describe_tests import (
     against_published,
     apa,
+    format_value,
     italic,
-    left_out,
+    left_out_note,
     measure_of,
-    shown,
     value_format,
     why_not,
 )
@@ -77,13 +77,13 @@ def _sentence(analysis: Analysis, test: Any) -> str:
         if test["result"] == "undecided" and test["p_adjusted"] < analysis.plan.alpha:
             relation = "had an interval that included"  # a correlation's test is a little laxer
         null = test["null"]
-        shown = f"{null:g}" if null in (0, 1) else re.sub(r"(\.\d\d)0$", r"\1", show(null))
-        said = f"{relation} {shown}"
+        null_text = f"{null:g}" if null in (0, 1) else re.sub(r"(\.\d\d)0$", r"\1", show(null))
+        said = f"{relation} {null_text}"
         if relation == _RELATIONS["undecided"] and test["versus"] and not null:
             said = "was not significant"
         said += f", {apa(test, analysis.plan.alpha)}"
     where = NO_CONDITION if test["versus"] else test["condition"]
-    return in_condition(where, f"{what} {said}. {left_out(test)}".rstrip())
+    return in_condition(where, f"{what} {said}. {left_out_note(test)}".rstrip())
 
 
 def _group(analysis: Analysis, test: Any, condition: str) -> str:
@@ -122,7 +122,7 @@ def _size(test: Any) -> str:
     if not pd.isna(test["size_agrees"]):
         source = f" of {test['source'].replace(' & ', ' and ')}" if test["source"] else ""
         holds = "included" if test["size_agrees"] else "did not include"
-        said += f"; the interval {holds} the published {shown(test, 'published')}{source}"
+        said += f"; the interval {holds} the published {format_value(test, 'published')}{source}"
     if size := against_published(test):
         effect = "any effect" if test["result"] in ("undecided", "equivalent") else "the effect"
         said += f", so {effect} was {size} the published one"

@@ -13,7 +13,7 @@ from baserate.analysis.report.apa.references import cited
 from baserate.analysis.report.describe_tests import italic
 from baserate.analysis.report.loss_findings import in_each_condition
 from baserate.analysis.report.numbers import count, counted, listed, spelled
-from baserate.analysis.report.phrases import differences, scoring_rule
+from baserate.analysis.report.phrases import differences_from_original, scoring_rule
 from baserate.analysis.word_problems.report.weight_methods import weight_methods
 
 _EXCLUSIONS = {
@@ -116,7 +116,7 @@ def _procedure(analysis: Analysis) -> Iterator[str]:
 def _differences(analysis: Analysis) -> Iterator[str]:
     # They describe our own procedure, which a table's study may not have had.
     study = analysis.dataset.study
-    if study and analysis.dataset.from_journals and (found := differences(study)):
+    if study and analysis.dataset.from_journals and (found := differences_from_original(study)):
         yield (
             "[The study file's notes on how it differs from the original, to reword: "
             f"{' '.join(found)}]"

@@ -7,11 +7,11 @@ from typing import Any
 from baserate.analysis.claims.verdicts import NOT_ESTIMABLE
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.describe_tests import (
-    compared,
+    conditions_label,
     effect,
+    format_interval,
+    format_value,
     quantity,
-    shown,
-    shown_interval,
     statistic,
     why_not,
 )
@@ -57,15 +57,15 @@ def tests(analysis: Analysis) -> Iterator[Part]:
     rows = table.to_dict("records")
     table = table.assign(
         quantity=list(map(quantity, rows)),
-        condition=list(map(compared, rows)),
+        condition=list(map(conditions_label, rows)),
         result=list(map(_result, rows)),
     )
     columns: dict[str, Cell] = {
         "Measure": "quantity",
         "n": _people,
-        "Estimate": partial(shown, column="estimate"),
-        level(plan.alpha): shown_interval,
-        "Against": partial(shown, column="null"),
+        "Estimate": partial(format_value, column="estimate"),
+        level(plan.alpha): format_interval,
+        "Against": partial(format_value, column="null"),
         "Test": statistic,
         "p": ("p_adjusted", p_value),
         "Effect size": effect,

@@ -9,7 +9,7 @@ from baserate.analysis.dataset import Dataset
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import counted
 from baserate.analysis.report.parts import Part, listing
-from baserate.analysis.report.phrases import differences
+from baserate.analysis.report.phrases import differences_from_original
 
 
 def input_hash(dataset: Dataset) -> str:
@@ -57,6 +57,6 @@ def record(analysis: Analysis, inputs: dict[str, str]) -> Iterator[Part]:
             facts[f"Least accuracy on {cases}"] = f"{plan.trained_accuracy:g}"
         facts["After"] = study.citation
         if dataset.from_journals:  # a table's study may have had another procedure
-            facts["Differences from it"] = " ".join(differences(study))
+            facts["Differences from it"] = " ".join(differences_from_original(study))
     rows = pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["fact", "value"])
     yield listing("Input and settings", rows, {"What": "fact", "Value": "value"})

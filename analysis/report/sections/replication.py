@@ -10,15 +10,15 @@ from baserate.analysis.claims.scales import SCALES
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.describe_tests import (
     against_published,
-    compared,
+    conditions_label,
+    format_interval,
+    format_value,
     quantity,
-    shown,
-    shown_interval,
     value_format,
 )
 from baserate.analysis.report.numbers import MISSING, count, level, percent, span
 from baserate.analysis.report.parts import Chart, Part, Prose, interval_column, listing
-from baserate.analysis.report.phrases import CODES, OTHER_PAIR, differences
+from baserate.analysis.report.phrases import CODES, OTHER_PAIR, differences_from_original
 from baserate.analysis.report.sections.replication_figures import beside_published
 from baserate.stimuli.analysis_plan import EVERY_ITEM
 
@@ -65,7 +65,7 @@ def replication(analysis: Analysis) -> Iterator[Part]:
         yield listing(
             "The claims that the study file planned to test",
             claims.assign(
-                condition=list(map(compared, rows)),
+                condition=list(map(conditions_label, rows)),
                 what=list(map(quantity, rows)),
                 verdict=list(map(_verdict, rows)),
             ),
@@ -73,11 +73,11 @@ def replication(analysis: Analysis) -> Iterator[Part]:
                 "Claim": "claim",
                 "Verdict": "verdict",
                 "Measure": "what",
-                "Estimate": partial(shown, column="estimate"),
-                level(alpha): shown_interval,
-                "Null": partial(shown, column="null"),
+                "Estimate": partial(format_value, column="estimate"),
+                level(alpha): format_interval,
+                "Null": partial(format_value, column="null"),
                 "Margin": _margin,
-                "Published": partial(shown, column="published"),
+                "Published": partial(format_value, column="published"),
                 "Size agrees": _size,
             },
             "A claim is replicated if its interval excludes the null in the claimed direction. It "
@@ -115,7 +115,7 @@ def replication(analysis: Analysis) -> Iterator[Part]:
             file="published",
         )
     # They describe our procedure, which need not be the one that made a table.
-    if analysis.dataset.from_journals and (found := differences(study)):
+    if analysis.dataset.from_journals and (found := differences_from_original(study)):
         yield Prose("Differences from the original", [" ".join([_PROCEDURE_MATTERS, *found])])
 
 

@@ -23,7 +23,7 @@ _MARKED_ERRORS = {
 
 
 def distribution(answers: pd.DataFrame, problems: pd.DataFrame) -> Figure:
-    """A histogram for each condition and problem, with the key and the known errors."""
+    """A histogram for each condition and problem, with lines at Bayes' answer and known errors."""
     # The same problem's conditions stand side by side.
     order = pd.factorize(problems["problem"])[0].argsort(kind="stable")
     rows = list(problems.iloc[order].itertuples())
@@ -64,10 +64,12 @@ def _mark_strategies(panel: Axes, b: float, h: float, f: float, columns: int) ->
     panel.set_ylim(top=panel.get_ylim()[1] / (1 - line * len(marks)))
     ordered = sorted(marks.items(), key=lambda mark: -abs(mark[1] - 0.5))
     for rank, (label, value) in enumerate(ordered):
-        key = label.startswith("Bayes")
+        is_bayes = label.startswith("Bayes")
         top = 1 - line * rank
-        colour = canvas.VERMILION if key else canvas.GREY
-        panel.axvline(value, ymax=top, color=colour, ls="-" if key else ":", lw=1.3 if key else 0.9)
+        colour = canvas.VERMILION if is_bayes else canvas.GREY
+        panel.axvline(
+            value, ymax=top, color=colour, ls="-" if is_bayes else ":", lw=1.3 if is_bayes else 0.9
+        )
         panel.annotate(
             label,
             (value, top),
@@ -79,13 +81,13 @@ def _mark_strategies(panel: Axes, b: float, h: float, f: float, columns: int) ->
             color=colour,
             bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5},  # over any line
             fontsize=8 if columns == 1 else 6.5,
-            fontweight="bold" if key else "normal",
+            fontweight="bold" if is_bayes else "normal",
             in_layout=False,
         )
 
 
 def against_bayes(answers: pd.DataFrame, problems: pd.DataFrame) -> Figure:
-    """Every answer against its key, and each problem's median."""
+    """Every answer against the Bayesian answer, and each problem's median."""
     conditions = list(problems["condition"].unique())
     columns = 2 if len(conditions) < 5 else 3
     figure, axes = canvas.panels(conditions, 3.2 if columns == 2 else 2.2, columns)
@@ -105,7 +107,7 @@ def against_bayes(answers: pd.DataFrame, problems: pd.DataFrame) -> Figure:
         )
         panel.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
         panel.set(xlabel="Bayesian posterior", ylabel="Answer")
-        if len(conditions) == 1:  # beside others it is about square already
+        if len(conditions) == 1:  # with several panels, each is nearly square already
             panel.set_aspect("equal")
         canvas.as_percent(panel.xaxis)
         canvas.as_percent(panel.yaxis)

@@ -1,4 +1,4 @@
-"""What a report's first screen says of the word problems."""
+"""The findings on word problems, which open the report."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,8 +12,8 @@ from baserate.analysis.report.phrases import (
     CANNOT_TELL,
     MAX_SPELLED_OUT,
     by_condition,
+    condition_prefix,
     share_label,
-    within,
 )
 from baserate.analysis.word_problems.neglect import NEGLECT
 from baserate.analysis.word_problems.report.neglect_findings import (
@@ -29,7 +29,7 @@ def problem_findings(analysis: Analysis) -> Iterator[str]:
     if len(analysis.table("problems")):
         for part in (
             *(guessed_answers, _accuracy, signs_of_neglect, errors_without_neglect),
-            *(prior_shift, weight_findings, _accounts),
+            *(prior_shift, weight_findings, _best_strategies),
         ):
             yield from part(analysis)
 
@@ -38,9 +38,9 @@ def _accuracy(analysis: Analysis) -> Iterator[str]:
     by_problem, accuracy = analysis.table("problems"), analysis.table("accuracy")
     pooled, alpha = analysis.table("problems_pooled"), analysis.plan.alpha
     # An answer can match a shortcut by chance: 50 does, wherever the hit rate is 50%.
-    shown = _mostly_base_rate_free(analysis)
+    neglecting = _mostly_base_rate_free(analysis)
     by_problem, accuracy = (
-        t.assign(neglected=t["condition"].isin(shown)) for t in (by_problem, accuracy)
+        t.assign(neglected=t["condition"].isin(neglecting)) for t in (by_problem, accuracy)
     )
     pooled = pooled.assign(neglected=accuracy["neglected"].mean() > 0.5)
     scored = accuracy[accuracy["n"] > 0]
@@ -54,7 +54,7 @@ def _accuracy(analysis: Analysis) -> Iterator[str]:
     elif len(by_problem) <= MAX_SPELLED_OUT:
         named = by_problem["problem"].nunique() > 1
         for row in by_problem.itertuples():
-            yield within(row.condition) + _one_problem(row, named, alpha)
+            yield condition_prefix(row.condition) + _one_problem(row, named, alpha)
     elif len(scored):
         [row] = scored.itertuples()
         yield (
@@ -97,13 +97,13 @@ def _one_problem(row: Any, named: bool, alpha: float) -> str:
 
 
 def _share(row: Any, alpha: float) -> str:
-    """The share is a mean over people, which the counts beside it need not give."""
+    """The share correct with its interval. It is a mean over people, and not n_correct / n."""
     limits = interval(row.ci_low, row.ci_high, percent, alpha)
     return f" ({share_label(row.n_correct, row.n, row.share_correct)}, {limits})"
 
 
 def _majority(row: Any, of: str) -> str:
-    """What the intervals allow to be said of most people."""
+    """A sentence on what most people did, if a confidence interval excludes one half."""
     if row.ci_low > 0.5:
         return f"Most {of} followed the base rate, as Bayes does."
     if row.neglect_low > 0.5 and row.neglected:
@@ -113,16 +113,18 @@ def _majority(row: Any, of: str) -> str:
     return f"{CANNOT_TELL} most {of} follow Bayes."
 
 
-def _accounts(analysis: Analysis) -> Iterator[str]:
-    if (accounts := analysis.table("accounts")).empty:
+def _best_strategies(analysis: Analysis) -> Iterator[str]:
+    if (fits := analysis.table("accounts")).empty:
         return
-    tied = [set(account.split(TIE)) for account in accounts["account"]]
+    tied = [set(account.split(TIE)) for account in fits["account"]]
     bayesians = sum("Bayes" in names for names in tied)
     ties = sum("Bayes" in names and len(names) > 1 for names in tied)
     sentence = f"Person by person, {count(bayesians)} of {count(len(tied))} were best described by "
     if (analysis.table("problems")["prior"] == 0.5).all():  # there is no base rate to leave out
         yield f"{sentence}Bayes."
         return
-    bayes = f"Bayes ({count(ties)} of them as well by another account)" if ties else "Bayes alone"
+    bayes = (
+        f"Bayes ({count(ties)} of them equally well by another strategy)" if ties else "Bayes alone"
+    )
     neglecters = sum(names <= set(NEGLECTING) for names in tied)
     yield f"{sentence}{bayes}, and {count(neglecters)} by a shortcut that leaves the base rate out."

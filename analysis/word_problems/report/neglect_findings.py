@@ -1,10 +1,10 @@
-"""What the findings and the Results say of guessing, and of single answers that show neglect."""
+"""The findings on guessing, and on the signs of neglect other than the weights."""
 
 from collections.abc import Iterator
 
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.numbers import percent
-from baserate.analysis.report.phrases import by_condition, some, within
+from baserate.analysis.report.phrases import by_condition, condition_prefix
 from baserate.analysis.word_problems.neglect import GUESSING, NEGLECT, NOT_SHOWN
 from baserate.analysis.word_problems.strategies import TIE
 
@@ -15,7 +15,7 @@ def guessed_answers(analysis: Analysis) -> Iterator[str]:
     neglect = analysis.table("neglect")
     if neglect.empty or (guessed := neglect[neglect["conclusion"] == GUESSING]).empty:
         return
-    where = within(some(guessed["condition"], "conditions")) if len(guessed) < len(neglect) else ""
+    where = condition_prefix(*guessed["condition"]) if len(guessed) < len(neglect) else ""
     if guessed["n"].max() < FEW_ANSWERS:
         yield f"{where}These few answers cannot be told from guessing."
     else:
@@ -23,7 +23,7 @@ def guessed_answers(analysis: Analysis) -> Iterator[str]:
 
 
 def signs_of_neglect(analysis: Analysis) -> Iterator[str]:
-    """Those that lie in single answers. The weights have sentences of their own."""
+    """The signs in single answers. The weights are described in weight_findings.py."""
     if (neglect := analysis.table("neglect")).empty:
         return
     shown = neglect[neglect["conclusion"] == NEGLECT]
@@ -35,10 +35,10 @@ def signs_of_neglect(analysis: Analysis) -> Iterator[str]:
             f"{by_condition(shown[exact], 'base_rate_free', percent)}, significantly more than "
             f"the {percent(shown['chance'][exact].max())} that chance would allow."
         )
-    if len(leaning := shown[~exact & (shown["p_overshoot"] < shown["level"])]):
+    if len(overshooting := shown[~exact & (shown["p_overshoot"] < shown["level"])]):
         yield (
-            f"{within(some(leaning['condition'], 'conditions'))}People sided with the evidence "
-            "further than the base rate allows. Neither lapses nor caution would do that."
+            f"{condition_prefix(*overshooting['condition'])}Answers lay further towards the "
+            "evidence than both 50% and Bayes' answer. Neither lapses nor caution would do that."
         )
 
 
@@ -50,18 +50,21 @@ def errors_without_neglect(analysis: Analysis) -> Iterator[str]:
     # Where both weights were estimated, their own sentence says this.
     rest = neglect["condition"][(neglect["conclusion"] == NOT_SHOWN) & neglect["p_weights"].isna()]
     base_rate = counts["strategies"].map(lambda s: {"base rate only", "Bayes"} & {*s.split(TIE)})
-    giving = (
+    share_base_rate_only = (
         counts["share"].where(base_rate == {"base rate only"}, 0).groupby(counts["condition"]).sum()
     )
-    if gave := [name for name in rest if giving.get(name, 0) > 0.5]:
+    if gave_base_rate := [name for name in rest if share_base_rate_only.get(name, 0) > 0.5]:
         yield (
-            f"{within(some(gave, 'conditions'))}Most answers gave the base rate, and ignored the "
+            f"{condition_prefix(*gave_base_rate)}Most answers gave the base rate, and ignored the "
             "evidence."
         )
     problems = analysis.table("problems")
-    uneven = rest[rest.isin(problems["condition"][problems["prior"] != 0.5])]  # has one to neglect
-    if wrong := [name for name in uneven if name not in gave and accuracy["ci_high"][name] < 0.5]:
+    # A prior of one half leaves no base rate to neglect.
+    uneven = rest[rest.isin(problems["condition"][problems["prior"] != 0.5])]
+    if wrong := [
+        name for name in uneven if name not in gave_base_rate and accuracy["ci_high"][name] < 0.5
+    ]:
         yield (
-            f"{within(some(wrong, 'conditions'))}The errors do not show neglect of the base rate: "
+            f"{condition_prefix(*wrong)}The errors do not show neglect of the base rate: "
             "lapses, caution or too little weight on the evidence could explain them."
         )

@@ -12,19 +12,19 @@ _SIGNS = [
     (
         "p_weights",
         "Weights",
-        "the prior's weight is under 1, and further under the likelihood's than caution puts it",
+        "the prior's weight is below 1, and below the likelihood's by more than caution explains",
     ),
     (
         "p_base_rate_free",
         "Exact shortcuts",
-        "more answers than by chance are exactly those of a strategy that uses no base rate",
+        "more answers than expected by chance match a strategy that ignores the base rate",
     ),
     (
         "p_overshoot",
         "Overshoot",
         "answers lie further to the evidence's side than both 50% and Bayes' answer",
     ),
-    ("p_shift", "Shift", "the base rate moves answers under half as far as Bayes moves them"),
+    ("p_shift", "Shift", "the base rate moves answers less than half as far as it should"),
 ]
 _CONCLUSIONS = {
     GUESSING: "not told apart from guessing",
@@ -42,9 +42,9 @@ def neglect_checks(analysis: Analysis) -> Iterator[Listing]:
         columns["Exact shortcuts"] = ("base_rate_free", percent)
         columns["By chance"] = ("chance", percent)
     notes = [
-        "Guessing, lapses and caution all pull answers towards 50%. Neglect needs answers that "
-        "beat guessing and use the evidence, and one sign that those three cannot give, with a "
-        "one-sided p under the level."
+        "Guessing, lapses and caution all pull answers towards 50%. So neglect is concluded only "
+        "if the answers differ from guessing, depend on the evidence, and show one of these signs "
+        "with a one-sided p below the value under Level."
     ]
     for column, heading, meaning in _SIGNS:
         if table[column].notna().any():

@@ -22,7 +22,7 @@ from baserate.analysis.word_problems.weights import DIFFERENCE
 from baserate.experiments.screens import Figure, IconArray, Node
 from baserate.experiments.tasks.word_problems.problem_screens import problem_screen
 
-MAX_HISTOGRAMS = 6  # beyond this, one plot of the answers against their keys says more
+MAX_HISTOGRAMS = 6  # beyond this, one plot of the answers against Bayes' is clearer
 _TERMS = {
     "intercept": "intercept",
     "prior": "prior (the base rate)",
@@ -41,29 +41,29 @@ def word_problems(analysis: Analysis) -> Iterator[Part]:
         yield f"An answer is correct if it lies {scoring_rule(analysis.plan.tolerance)}."
     yield from _assumptions(analysis)
 
-    keyed = problems[problems["bayes"].notna() & (problems["n"] > 0)]
-    if len(problems) <= MAX_HISTOGRAMS or keyed["problem"].nunique() < 3:
+    scorable = problems[problems["bayes"].notna() & (problems["n"] > 0)]
+    if len(problems) <= MAX_HISTOGRAMS or scorable["problem"].nunique() < 3:
         caption = "How the answers are spread."
-        if len(keyed):
+        if len(scorable):
             caption += (
                 " The solid line is the Bayesian answer, and dotted lines are what known errors "
                 "would give."
             )
         caption += canvas.cut_note(len(problems))
         yield Chart("answers", figures.distribution(answers, problems), caption)
-    if keyed["problem"].nunique() >= 3:
+    if scorable["problem"].nunique() >= 3:
         yield Chart(
             "answers-against-bayes",
-            figures.against_bayes(answers, keyed),
-            "Each answer against the Bayesian posterior of its problem. A larger dot is more "
-            f"answers.{canvas.cut_note(keyed['condition'].nunique())}",
+            figures.against_bayes(answers, scorable),
+            "Each answer against the Bayesian posterior of its problem. Larger dots stand for "
+            f"more answers.{canvas.cut_note(scorable['condition'].nunique())}",
         )
     yield from _accuracy(analysis)
     if len(curve := analysis.table("tolerance")):
         yield Chart(
             "tolerance",
             figures.tolerance(curve),
-            "The share that counts as correct depends on how near the key an answer must be. "
+            "The share that counts as correct depends on how near to Bayes' an answer must be. "
             f"Bands, where shown, are {level(analysis.plan.alpha)}s.",
         )
         yield from _strategies(analysis)
@@ -84,7 +84,7 @@ def _assumptions(analysis: Analysis) -> Iterator[str]:
         }
         if unstated:
             yield (
-                "The hit rate was not stated, so the key uses an assumed value for "
+                "The hit rate was not stated, so the Bayesian answer uses an assumed value for "
                 f"{listed(unstated)}."
             )
 
@@ -104,7 +104,7 @@ def _accuracy(analysis: Analysis) -> Iterator[Listing]:
     }.items():
         if problems[column].notna().any():
             correct[heading] = (column, lambda value: count(round(value, 1)))
-    key: dict[str, Cell] = {
+    rates: dict[str, Cell] = {
         "Problem": "problem",
         "Base rate": ("prior", probability),
         "Hit rate": ("hit_rate", probability),
@@ -117,7 +117,7 @@ def _accuracy(analysis: Analysis) -> Iterator[Listing]:
         yield listing(
             "Each problem",
             problems,
-            {heading: cell for heading, cell in (key | correct).items() if heading in plain},
+            {heading: cell for heading, cell in (rates | correct).items() if heading in plain},
             "These problems have no single right answer.",
             file="problems",
         )
@@ -130,18 +130,20 @@ def _accuracy(analysis: Analysis) -> Iterator[Listing]:
             "Shares are means of each person's share, and intervals are over people.",
             file="accuracy",
         )
-    note = "With one answer a person, the interval is Wilson's."
+    note = "Where each person gave one answer, the interval is Wilson's."
     if "Confidence" in correct:
         note += " Confidence is the median rating, from 1 to 7."
-    yield listing("Each problem", problems, key | correct, note, file="problems")
+    yield listing("Each problem", problems, rates | correct, note, file="problems")
     if len(pooled := analysis.table("problems_pooled")):
         yield listing(
-            "Each problem, over all conditions", pooled, key | correct, file="problems_pooled"
+            "Each problem, over all conditions", pooled, rates | correct, file="problems_pooled"
         )
     if len(seen := analysis.table("seen_before")):
         columns: dict[str, Cell] = {"Problem": "problem", "Seen before": "seen_before", **correct}
         seen = seen.sort_values(["condition", "problem", "seen_before"])
-        yield listing("Those who had seen the problem, apart", seen, columns, file="seen_before")
+        yield listing(
+            "Each problem, by whether people had seen it before", seen, columns, file="seen_before"
+        )
 
 
 def _strategies(analysis: Analysis) -> Iterator[Part]:
@@ -184,7 +186,7 @@ def _weights(analysis: Analysis) -> Iterator[Part]:
         "Intervals are over people.",
         f"Answers clipped to {clip:g} or {1 - clip:g}: {count(totals['n_clipped'])}."
         if clip
-        else f"Answers of 0% or 100%, which count as bounds: {count(totals['n_at_bound'])}.",
+        else f"Answers of 0% or 100%, treated as censored: {count(totals['n_at_bound'])}.",
     ]
     if certain := totals["n_certain"]:
         notes.append(f"Answers left out because their posterior is certain: {count(certain)}.")
@@ -212,7 +214,7 @@ def _weights(analysis: Analysis) -> Iterator[Part]:
 
 
 def _wording(analysis: Analysis) -> Iterator[Listing]:
-    """What people read, so that a reader can check it against the key."""
+    """What people read, so that a reader can check it against the Bayesian answer."""
     study = analysis.dataset.study
     if not (study and analysis.dataset.from_journals):
         return
@@ -223,8 +225,8 @@ def _wording(analysis: Analysis) -> Iterator[Listing]:
         for name in task.problems
     ]
     rows = [
-        (*key, " ".join(filter(None, [shown.text, _in_words(shown.figure), shown.question])))
-        for *key, shown in screens
+        (*rates, " ".join(filter(None, [shown.text, _in_words(shown.figure), shown.question])))
+        for *rates, shown in screens
     ]
     if rows:
         table = pd.DataFrame(rows, columns=["condition", "problem", "text"])

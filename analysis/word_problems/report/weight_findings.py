@@ -1,4 +1,4 @@
-"""What a report's first screen says of the weights on the base rate and on the evidence."""
+"""The findings on the weights that people gave to the base rate and to the evidence."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,9 +15,9 @@ from baserate.analysis.report.numbers import decimal, interval, span
 from baserate.analysis.report.phrases import (
     CANNOT_TELL,
     MAX_SPELLED_OUT,
+    condition_prefix,
     in_condition,
-    some,
-    within,
+    names_or_count,
 )
 from baserate.analysis.word_problems.neglect import GUESSING, NEGLECT
 from baserate.analysis.word_problems.weights import DIFFERENCE
@@ -33,8 +33,8 @@ _REVERSED = "Answers moved against the base rate, as they would if the scale had
 
 
 @dataclass(frozen=True)
-class Limits:
-    """The plausible values of a weight. They are NaN, and fit nothing, if it was not estimated."""
+class WeightInterval:
+    """A weight's confidence interval. If it was not estimated, every comparison is false."""
 
     margin: float  # a weight this near to a value counts as that value
     low: float = np.nan
@@ -50,18 +50,20 @@ class Limits:
         return self.low > value and not self.near(value)
 
     def reversed(self) -> bool:
-        """Whether it is surely nearer to -1 than to 0."""
+        """Whether the whole interval is nearer to -1 than to 0."""
         return self.high < -0.5
 
 
-def _limits(row: Any, margin: float) -> Limits:
-    """People who all have one weight leave no interval, but can still be described."""
+def _weight_interval(row: Any, margin: float) -> WeightInterval:
+    """If everyone has the same weight, there is no interval, so that weight is both limits."""
     uniform = pd.isna(row.ci_low) and row.participants > 1
-    return Limits(margin, *((row.estimate, row.estimate) if uniform else (row.ci_low, row.ci_high)))
+    return WeightInterval(
+        margin, *((row.estimate, row.estimate) if uniform else (row.ci_low, row.ci_high))
+    )
 
 
-def _of_the_base_rate(prior: Limits, neglected: bool) -> str:
-    """What the base rate's weight amounts to, without the evidence's to set beside it."""
+def _describe_prior_weight(prior: WeightInterval, neglected: bool) -> str:
+    """The conclusion from the base rate's weight alone."""
     if prior.reversed() and not neglected:
         return _REVERSED
     if prior.near(1):
@@ -75,9 +77,11 @@ def _of_the_base_rate(prior: Limits, neglected: bool) -> str:
     return "The base rate's weight is low, but lapses or general caution could explain that"
 
 
-def _of_both(prior: Limits, evidence: Limits, difference: Limits, neglected: bool) -> str:
+def _describe_both_weights(
+    prior: WeightInterval, evidence: WeightInterval, difference: WeightInterval, neglected: bool
+) -> str:
     if neglected or not evidence.under(1) or prior.reversed():
-        return _of_the_base_rate(prior, neglected)
+        return _describe_prior_weight(prior, neglected)
     if evidence.near(0) and prior.near(0):
         return "The answers depended on neither the base rate nor the evidence"
     if evidence.near(0) and prior.low > 0.5:
@@ -85,13 +89,13 @@ def _of_both(prior: Limits, evidence: Limits, difference: Limits, neglected: boo
     if difference.over(0) and prior.under(1):
         return "People underweighted the evidence more than the base rate"
     if not prior.under(1):
-        return _of_the_base_rate(prior, neglected)
+        return _describe_prior_weight(prior, neglected)
     if difference.near(0):
         return _ALIKE
     return _BOTH_LOWERED
 
 
-def _of_the_evidence(evidence: Limits) -> str:
+def _describe_evidence_weight(evidence: WeightInterval) -> str:
     if evidence.near(1):
         return "People weighed the evidence as Bayes does"
     if evidence.under(1) or evidence.over(1):
@@ -102,59 +106,63 @@ def _of_the_evidence(evidence: Limits) -> str:
 
 def weight_findings(analysis: Analysis) -> Iterator[str]:
     weights = analysis.table("weights")
-    for names, said, more in _conclusions(analysis):
-        numbers = _in_numbers(weights[weights["condition"].isin(names)], said, analysis.plan.alpha)
-        yield f"{within(some(names, 'conditions'))}{said}: {numbers} {more}".strip()
+    for names, conclusion, addition in _conclusions(analysis):
+        numbers = _in_numbers(
+            weights[weights["condition"].isin(names)], conclusion, analysis.plan.alpha
+        )
+        yield f"{condition_prefix(*names)}{conclusion}: {numbers} {addition}".strip()
 
 
 def weight_conclusions(analysis: Analysis) -> Iterator[str]:
-    """Without the numbers, which a Results section gives with their tests."""
-    for names, said, more in _conclusions(analysis):
-        where = some(names, "conditions") if len(names) > 1 else ""
-        sentence = f"{said[0].lower()}{said[1:]}. {more}".strip()
+    """The conclusions without their numbers, which a Results section gives with the tests."""
+    for names, conclusion, addition in _conclusions(analysis):
+        where = names_or_count(names) if len(names) > 1 else ""
+        sentence = f"{conclusion[0].lower()}{conclusion[1:]}. {addition}".strip()
         yield f"In {where}, {sentence}" if where else in_condition(names[0], sentence)
 
 
 def _conclusions(analysis: Analysis) -> Iterator[tuple[list[str], str, str]]:
-    """Conditions, what their weights amount to, and any further sentence.
+    """Yields conditions, the conclusion from their weights, and any further sentence.
 
-    If there are many conditions, those with the same conclusion come together.
+    If there are many conditions, those with the same conclusion are yielded together.
     """
     weights, margin = analysis.table("weights"), weight_margin(analysis.plan)
-    alike: dict[tuple[str, str], list[str]] = {}
+    conditions_of: dict[tuple[str, str], list[str]] = {}
     for row in analysis.table("neglect").itertuples() if len(weights) else ():
         own = weights[weights["condition"] == row.condition]
-        limits = {term.term: _limits(term, margin) for term in own.itertuples()}
+        limits = {term.term: _weight_interval(term, margin) for term in own.itertuples()}
         prior, evidence, difference = (
-            limits.get(term, Limits(margin)) for term in ("prior", "likelihood", DIFFERENCE)
+            limits.get(term, WeightInterval(margin)) for term in ("prior", "likelihood", DIFFERENCE)
         )
         if not limits or row.conclusion == GUESSING:
             continue
         if "prior" not in limits:
-            said = _of_the_evidence(evidence)
-            more = "The base rate did not vary, so its weight cannot be estimated."
+            conclusion = _describe_evidence_weight(evidence)
+            addition = "The base rate did not vary, so its weight cannot be estimated."
         elif "likelihood" not in limits:
-            said = _of_the_base_rate(prior, row.conclusion == NEGLECT)
-            more = "The evidence did not vary, so its weight cannot be estimated."
+            conclusion = _describe_prior_weight(prior, row.conclusion == NEGLECT)
+            addition = "The evidence did not vary, so its weight cannot be estimated."
         else:
-            # A few exact base-rate-free answers show that some neglect it, not that the group does.
+            # A few answers that ignore the base rate show neglect in some people, not in the group.
             neglected = row.conclusion == NEGLECT and (
                 row.p_weights < row.level or prior.near(0) or row.base_rate_free > 0.5
             )
-            said = _of_both(prior, evidence, difference, neglected)
-            if row.conclusion == NEGLECT and said in (_ALIKE, _BOTH_LOWERED):
-                said = "Averaged over everyone, both weights are lowered"
+            conclusion = _describe_both_weights(prior, evidence, difference, neglected)
+            if row.conclusion == NEGLECT and conclusion in (_ALIKE, _BOTH_LOWERED):
+                conclusion = "Averaged over everyone, both weights are lowered"
             too = " too" if prior.under(1) else ""
-            unsaid = evidence.under(1) and "the evidence" not in said and said != _REVERSED
-            more = f"The evidence was underweighted{too}." if unsaid else ""
-        alike.setdefault((said, more), []).append(row.condition)
+            not_yet_said = (
+                evidence.under(1) and "the evidence" not in conclusion and conclusion != _REVERSED
+            )
+            addition = f"The evidence was underweighted{too}." if not_yet_said else ""
+        conditions_of.setdefault((conclusion, addition), []).append(row.condition)
     many = len(analysis.table("neglect")) > MAX_SPELLED_OUT
-    for (said, more), conditions in alike.items():
+    for (conclusion, addition), conditions in conditions_of.items():
         for names in [conditions] if many else [[name] for name in conditions]:
-            yield names, said, more
+            yield names, conclusion, addition
 
 
-def _in_numbers(rows: pd.DataFrame, said: str, alpha: float) -> str:
+def _in_numbers(rows: pd.DataFrame, conclusion: str, alpha: float) -> str:
     def value(term: str) -> str:
         own = rows[rows["term"] == term]
         [first, *others] = own.itertuples()
@@ -169,8 +177,8 @@ def _in_numbers(rows: pd.DataFrame, said: str, alpha: float) -> str:
     terms = set(rows["term"])
     if "prior" not in terms:
         return f"its weight was {value('likelihood')}, where Bayes has 1."
-    about_it = said == _IGNORED or said.endswith("Bayes does")
-    whose = "its" if about_it else "the base rate's"
+    names_base_rate = conclusion == _IGNORED or conclusion.endswith("Bayes does")
+    whose = "its" if names_base_rate else "the base rate's"
     text = f"{whose} weight was {value('prior')}, where Bayes has 1."
     if DIFFERENCE in terms:
         text += (
@@ -181,7 +189,7 @@ def _in_numbers(rows: pd.DataFrame, said: str, alpha: float) -> str:
 
 
 def prior_shift(analysis: Analysis) -> Iterator[str]:
-    """Problems with no key of their own are scored between groups."""
+    """How far the base rate moved answers between groups, on problems with no Bayesian answer."""
     plan = analysis.plan
     conclusions = {row.condition: row.conclusion for row in analysis.table("neglect").itertuples()}
     for higher, lower, shift in prior_shifts(analysis.table("problems")):
@@ -194,15 +202,15 @@ def prior_shift(analysis: Analysis) -> Iterator[str]:
             continue
         limits = np.array([found.ci_low, found.ci_high])
         plausible = np.full(2, found.estimate) if found.uniform else limits
-        weight = Limits(weight_margin(plan), *plausible / shift)
-        odds, due, odds_low, odds_high = np.exp([found.estimate, shift, *limits])
-        unknown = (
-            " These problems give the evidence no weight to compare it with, so very strong "
+        weight = WeightInterval(weight_margin(plan), *plausible / shift)
+        odds, bayes_odds, odds_low, odds_high = np.exp([found.estimate, shift, *limits])
+        caution_note = (
+            " The evidence's weight cannot be estimated from these problems, so very strong "
             "general caution would look the same."
         )
         yield (
-            f"{_of_the_base_rate(weight, both == {NEGLECT})}: the odds that people gave in "
+            f"{_describe_prior_weight(weight, both == {NEGLECT})}: the odds that people gave in "
             f"{higher} were {decimal(odds)} times those in {lower} "
             f"({interval(odds_low, odds_high, decimal, plan.alpha)}), where Bayes has "
-            f"{decimal(due)}.{unknown if both == {NEGLECT} else ''}"
+            f"{decimal(bayes_odds)}.{caution_note if both == {NEGLECT} else ''}"
         )

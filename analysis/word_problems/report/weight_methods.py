@@ -29,7 +29,10 @@ def weight_methods(analysis: Analysis) -> Iterator[str]:
         )
         totals = weights.drop_duplicates("condition")[["n_at_bound", "n_certain"]].sum()
         if totals["n_certain"]:
-            yield f"This left out {counted(totals['n_certain'], 'answer')} to certain posteriors."
+            yield (
+                f"We left out {counted(totals['n_certain'], 'answer')} to problems whose posterior "
+                "was 0 or 1."
+            )
         if totals["n_at_bound"] and not clip:
             yield (
                 f"We treated {counted(totals['n_at_bound'], 'answer')} of 0% or 100% as censored "

@@ -48,7 +48,7 @@ def test_an_interval_that_seems_to_decide_is_explained():
     )
     results = baserate.analyze(table)
     assert verdicts(results) == ["cannot tell"]
-    assert "once the number of tests is allowed for" in said(results)
+    assert "after adjustment for multiple tests" in said(results)
 
 
 @pytest.mark.parametrize(
