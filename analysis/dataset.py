@@ -106,3 +106,11 @@ class Dataset:
         named = list(self.study.conditions) if self.study else []
         group = condition.partition("/")[0]
         return named.index(group) if group in named else len(named), condition
+
+
+def corrected_answers(answers: pd.DataFrame) -> pd.Series:
+    """The text to score: the researcher's correction where there is one, or else what was typed."""
+    if "correction" not in answers:
+        return answers["answer"]
+    corrections = answers["correction"].fillna("")
+    return answers["answer"].where(corrections == "", corrections.replace(NO_ANSWER, ""))

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from baserate.analysis.dataset import NO_ANSWER, RATES
+from baserate.analysis.dataset import RATES, corrected_answers
 from baserate.analysis.word_problems.strategies import (
     NEGLECTING,
     STRATEGIES,
@@ -25,10 +25,7 @@ def score_answers(answers: pd.DataFrame, tolerance: float | None) -> pd.DataFram
     An answer that cannot be read as a probability is scored as missing.
     """
     read = cache(read_answer)
-    texts = answers["answer"]
-    if "correction" in answers:
-        coded = answers["correction"].fillna("")
-        texts = texts.where(coded == "", coded.replace(NO_ANSWER, ""))
+    texts = corrected_answers(answers)
     readings = list(map(read, texts.tolist(), answers["unit"].tolist()))
     estimate = np.array([reading.value for reading in readings], dtype=float)
     predicted = predictions(*answers[RATES].to_numpy().T)

@@ -28,6 +28,8 @@ from baserate.support.errors import BaserateError
 
 Texts: TypeAlias = NDArray[np.object_]
 Mask: TypeAlias = NDArray[np.bool_]
+# Arrays of one length, by name. Most hold text; `row` and `line` hold numbers.
+Columns: TypeAlias = dict[str, np.ndarray]
 
 
 class NoSuchColumn(BaserateError):

@@ -8,7 +8,13 @@ import numpy as np
 from baserate.analysis.dataset import RATES
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import NO_WHOLE, listed, quoted, shown
-from baserate.analysis.readers.tables.cells.raw_table import Mask, NoSuchColumn, Rows, Texts
+from baserate.analysis.readers.tables.cells.raw_table import (
+    Columns,
+    Mask,
+    NoSuchColumn,
+    Rows,
+    Texts,
+)
 from baserate.analysis.readers.tables.columns import missing_columns
 from baserate.analysis.readers.tables.columns.mapped_table import MappedTable, finder
 from baserate.analysis.readers.tables.mapping import NUMBER, Problem, Spec
@@ -61,7 +67,7 @@ def refuse_unread_rates(mapped: MappedTable, study: Study) -> None:
             )
 
 
-def answer_cells(rows: Rows, mapped: MappedTable, unfinished: Mask) -> dict[str, np.ndarray]:
+def answer_cells(rows: Rows, mapped: MappedTable, unfinished: Mask) -> Columns:
     """Our columns, and under `row` where in the page each answer stands."""
     slots = _slots(mapped)
     _check_covered(rows, mapped, slots)
@@ -145,7 +151,7 @@ def _check_covered(rows: Rows, mapped: MappedTable, slots: list[Slot]) -> None:
             raise rows.fault(bad, names[0], cause)
 
 
-def _read(rows: Rows, mapped: MappedTable, slot: Slot, unfinished: Mask) -> dict[str, np.ndarray]:
+def _read(rows: Rows, mapped: MappedTable, slot: Slot, unfinished: Mask) -> Columns:
     meant = rows.matching(slot.problem.when)
     rows = rows.where(meant)
     rows = rows.where(_asked(rows, mapped, slot, unfinished[meant]))

@@ -146,7 +146,7 @@ def _comparable(text: str) -> str:
 def _stacking_columns(used: Rows, mapped: MappedTable, found: dict[str, Texts]) -> Iterator[int]:
     """Columns that mark whole tables set under each other, in which the IDs start again."""
     table, who = used.table, pd.factorize(found["participant"])[0]
-    if not len(who) or _is_in_runs(who):
+    if not len(who) or is_in_runs(who):
         return
 
     def codes(*names: str) -> NDArray[np.intp]:
@@ -159,7 +159,7 @@ def _stacking_columns(used: Rows, mapped: MappedTable, found: dict[str, Texts]) 
     for position in (at for at, name in enumerate(table.header) if name and at not in read):
         level = pd.factorize(table.grid.cells[used.index, position])[0]
         pairs = pd.factorize(level * len(who) + who)[0]
-        if not (level.max() and _is_in_runs(level) and _is_in_runs(pairs)):
+        if not (level.max() and is_in_runs(level) and is_in_runs(pairs)):
             continue
         people_in_each = np.bincount(level[np.unique(pairs, return_index=True)[1]])
         # A table that is sorted by phase is stacked too, and so is one that is sorted by problem,
@@ -171,6 +171,6 @@ def _stacking_columns(used: Rows, mapped: MappedTable, found: dict[str, Texts]) 
             yield position
 
 
-def _is_in_runs(codes: NDArray[np.intp]) -> bool:
+def is_in_runs(codes: NDArray[np.intp]) -> bool:
     """Whether equal values stand together. The codes number them in the order met."""
     return bool((np.diff(codes) >= 0).all())

@@ -3,6 +3,7 @@
 import json
 import re
 from difflib import get_close_matches
+from functools import partial
 from string import digits
 from typing import Literal
 
@@ -100,9 +101,7 @@ def _found(table: RawTable) -> str:
 
 
 def _draft(table: RawTable, kind: str, roles: list[str]) -> str:
-    def setting(role: str) -> str:
-        return _setting(table, role)
-
+    setting = partial(_setting, table)
     ids = (
         not table.has("participant")
         and table.program != "Qualtrics"

@@ -8,9 +8,9 @@ import pandas as pd
 from baserate.analysis.dataset import RATES
 from baserate.analysis.readers.tables.cell_values import quoted, shown
 from baserate.analysis.readers.tables.cells.grid import plain
-from baserate.analysis.readers.tables.cells.raw_table import Rows, Texts
+from baserate.analysis.readers.tables.cells.raw_table import Columns, Rows, Texts
 from baserate.analysis.readers.tables.columns import missing_columns
-from baserate.analysis.readers.tables.columns.factors import PERSON_COLUMN
+from baserate.analysis.readers.tables.columns.factors import PERSON_COLUMN, is_in_runs
 from baserate.analysis.readers.tables.columns.mapped_table import MappedTable
 from baserate.support.errors import BaserateError
 from baserate.support.remark import Remark
@@ -25,7 +25,7 @@ def id_columns(mapped: MappedTable) -> tuple[str, ...]:
 
 
 def way_without_column(
-    used: Rows, mapped: MappedTable, found: dict[str, np.ndarray], *, wide: bool, alone: bool
+    used: Rows, mapped: MappedTable, found: Columns, *, wide: bool, alone: bool
 ) -> str:
     """`file` or `row`: what stands for a person in a page that has no column of IDs.
 
@@ -62,7 +62,7 @@ def _could_be_ids(used: Rows) -> list[str]:
         codes, values = pd.factorize(texts[texts != ""])
         if name and position not in table.read and 1 < len(values) < len(codes):
             values_by_count = np.bincount(np.bincount(codes))
-            if (np.diff(codes) >= 0).all() or 2 * values_by_count[2:].max() > len(values):
+            if is_in_runs(codes) or 2 * values_by_count[2:].max() > len(values):
                 likely.append(name)
     return likely
 

@@ -10,7 +10,14 @@ import pandas as pd
 from baserate.analysis.dataset import RATES
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cells.programs import OTHER_SCREEN
-from baserate.analysis.readers.tables.cells.raw_table import NoSuchColumn, RawTable, Rows
+from baserate.analysis.readers.tables.cells.raw_table import (
+    Columns,
+    Mask,
+    NoSuchColumn,
+    RawTable,
+    Rows,
+    Texts,
+)
 from baserate.analysis.readers.tables.columns import (
     answer_layouts,
     factors,
@@ -31,7 +38,6 @@ from baserate.support.errors import BaserateError
 from baserate.support.remark import Remark
 
 Kind = Literal["answers", "trials", "session"]
-Columns = dict[str, np.ndarray]
 
 _SESSION = ["participant", *RATES, "answer", "phase", "symptoms", "response", "screen"]
 # Our own tables of results say who counted. Elsewhere these names may mean anything.
@@ -107,7 +113,7 @@ class _Reader:
         used = Rows(table, found.pop("row"))
         if kind == "answers" and self.study:
             answer_layouts.refuse_unread_rates(mapped, self.study)
-        found |= self._same_person(table, used, mapped, found, ours=ours)
+        found |= self._identifying_columns(used, mapped, found, ours=ours)
         if not ours:
             self._left_out.add(mapped, table.short_name)
             for doubt in selection.refuse_mixed_modes(used, self.mapping):
@@ -156,11 +162,11 @@ class _Reader:
             ),
         ]
 
-    def _same_person(
-        self, table: RawTable, used: Rows, mapped: MappedTable, found: Columns, *, ours: bool
+    def _identifying_columns(
+        self, used: Rows, mapped: MappedTable, found: Columns, *, ours: bool
     ) -> Columns:
         """What `identity` needs. Rows that share an ID and a `record` are surely one person."""
-        in_column = bool(participant_ids.id_columns(mapped))
+        table, in_column = used.table, bool(participant_ids.id_columns(mapped))
         self.declared = self.declared.updated(mapped)
         own_ids = found["participant"]
         columns = {"ours": np.full(len(used), ours), "id_in_column": np.full(len(used), in_column)}
@@ -186,22 +192,13 @@ class _Reader:
         idle = (table.row_outcomes[rows.index] == "") & ~np.isin(rows.index, found["row"])
         rows.leave_out(idle, OTHER_SCREEN if table.is_screen_log else _BLANK)
         rows.leave_out(idle & unfinished, "unfinished in Qualtrics, with no answer")
-        found["participant"] = self._ids(table, mapped, found)
+        found["participant"] = self._ids(mapped, found)
         if unfinished.any():
-            broke_off = np.isin(found["row"], rows.index[unfinished])
-            found["status"] = np.where(broke_off, "incomplete", "").astype(object)
-            # Someone who broke off and started again counts once, by the finished response.
-            apart = [name for name in found if name.startswith((factors.BETWEEN, factors.WITHIN))]
-            apart += ["condition"] if self.mapping.between or self.mapping.within else []
-            who = pd.MultiIndex.from_arrays([found[name] for name in ("participant", *apart)])
-            again = broke_off & (who.isin(who[~broke_off]) | (found["participant"] == ""))
-            table.row_outcomes[found["row"][again]] = (
-                "unfinished in Qualtrics, and no ID of its own"
-            )
-            found = {name: values[~again] for name, values in found.items()}
+            found = selection.without_restarts(found, mapped, rows.index[unfinished])
         return found
 
-    def _ids(self, table: RawTable, mapped: MappedTable, found: Columns) -> np.ndarray:
+    def _ids(self, mapped: MappedTable, found: Columns) -> Texts:
+        table = mapped.table
         used = Rows(table, found["row"])
         if names := participant_ids.id_columns(mapped):
             return mapped.texts(used, "participant", names)
@@ -246,7 +243,7 @@ def _find_columns(mapped: MappedTable, kind: Kind) -> None:
     _cells(Rows(mapped.table, np.arange(0)), mapped, kind, np.zeros(0, dtype=bool))
 
 
-def _cells(rows: Rows, mapped: MappedTable, kind: Kind, unfinished: np.ndarray) -> Columns:
+def _cells(rows: Rows, mapped: MappedTable, kind: Kind, unfinished: Mask) -> Columns:
     """In the layout of a session's CSV, where `screen` says what a row is."""
     if kind == "session":
         found: Columns = {name: rows.column(name) for name in HEADINGS if rows.table.has(name)}

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from typing import get_args
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import shown
 from baserate.analysis.readers.tables.cells import programs
 from baserate.analysis.readers.tables.cells.grid import plain
-from baserate.analysis.readers.tables.cells.raw_table import Mask, RawTable, Rows
-from baserate.analysis.readers.tables.columns import participant_ids
+from baserate.analysis.readers.tables.cells.raw_table import Columns, Mask, RawTable, Rows
+from baserate.analysis.readers.tables.columns import factors, participant_ids
 from baserate.analysis.readers.tables.columns.mapped_table import MappedTable
 from baserate.analysis.readers.tables.mapping import Mapping
 from baserate.experiments.storage.journal import Mode
@@ -157,3 +159,17 @@ def unfinished(rows: Rows) -> Mask:
     if rows.table.program != "Qualtrics" or not rows.table.has("Finished"):
         return np.zeros(len(rows), dtype=bool)
     return ~rows.each(rows.column("Finished"), cell_values.yes_or_no, "Finished").astype(bool)
+
+
+def without_restarts(
+    found: Columns, mapped: MappedTable, unfinished_rows: NDArray[np.intp]
+) -> Columns:
+    """Mark unfinished responses as incomplete, or drop them if the person finished another."""
+    broke_off = np.isin(found["row"], unfinished_rows)
+    found = found | {"status": np.where(broke_off, "incomplete", "").astype(object)}
+    levels = [name for name in found if name.startswith((factors.BETWEEN, factors.WITHIN))]
+    levels += ["condition"] if mapped.mapping.between or mapped.mapping.within else []
+    who = pd.MultiIndex.from_arrays([found[name] for name in ("participant", *levels)])
+    spare = broke_off & (who.isin(who[~broke_off]) | (found["participant"] == ""))
+    mapped.table.row_outcomes[found["row"][spare]] = "unfinished in Qualtrics, and no ID of its own"
+    return {name: values[~spare] for name, values in found.items()}

@@ -1,8 +1,19 @@
-"""Rows such as a mean or a count that someone added to a sheet, and that would pass for people."""
+"""Finds rows such as a mean that someone added to a sheet, and that would pass for people.
+
+A row is a summary by one of three rules:
+
+1. Its label is a word such as "Mean" or "Total".
+2. Its label is an abbreviation such as "M" or "Max", it is at the end of a block of rows, and
+   something shows that this is no name: an empty row sets it apart, all other IDs have digits,
+   "Min" and "Max" come together, or it holds that very statistic of the rows above.
+3. It is at the end, has no ID with a digit, and holds the mean of the rows above. It must also be
+   set apart by an empty row, or have more decimals than any of those rows.
+"""
 
 import re
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -13,37 +24,37 @@ from baserate.analysis.readers.tables.columns import participant_ids
 from baserate.analysis.readers.tables.columns.mapped_table import MappedTable
 
 SUMMARY = "a summary of other rows"
-_NO_NAME = re.compile(
+_SUMMARY_WORD = re.compile(
     r"(grand )?(totals?|sum|mean|average|median|st(d|andard)? ?dev(iation)?|variance|count"
     r"|minimum|maximum|mittelwert|durchschnitt|st(d|andard)abw(eichung)?|summe|gesamt|anzahl"
     r"|promedio|mediana|moyenne|médiane|écart([ -]type)?|gemiddelde|среднее|итого|平均值?|合[计計])"
 )
 _NUMBER = re.compile(r"(-?\d{1,15}(?:[.,](\d+))?) ?%?")
 
-_Statistic = Callable[[Any], Any]
-_MEAN: list[_Statistic] = [np.mean]
-_SD: list[_Statistic] = [np.std, lambda x: np.std(x, ddof=1)]
-_SE: list[_Statistic] = [lambda x: np.std(x, ddof=1) / np.sqrt(len(x))]
-# These may as well be someone's name or initials. Only a number that is the statistic of the rows
-# above speaks against that, and not for a median or an extreme, which is some person's answer too.
-_MAYBE_NAMES: dict[str, list[_Statistic]] = {
-    **dict.fromkeys(["m", "mw", "avg", "ø", "media"], _MEAN),
-    **dict.fromkeys(["s", "sd", "std", "de", "dt"], _SD),
-    **dict.fromkeys(["se", "sem"], _SE),
-    "var": [np.var, lambda x: np.var(x, ddof=1)],
+_Statistic = Callable[[list[float]], float]
+# These may also be someone's name or initials. Each has the statistics that it may stand for.
+# Min, Max and Md have none, because an extreme or a median is some real person's answer too.
+_ABBREVIATIONS: dict[str, list[_Statistic]] = {
+    **{word: [np.mean] for word in ("m", "mw", "avg", "ø", "media")},
+    **{word: [np.std, partial(np.std, ddof=1)] for word in ("s", "sd", "std", "de", "dt")},
+    **{word: [lambda x: np.std(x, ddof=1) / len(x) ** 0.5] for word in ("se", "sem")},
     **{word: [] for word in ("md", "min", "max")},
+    "var": [np.var, partial(np.var, ddof=1)],
     "mdn": [np.median],
     "n": [len],
 }
 
 
 def without_summaries(rows: Rows, mapped: MappedTable) -> Rows:
-    """Refuse them, unless the mapping says what to do. The page must know which columns it read."""
+    """Refuse summary rows, unless the mapping says to drop or keep them.
+
+    Only columns that have been marked as read are compared with the rows above.
+    """
     if mapped.mapping.summaries == "keep" or not len(rows):
         return rows
     names = participant_ids.id_columns(mapped)
     own = mapped.texts(rows, "participant", names) if names else rows.all_of("")
-    found = _summaries(rows, mapped, own)
+    found = _find_summaries(rows, mapped, own)
     if mapped.mapping.summaries == "drop" or not found.any():
         return rows.leave_out(found, SUMMARY)
     lines = cell_values.listed(map(str, rows.table.grid.lines[rows.index[found]]))
@@ -59,40 +70,43 @@ def without_summaries(rows: Rows, mapped: MappedTable) -> Rows:
     raise rows.fault(found, names[0] if names else "", cause)
 
 
-def _summaries(rows: Rows, mapped: MappedTable, own_ids: Texts) -> Mask:
-    labels = np.where(own_ids == "", rows.table.grid.cells[rows.index, 0], own_ids)
+def _find_summaries(rows: Rows, mapped: MappedTable, ids: Texts) -> Mask:
+    labels = np.where(ids == "", rows.table.grid.cells[rows.index, 0], ids)
     labels = rows.each(labels, lambda text: cell_values.folded(text).rstrip(": ="), "")
-    found = rows.test(labels, _NO_NAME.fullmatch)
-    worded = found | rows.test(labels, _MAYBE_NAMES.__contains__)
-    numbered = rows.test(own_ids, lambda text: re.search(r"\d", text))
-    others_are_numbered = numbered.any() and (numbered | worded).all()
+    found = rows.test(labels, _SUMMARY_WORD.fullmatch)  # rule 1
+
+    # Rule 2. A label that also occurs higher up is no summary, as with M for male.
+    suspect = found | rows.test(labels, _ABBREVIATIONS.__contains__)
+    numbered = rows.test(ids, lambda text: re.search(r"\d", text))
+    others_are_numbered = numbered.any() and (numbered | suspect).all()
     starts = _after_empty_rows(rows)
-    for start, end in zip([0, *starts], [*starts, len(rows)], strict=True):
-        # Summaries close a stretch of rows. A word that is higher up too is none, as M for male.
+    for start, end in pairwise([0, *starts, len(rows)]):
         first = end
         while (
             first > start
-            and worded[first - 1]
+            and suspect[first - 1]
             and labels[first - 1] not in labels[start : first - 1]
         ):
             first -= 1
-        evident = (
-            others_are_numbered or first == start > 0 or {"min", "max"} <= {*labels[first:end]}
-        )
-        for at in range(first, end):
-            if evident or found[at] or _equals(rows, mapped, at, worded, _MAYBE_NAMES[labels[at]]):
-                found[at:end] = True
-    # With no word at all, the mean must be set apart, or have more decimals than anyone typed.
-    for at in {len(rows) - 1, len(rows) - 2, *starts[-1:]} - {-1, 0}:
-        apart = at in starts and len(rows) - at <= 2
-        if not (found[at] or numbered[at]) and _equals(
-            rows, mapped, at, found, _MEAN, finer=not apart
+        set_apart = first == start > 0
+        certain = others_are_numbered or set_apart or {"min", "max"} <= {*labels[first:end]}
+        for row in range(first, end):
+            statistics = _ABBREVIATIONS.get(labels[row], [])
+            if certain or found[row] or _holds(statistics, rows, mapped, row, suspect):
+                found[row:end] = True
+
+    # Rule 3.
+    for row in {len(rows) - 1, len(rows) - 2, *starts[-1:]} - {-1, 0}:
+        set_apart = row in starts and len(rows) - row <= 2
+        if not (found[row] or numbered[row]) and _holds(
+            [np.mean], rows, mapped, row, found, with_more_decimals=not set_apart
         ):
-            found[at:] |= ~numbered[at:]
+            found[row:] |= ~numbered[row:]
     return found
 
 
 def _after_empty_rows(rows: Rows) -> list[int]:
+    """The positions of the rows that follow an empty row."""
     table, index = rows.table, rows.index
     empties = np.cumsum(table.row_outcomes == "empty")[index]
     if table.grid.counted_in == "row":  # a workbook's grid skips its empty rows
@@ -100,39 +114,38 @@ def _after_empty_rows(rows: Rows) -> list[int]:
     return [int(at) + 1 for at in np.flatnonzero(np.diff(empties))]
 
 
-def _equals(
+def _holds(
+    statistics: list[_Statistic],
     rows: Rows,
     mapped: MappedTable,
-    at: int,
-    skipped: Mask,
-    statistics: list[_Statistic],
-    finer: bool = False,
+    row: int,
+    summaries: Mask,
+    with_more_decimals: bool = False,
 ) -> bool:
-    """Whether a number in the row is a statistic of the column above it, or of its last stretch."""
-    table = rows.table
-    fixed = [
-        *participant_ids.id_columns(mapped),
-        *(name for rate in RATES for name in mapped.spec(rate)),
-    ]
-    people = np.flatnonzero(~skipped[:at])
+    """Whether a number in the row is, up to rounding, one of these statistics of its column.
+
+    They are worked out for all people above the row, and for those since the last summary.
+    """
+    people = np.flatnonzero(~summaries[:row])
     if len(people) < 2:
         return False
-    since = max(np.flatnonzero(skipped[: people[-1]]), default=0)
-    for position in table.read - set(map(table.position, fixed)):
-        column = table.grid.cells[rows.index, position]
-        if not (own := _NUMBER.fullmatch(column[at].strip())):
+    last_group = people[people >= max(np.flatnonzero(summaries[: people[-1]]), default=0)]
+    ids_and_rates = [*participant_ids.id_columns(mapped), *chain(*map(mapped.spec, RATES))]
+    for position in rows.table.read - set(map(rows.table.position, ids_and_rates)):
+        column = rows.table.grid.cells[rows.index, position]
+        if not (own := _NUMBER.fullmatch(column[row].strip())):
             continue
-        decimals = len(own[2] or "")
-        for stretch in (people, people[people >= since]):
-            above = [m for text in column[stretch] if (m := _NUMBER.fullmatch(text.strip()))]
-            if finer and any(len(match[2] or "") >= decimals for match in above):
+        value, decimals = float(own[1].replace(",", ".")), len(own[2] or "")
+        rounding = 0.5 * 10.0**-decimals + 1e-6
+        for group in (people, last_group):
+            above = [m for text in column[group] if (m := _NUMBER.fullmatch(text.strip()))]
+            if with_more_decimals and any(len(match[2] or "") >= decimals for match in above):
                 continue
-            # A formula may or may not have passed over the codes for no response.
+            # The spreadsheet's formula may or may not have skipped the codes for no response.
             for matches in (above, [m for m in above if not mapped.is_missing_code(m[0])]):
                 numbers = [float(match[1].replace(",", ".")) for match in matches]
-                value, slack = float(own[1].replace(",", ".")), 0.5 * 10.0**-decimals + 1e-6
                 if len(set(numbers)) > 1 and any(
-                    abs(of(numbers) - value) <= slack for of in statistics
+                    abs(statistic(numbers) - value) <= rounding for statistic in statistics
                 ):
                     return True
     return False

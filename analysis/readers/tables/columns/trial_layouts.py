@@ -9,7 +9,7 @@ import pandas as pd
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import shown
 from baserate.analysis.readers.tables.cells import programs
-from baserate.analysis.readers.tables.cells.raw_table import Rows, Texts
+from baserate.analysis.readers.tables.cells.raw_table import Columns, Rows, Texts
 from baserate.analysis.readers.tables.columns.mapped_table import (
     MappedTable,
     finder,
@@ -32,7 +32,7 @@ def lacking(mapped: MappedTable) -> list[str]:
     return [role for role in ("phase", "symptoms", "response") if not mapped.given(role)]
 
 
-def trial_cells(rows: Rows, mapped: MappedTable) -> dict[str, np.ndarray]:
+def trial_cells(rows: Rows, mapped: MappedTable) -> Columns:
     """Our columns, and under `row` where in the page each trial stands."""
     if mapped.table.is_screen_log:
         rows = _only_trials(rows, mapped)

@@ -1,32 +1,39 @@
-"""Finds people whose training is another than the rest's, because their labels mean other things.
+"""Refuses a table in which some people's labels seem to be swapped, as by counterbalancing.
 
-Training may be short, drawn at random or in phases, so a difference counts only where chance and
-the length of someone's training cannot explain it.
+If the key "d" is the common disease for half the people and the rare one for the others, one set
+of labels turns half the rare choices into common ones. That shows in the training: those people
+seem to have had the rare disease more often, or a disease with another disease's symptom.
+
+Counting is not enough, because training that is drawn at random, that broke off or that has phases
+can be reversed too. `_reversed_people` gives the steps that tell these apart.
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cells.raw_table import Mask
 from baserate.stimuli.tasks.diagnosis.role_codes import role_and_pair, symptoms_of
 from baserate.support.errors import BaserateError
 
-_OPENING = 12  # trials
-_CHANCE = 1e-4
-_CHANCE_OF_MIRRORS = 0.005  # laxer, as the counts must also be exact mirror images
+_FIRST_TRIALS = 12
+_ALPHA = 1e-4
+_ALPHA_FOR_MIRROR_IMAGES = 0.005  # less strict, because the counts must also match exactly
+
+_Integers = NDArray[np.intp]
 
 
 def refuse_mixed_training(trials: pd.DataFrame) -> None:
-    """`trials` are tidy and in order, and still know their lines."""
+    """`trials` are tidy and in the order shown. Our own sessions name a task, and are exempt."""
     taught = (trials["phase"] == "training") & (trials["disease"] != "")
     for _, rows in trials[taught & (trials["task"] == "")].groupby("condition"):
         person, people = pd.factorize(rows["participant"])
-        for odd, how in _differences(rows, person):
-            if len(odd):
+        for among, unusual, most_unusual, how in _contrasts(rows):
+            codes, own_person = np.unique(person[among], return_inverse=True)
+            if len(odd := codes[_reversed_people(own_person, unusual, most_unusual)]):
                 place = cell_values.place(rows.iloc[(person == odd[0]).argmax()])
                 raise BaserateError(
                     f"{place}: the training of {cell_values.listed(people[odd], 20)} is unlike the "
@@ -37,64 +44,94 @@ def refuse_mixed_training(trials: pd.DataFrame) -> None:
                 )
 
 
-def _differences(rows: pd.DataFrame, person: Any) -> Iterator[tuple[Any, str]]:
+def _contrasts(rows: pd.DataFrame) -> Iterator[tuple[Mask, Mask, float, str]]:
+    """Each thing that swapped labels would reverse: a base rate, or a symptom of a disease.
+
+    Gives the trials to look at, which of those are of the unusual kind, the largest share of the
+    unusual kind that a fixed list of trials is taken to hold, and words for the message.
+    """
     disease, diseases = pd.factorize(rows["disease"])
     case, cases = pd.factorize(rows["symptoms"])
     pairs = [(f"C{code[1:]}", code) for code in diseases if role_and_pair(code)[0] == "R"]
     if not pairs and len(diseases) == 2:
         pairs = [tuple(rows["disease"].value_counts().index)]
     for common, rare in pairs:
-        own = rows["disease"].isin([common, rare]).to_numpy()
-        odd = _reversed(person[own], (rows["disease"] == rare).to_numpy()[own], minority=0.4)
-        yield odd, f"they had {rare} more often than {common}"
+        among = rows["disease"].isin([common, rare]).to_numpy()
+        is_rare = (rows["disease"] == rare).to_numpy()[among]
+        yield among, is_rare, 0.4, f"they had {rare} more often than {common}"
     for number, code in enumerate(diseases):
-        own = disease == number
-        for symptom in sorted({s for c in cases[np.unique(case[own])] for s in symptoms_of(c)}):
-            has = np.array([symptom in symptoms_of(c) for c in cases])[case[own]]
+        among = disease == number
+        for symptom in sorted({s for c in cases[np.unique(case[among])] for s in symptoms_of(c)}):
+            has = np.array([symptom in symptoms_of(c) for c in cases])[case[among]]
             usual = has.mean() >= 0.5
-            odd = _reversed(person[own], has != usual, minority=0)
-            yield odd, f"their {code} came {'without' if usual else 'with'} {symptom}"
+            how = f"their {code} came {'without' if usual else 'with'} {symptom}"
+            yield among, has != usual, 0, how
 
 
-def _reversed(person: Any, unusual: Mask, *, minority: float) -> Any:
-    """The people for whom the unusual is the rule, if that is beyond chance."""
-    codes, person = np.unique(person, return_inverse=True)
+def _reversed_people(person: _Integers, unusual: Mask, most_unusual: float) -> Mask:
+    """For each person, whether their training is reversed. The arguments have an entry a trial."""
     n, count = np.bincount(person), np.bincount(person, unusual)
+    nobody = np.zeros(len(n), dtype=bool)
+
+    # 1. Most of this person's trials are of the unusual kind, and that is not so for everyone.
     odd = count > n / 2
     if not odd.any() or odd.all():
-        return codes[:0]
+        return nobody
+
+    # 2. If the majority changes halfway through training, as with phases, the totals depend on how
+    # far someone got. Then only people with the commonest number of trials can be judged.
     position = pd.Series(person).groupby(person).cumcount().to_numpy()
-    # With phases, the totals depend on how long each lasted: compare people who did as much.
     early = position < n[person] / 2
-    changes = (np.bincount(person, unusual & early) > np.ceil(n / 2) / 2) != (
-        np.bincount(person, unusual & ~early) > np.floor(n / 2) / 2
-    )
-    alike = n == np.bincount(n).argmax()
-    odd &= alike | (~changes & (changes.mean() <= 0.5))
+    in_first_half = np.bincount(person, unusual & early) > np.ceil(n / 2) / 2
+    in_second_half = np.bincount(person, unusual & ~early) > np.floor(n / 2) / 2
+    changes = in_first_half != in_second_half
+    usual_length = n == np.bincount(n).argmax()
+    odd &= usual_length | (~changes & (changes.mean() <= 0.5))
     if not odd.any():
-        return codes[:0]
-    # Those who began on the same clear footing as the rest had a longer phase, not other labels.
-    theirs, others = (unusual[(position < _OPENING) & (odd[person] == x)].mean() for x in (1, 0))
+        return nobody
+
+    # 3. People who began with the same clear majority as the rest only had a longer phase.
+    first = position < _FIRST_TRIALS
+    theirs, others = unusual[first & odd[person]].mean(), unusual[first & ~odd[person]].mean()
     if abs(theirs - others) < 0.2 and abs((theirs + others) / 2 - 0.5) > 0.15:
-        return codes[:0]
+        return nobody
 
-    from scipy.stats import binom, chi2  # slow to import, and most tables never get here
+    # 4. Chance does not explain it.
+    sure = _are_mirror_images(n, count, odd, usual_length, most_unusual)
+    return odd if sure or _differ_beyond_chance(person, position, unusual, odd) else nobody
 
-    # What the others had at the same points of training.
-    chance = (np.bincount(position, unusual) / np.bincount(position))[position]
-    expected, variance = np.bincount(person, chance), np.bincount(person, chance * (1 - chance))
-    spread = ((count - expected) ** 2 / np.maximum(variance, 1)).sum()
-    one_stands_out = binom.sf(count - 1, n, expected / n)[odd].min() < _CHANCE / len(n)
-    # With a fixed list of trials, swapped labels give exactly the others' counts in reverse.
+
+def _are_mirror_images(
+    n: _Integers, count: _Integers, odd: Mask, usual_length: Mask, most_unusual: float
+) -> bool:
+    """With a fixed list of trials, swapped labels turn everyone's 12 to 4 into exactly 4 to 12."""
+    from scipy.stats import binom  # slow to import, and most tables never get here
+
     fewer = np.minimum(count, n - count)
-    own = alike | (np.ptp(fewer / n) == 0)
-    share, p = (fewer / n)[own], count[own].sum() / n[own].sum()
-    mirrored = (
-        np.ptp(share) == 0
-        and share[0] <= minority
-        and (n - 2 * fewer)[own].min() > 1
-        and 0 < odd[own].sum() < own.sum()
-        and (binom.pmf(count, n, p) + binom.pmf(n - count, n, p))[own].prod() < _CHANCE_OF_MIRRORS
+    compared = usual_length | (np.ptp(fewer / n) == 0)
+    n, count, fewer, odd = n[compared], count[compared], fewer[compared], odd[compared]
+    p = count.sum() / n.sum()
+    chance = (binom.pmf(count, n, p) + binom.pmf(n - count, n, p)).prod()
+    return bool(
+        np.ptp(fewer / n) == 0
+        and fewer[0] / n[0] <= most_unusual
+        and (n - 2 * fewer).min() > 1  # an odd number of trials cannot be split evenly
+        and 0 < odd.sum() < len(odd)
+        and chance < _ALPHA_FOR_MIRROR_IMAGES
     )
-    beyond_chance = mirrored or one_stands_out or chi2.sf(spread, len(n)) < _CHANCE
-    return codes[odd & beyond_chance]
+
+
+def _differ_beyond_chance(person: _Integers, position: _Integers, unusual: Mask, odd: Mask) -> bool:
+    """For trials drawn at random: a chi-square test of homogeneity, or one person's binomial test.
+
+    The binomial tests have a Bonferroni correction. The expected counts come from what everyone had
+    at the same positions in training.
+    """
+    from scipy.stats import binom, chi2
+
+    n, count = np.bincount(person), np.bincount(person, unusual)
+    p = (np.bincount(position, unusual) / np.bincount(position))[position]
+    expected, variance = np.bincount(person, p), np.bincount(person, p * (1 - p))
+    chi_square = ((count - expected) ** 2 / np.maximum(variance, 1)).sum()
+    smallest_p = binom.sf(count - 1, n, expected / n)[odd].min()
+    return bool(chi2.sf(chi_square, len(n)) < _ALPHA or smallest_p < _ALPHA / len(n))

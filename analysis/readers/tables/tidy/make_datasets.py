@@ -17,6 +17,7 @@ from baserate.analysis.readers.tables.cell_values import listed, place
 from baserate.analysis.readers.tables.columns.factors import Declared
 from baserate.analysis.readers.tables.columns.read_columns import StandardRows
 from baserate.analysis.readers.tables.mapping import Mapping
+from baserate.analysis.readers.tables.tidy import report_tables, session_csvs
 from baserate.analysis.readers.tables.tidy.against_study import (
     check_cases,
     name_after_study,
@@ -25,13 +26,6 @@ from baserate.analysis.readers.tables.tidy.against_study import (
 from baserate.analysis.readers.tables.tidy.answers import tidy_answers, unit_doubts, with_wholes
 from baserate.analysis.readers.tables.tidy.copies import without_copies
 from baserate.analysis.readers.tables.tidy.counterbalancing import refuse_mixed_training
-from baserate.analysis.readers.tables.tidy.own_tables import (
-    as_decided,
-    journals_beside,
-    own_study,
-    with_current_versions,
-    with_follow_ups,
-)
 from baserate.analysis.readers.tables.tidy.people import identify, participants
 from baserate.analysis.readers.tables.tidy.row_outcomes import runs_of_rows
 from baserate.analysis.readers.tables.tidy.trials import tidy_trials
@@ -74,7 +68,7 @@ def make_datasets(
         )
 
     rows["mode"] = _modes(rows)
-    parts, aside = _split(with_current_versions(rows, study), study, warnings)
+    parts, aside = _split(session_csvs.with_current_versions(rows, study), study, warnings)
     # The rows that a file's reader left out are counted with the first data set that draws on it.
     owners = {name: i for i, (_, part) in [*enumerate(parts)][::-1] for name in {*part["source"]}}
     datasets = []
@@ -152,8 +146,8 @@ def _dataset(
     warnings: list[str],
 ) -> tuple[Dataset, pd.DataFrame]:
     """The data set, and its rows with the `reason` for each that is not in it."""
-    beside, named = journals_beside(rows), study is not None
-    study = study or own_study(rows, beside)
+    beside, study_named = session_csvs.files_beside(rows), study is not None
+    study = study or session_csvs.own_study(rows, beside)
     rows = identify(rows, declared, study, notes, warnings)
     # A session's CSV marks the times that have no meaning.
     if (disturbed := (rows["interrupted"] == "1") | (rows["lost_focus"] == "1")).any():
@@ -164,7 +158,7 @@ def _dataset(
     blank = answers["answer"].map(cell_values.is_missing).astype(bool) & (answers["attempt"] == "")
     taken.loc[answers.index[blank], "reason"] = "no answer, and the person has another row for it"
     if len(answers):
-        answers = with_follow_ups(answers, rows)
+        answers = session_csvs.with_follow_ups(answers, rows)
         answers = with_wholes(answers, warnings)
         answers = rates_from_study(answers, study, notes) if study else answers
         answers = tidy_answers(answers, unit or (study.unit if study else None), notes)
@@ -197,7 +191,12 @@ def _dataset(
         notes=tuple(notes),
         warnings=tuple(warnings),
     )
-    return as_decided(dataset, rows, beside, named=named), taken
+    dataset = report_tables.as_included(dataset, rows)
+    if rows["version"].iloc[0]:  # only a session's CSV has one
+        dataset = session_csvs.with_exclusion_notes(dataset, rows, beside, study_named=study_named)
+    elif not study_named and (rows["included"] != "").any():
+        dataset = replace(dataset, warnings=(*dataset.warnings, report_tables.WITHOUT_STUDY))
+    return dataset, taken
 
 
 def _only(rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:

@@ -99,11 +99,6 @@ def participants(rows: pd.DataFrame) -> pd.DataFrame:
     return people.reset_index()[PARTICIPANT_COLUMNS].astype(str)
 
 
-def _with_several(rows: pd.DataFrame, key: list[str], column: str) -> list[str]:
-    distinct = rows[[*key, column]].drop_duplicates()
-    return list(distinct.loc[distinct.duplicated(key), "participant"].unique())
-
-
 def _conditions(rows: pd.DataFrame, study: Study | None, warnings: list[str]) -> pd.Series:
     spelt = cell_values.first_spelling()
     own = {cell_values.folded(name): name for name in study.conditions} if study else {}
@@ -131,7 +126,7 @@ def _fill_conditions(rows: pd.DataFrame, between: bool, notes: list[str]) -> pd.
     if empty.all() or not empty.any():
         return rows["condition"].mask(empty, NO_CONDITION)
     named = rows.loc[~empty, ["participant", "condition"]].drop_duplicates()
-    several = rows["participant"].isin(_with_several(named, ["participant"], "condition"))
+    several = rows["participant"].isin(named["participant"][named.duplicated("participant")])
     cell_values.refuse(
         rows, empty & several, "condition", "it is missing, and this ID has several."
     )

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
-from baserate.analysis.dataset import NO_ANSWER, Dataset
+from baserate.analysis.dataset import Dataset, corrected_answers
 from baserate.analysis.readers.tables.cell_values import listed, shown
 from baserate.stimuli.parse_probability import read_answer
 from baserate.support.remark import Remark
@@ -21,10 +19,7 @@ def unscored_conditions(dataset: Dataset) -> Iterator[Remark]:
             f"No answer in {listed(keyed.index[~keyed])} can be scored, as its rows give no "
             "hit rate and no false-alarm rate."
         )
-    coded = answers.get("correction", pd.Series("", answers.index, dtype=str)).fillna("")
-    typed = answers[["condition", "unit"]].assign(
-        answer=answers["answer"].where(coded == "", coded.replace(NO_ANSWER, ""))
-    )
+    typed = answers[["condition", "unit"]].assign(answer=corrected_answers(answers))
     counts = typed.value_counts(sort=False).rename("n").reset_index()
     problems = map(read_answer, counts["answer"], counts["unit"])
     counts["why"] = [reading.problem or "" for reading in problems]

@@ -19,17 +19,12 @@ from baserate.experiments.storage.file_search import Files, search
 from baserate.experiments.storage.group_files import FileGrouper
 from baserate.experiments.storage.journal import read_journal, session_file, session_name
 from baserate.experiments.storage.session_files import SessionFiles, folder_and_name
-from baserate.stimuli.analysis_plan import USUAL_EXCLUSIONS, Plan
 from baserate.stimuli.loading import bundled_with_version
 from baserate.stimuli.study import Study, version_in_0_2
 from baserate.support.errors import BaserateError
 from baserate.support.remark import Remark
 
 Beside = dict[str, SessionFiles[None]]  # what lies beside each session's CSV, by the CSV's path
-_WITHOUT_STUDY = Remark(
-    "A table of results holds no study, so it was analysed with no claims, the default scoring "
-    "rule and base rates counted in its trials. To get the same results again, add --study."
-)
 
 
 def with_current_versions(rows: pd.DataFrame, study: Study | None) -> pd.DataFrame:
@@ -53,7 +48,7 @@ def _study_beside(sources: Collection[str], version: str) -> Study | None:
     return None
 
 
-def journals_beside(rows: pd.DataFrame) -> Beside:
+def files_beside(rows: pd.DataFrame) -> Beside:
     """`rows` are of one study and version. Only a session's CSV has a version."""
     sources = rows["source"].unique() if rows["version"].iloc[0] else ()
     paths = [Path(source) for source in sources if Path(source).is_file()]
@@ -107,16 +102,10 @@ def with_follow_ups(answers: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def as_decided(dataset: Dataset, rows: pd.DataFrame, beside: Beside, *, named: bool) -> Dataset:
-    """Keep to a table's column `included`, and to what lies beside a session's CSV.
-
-    `named` says that the user named the study.
-    """
-    dataset = _as_included(dataset, rows)
-    if not rows["version"].iloc[0]:
-        if named or (rows["included"] == "").all():
-            return dataset
-        return replace(dataset, warnings=(*dataset.warnings, _WITHOUT_STUDY))
+def with_exclusion_notes(
+    dataset: Dataset, rows: pd.DataFrame, beside: Beside, *, study_named: bool
+) -> Dataset:
+    """Apply the experimenter's exclusions, and warn of any CSV that has no journal beside it."""
     people, sources = dataset.participants, rows.groupby("participant")["source"].unique()
     traces = {
         name: [beside[source] for source in sources[name] if source in beside]
@@ -130,27 +119,8 @@ def as_decided(dataset: Dataset, rows: pd.DataFrame, beside: Beside, *, named: b
             f"No journal lies beside the CSV of some sessions ({len(missing)}). An exclusion by "
             "the experimenter is then known only from a .notes file beside the CSV."
         )
-        if not named and len(missing) == len(traces):
+        if not study_named and len(missing) == len(traces):
             plan = "bundled study's" if dataset.study else "default"
             doubt += f" The {plan} analysis plan was used. If yours differs, give it with --study."
         warnings += (Remark(doubt, f"They are {cell_values.listed(missing, 3)}."),)
     return replace(dataset, participants=people, warnings=warnings)
-
-
-def _as_included(dataset: Dataset, rows: pd.DataFrame) -> Dataset:
-    people, marks = dataset.participants, cell_values.convert(rows, "included", cell_values.folded)
-    counted, left_out = (
-        people["participant"].isin(rows["participant"][marks == mark]) for mark in ("true", "false")
-    )
-    exclude = tuple(kind for kind in USUAL_EXCLUSIONS if kind not in {*people["status"][counted]})
-    # A study's own plan decides on non-learners and incomplete sessions.
-    explained = people["status"].isin(
-        [*(USUAL_EXCLUSIONS if dataset.study else exclude), "declined"]
-    )
-    excluded = people["excluded"].mask(
-        left_out & ~explained, "left out when this table was written"
-    )
-    plan = Plan.model_construct(exclude=exclude)
-    excluded_as = (left_out & ~explained).map({True: "earlier", False: ""})
-    people = people.assign(excluded=excluded, excluded_as=excluded_as)
-    return replace(dataset, participants=people, own_plan=plan)
