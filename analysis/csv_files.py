@@ -39,7 +39,7 @@ def mark_private(folder: Path) -> None:
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    if "block" in table:
+    if "block" in table and table["block"].dtype == float:  # so that 1 is not written as 1.0
         table = table.astype({"block": "Int64"})
     table = inert(table)
     # Excel needs a byte-order mark to read anything but ASCII, and R's read.csv trips on one.

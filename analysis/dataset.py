@@ -1,8 +1,9 @@
 """One study's responses as tidy tables: what every reader makes and every analysis takes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ from baserate.support.remark import Remark
 # `status` is complete, incomplete, non-learner or declined. `excluded` is the experimenter's own
 # reason, and `flags` what a reader should know of someone who still counts; both are "" for none.
 PARTICIPANT_COLUMNS = ["participant", "condition", "status", "excluded", "flags", "source"]
+# The prefixes of the participants' columns that a study file names.
+DEMOGRAPHIC, FACTOR = "demographic_", "factor_"
 # Where a reader filled in `excluded`, and not the experimenter, the column `excluded_as` has one of
 # these codes. Beside it is the reason that may be shared.
 EXCLUDED_AS = {
@@ -66,8 +69,7 @@ class Dataset:
     study: Study | None
     mode: Mode
     participants: pd.DataFrame
-    answers: pd.DataFrame
-    trials: pd.DataFrame
+    responses: Mapping[str, pd.DataFrame]  # each kind of task's tidy table, by the table's name
     sources: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()  # what the reader did or assumed, as sentences for the report
     warnings: tuple[str, ...] = ()  # doubts that belong beside the findings
@@ -80,6 +82,23 @@ class Dataset:
     own_plan: Plan = field(default_factory=Plan.model_construct)  # if it has no study to hold one
     versions: Mapping[str, Study] = field(default_factory=dict)  # by participants' `version`
     within: tuple[str, ...] = ()  # columns at whose levels the user declared the same people
+
+    @property
+    def answers(self) -> pd.DataFrame:
+        return self.responses["answers"]
+
+    @property
+    def trials(self) -> pd.DataFrame:
+        return self.responses["trials"]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"participants": self.participants, **self.responses}
+
+    def with_tables(self, **tables: pd.DataFrame) -> Self:
+        """A copy in which these replace the `tables` of the same names."""
+        tables = self.tables | tables
+        return replace(self, participants=tables.pop("participants"), responses=tables)
 
     @property
     def plan(self) -> Plan:
@@ -106,6 +125,15 @@ class Dataset:
         named = list(self.study.conditions) if self.study else []
         group = condition.partition("/")[0]
         return named.index(group) if group in named else len(named), condition
+
+    def by_condition(self, rows: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+        """Each condition with its rows, in the order of `condition_order`."""
+        return sorted(rows.groupby("condition"), key=lambda group: self.condition_order(group[0]))
+
+    def in_condition_order(self, rows: pd.DataFrame) -> pd.DataFrame:
+        if rows.empty:
+            return rows
+        return rows.sort_values("condition", key=lambda names: names.map(self.condition_order))
 
 
 def corrected_answers(answers: pd.DataFrame) -> pd.Series:

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from baserate.analysis.dataset import EXCLUDED_AS, Dataset
+from baserate.analysis.kinds import kinds_in
 from baserate.stimuli.analysis_plan import USUAL_EXCLUSIONS, Exclusion, Plan
 from baserate.stimuli.checks.exclusion_rules import conditions_with
 from baserate.stimuli.study import NO_CONDITION
@@ -86,7 +87,7 @@ def rules_in_force(dataset: Dataset, learners: pd.DataFrame) -> list[Exclusion]:
         and learners["transfer_trials"].any()
     ):
         asked.append("non-learner")
-    for rule in asked if len(answers) or len(learners) else ():
+    for rule in asked if kinds_in(dataset) else ():
         if not acts[rule]:
             raise _cannot_act(dataset, f"'{rule}'", _WHY_NOT[rule], "take it out of `exclude`")
     if plan.trained_accuracy:
@@ -106,7 +107,7 @@ def _non_learners_go_on(dataset: Dataset) -> bool:
 
 
 def _refuse_unscored_transfer(dataset: Dataset, learners: pd.DataFrame) -> None:
-    if learners.empty and len(dataset.answers):
+    if learners.empty and kinds_in(dataset):
         raise _cannot_act(dataset, "trained_accuracy", "there is no diagnosis trial", "take it out")
     for condition, people in learners.groupby("condition") if len(learners) else ():
         whole = people["participant"].isin(

@@ -13,22 +13,20 @@ import pandas as pd
 
 from baserate.analysis.csv_files import inert
 from baserate.analysis.dataset import Dataset
-from baserate.analysis.export.codebook import Column, codebook
-from baserate.analysis.export.tidy import definitions, tidy_tables
+from baserate.analysis.export.codebook import codebook, columns_of
+from baserate.analysis.export.tidy import tidy_tables
+from baserate.analysis.kinds import KINDS
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.privacy.shareable import ONLY_COUNTED, shareable_analyses, shareable_remarks
 from baserate.analysis.readers.sessions.exports import BIDS_DESCRIPTION
 from baserate.analysis.results import MODE_WARNINGS
+from baserate.analysis.task_kind import Column
 from baserate.stimuli.study import Study
 from baserate.support.errors import BaserateError
 from baserate.support.progress import progress
 
 BIDS_VERSION = "1.10.0"
 MISSING = "n/a"
-_TASKS = {
-    "answers": ("questionnaire", "Judgements of a probability, one row for each problem."),
-    "trials": ("diagnosis", "Diagnoses of diseases from symptoms, one row for each trial."),
-}
 _WHO = ["study", "participant"]
 
 
@@ -63,12 +61,13 @@ def write_bids(
         table = table.sort_values("participant_id", kind="stable")
         shared[name] = table[["participant_id", *table.columns.drop("participant_id")]]
 
-    columns = {name: definitions(name, table) for name, table in shared.items()}
+    columns = {name: columns_of(name, table) for name, table in shared.items()}
     _write(out / "participants.tsv", _tsv(shared["participants"]))
     _write_json(out / "participants.json", _sidecar(columns["participants"]))
-    for name, (task, description) in _TASKS.items():
-        if name in shared:
-            about = {"TaskName": task, "TaskDescription": description}
+    for key, kind in KINDS.items():
+        if (name := kind.table) in shared:
+            task = _as_label(key)
+            about = {"TaskName": task, "TaskDescription": kind.description}
             _write_json(out / f"task-{task}_beh.json", about | _sidecar(columns[name]))
             _write_subjects(out, task, shared[name])
     _write(out / "code" / "codebook.tsv", _tsv(codebook(columns)))
@@ -86,10 +85,14 @@ def _new_labels(n: int) -> list[str]:
     return [f"sub-{number:0{max(2, len(str(n)))}}" for number in numbers]
 
 
+def _as_label(name: str) -> str:
+    """A BIDS label holds only ASCII letters and digits."""
+    return re.sub("[^A-Za-z0-9]", "", unicodedata.normalize("NFKD", name))
+
+
 def _own_labels(people: pd.DataFrame) -> pd.Series:
-    """A label holds only ASCII letters and digits."""
     ids = people["participant"]
-    labels = ids.map(lambda name: re.sub("[^A-Za-z0-9]", "", unicodedata.normalize("NFKD", name)))
+    labels = ids.map(_as_label)
     if (clashing := labels.str.lower().duplicated(keep=False) | (labels == "")).any():
         raise BaserateError(
             "A BIDS label holds only letters and digits, which would not tell these IDs apart: "

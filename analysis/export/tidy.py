@@ -1,31 +1,24 @@
-"""The three tables that every export is made of."""
+"""The tables that every export is made of: the participants, and each kind of task's responses."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
-from baserate.analysis.export.codebook import TABLES, Column, columns_of
+from baserate.analysis.export.codebook import columns_of, tidy_columns
 from baserate.analysis.pipeline import Analysis
-
-_TYPES = {"integer": "Int64", "number": float, "boolean": "boolean"}
+from baserate.analysis.task_kind import with_types
 
 
 def tidy_tables(analyses: Sequence[Analysis]) -> dict[str, pd.DataFrame]:
     """Everyone's rows, in the codebook's columns and no others. An empty table is left out."""
     tables = {}
-    for name in TABLES:
+    for name in tidy_columns():
         parts = [_of(analysis, name) for analysis in analyses if name in analysis.tables]
         if parts:
             table = pd.concat(parts, ignore_index=True)
-            columns = definitions(name, table)
-            types = {key: _TYPES[c.kind] for key, c in columns.items() if c.kind in _TYPES}
-            texts = {key: "" for key in columns if key not in types}
-            tables[name] = table[list(columns)].fillna(texts).astype(types)
+            columns = columns_of(name, table)
+            tables[name] = with_types(table[list(columns)], columns)
     return tables
-
-
-def definitions(name: str, table: pd.DataFrame) -> dict[str, Column]:
-    return columns_of(name, list(table.columns))
 
 
 def _of(analysis: Analysis, name: str) -> pd.DataFrame:

@@ -10,18 +10,18 @@ from dataclasses import replace
 
 import pandas as pd
 
-from baserate.analysis.dataset import REVISED_PLAN, Dataset
+from baserate.analysis.dataset import DEMOGRAPHIC, REVISED_PLAN, Dataset
 from baserate.analysis.exclusions import shareable_reason
-from baserate.analysis.export.codebook import DEMOGRAPHIC, TABLES
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.privacy.allow_list import is_allowed
+from baserate.analysis.word_problems.kind import COLUMNS as ANSWERS
 from baserate.stimuli.tasks.base import Demographic
 from baserate.support.remark import Remark
 
 WITHHELD = "withheld"
 # Private columns of which a report asks only whether a cell is filled, as in "3 were flagged".
 ONLY_COUNTED = ["flags", "notes", "excluded", "started", "correction"]
-_SEEN_BEFORE = ["", *TABLES["answers"]["seen_before"].levels]
+_SEEN_BEFORE = ["", *ANSWERS["seen_before"].levels]
 
 
 def shareable_names(datasets: Sequence[Dataset]) -> list[str]:
@@ -74,9 +74,9 @@ def _shareable_analysis(analysis: Analysis, name: str) -> Analysis:
         return copy
 
     shared_dataset = replace(
-        dataset,
+        dataset.with_tables(**{key: shared(key, table) for key, table in dataset.tables.items()}),
         name=name,
-        **{key: shared(key, getattr(dataset, key)) for key in (*TABLES, "rows")},
+        rows=shared("rows", dataset.rows),
         sources=(),
         aids=(),
         notes=shareable_remarks(dataset.notes),

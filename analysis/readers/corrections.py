@@ -1,7 +1,7 @@
 """A researcher's coding of answers that cannot be read as typed. The typed text is kept."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -108,7 +108,7 @@ def _apply(
         NO_ANSWER if cell_values.folded(c.corrected) == NO_ANSWER else c.corrected
         for c in chosen.values()
     ]
-    return replace(dataset, answers=answers.assign(correction=corrected))
+    return dataset.with_tables(answers=answers.assign(correction=corrected))
 
 
 def _check(correction: _Correction, earlier: _Correction | None, unit: Unit | None) -> None:

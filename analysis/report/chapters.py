@@ -1,11 +1,10 @@
 """The report of `analyze`: a chapter for each study."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from baserate.analysis.dataset import Dataset
-from baserate.analysis.diagnosis.report.section import training, transfer
+from baserate.analysis.kinds import kinds_in
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.privacy.shareable import shareable_analyses, withheld_remarks
 from baserate.analysis.report.apa.paragraphs import paragraphs
@@ -17,7 +16,6 @@ from baserate.analysis.report.sections.people import individuals
 from baserate.analysis.report.sections.record import input_facts, record
 from baserate.analysis.report.sections.replication import replication
 from baserate.analysis.report.sections.sample import sample
-from baserate.analysis.word_problems.report.section import word_problems
 
 
 def _for_a_paper(analysis: Analysis) -> Iterator[Part]:
@@ -28,16 +26,6 @@ def _for_a_paper(analysis: Analysis) -> Iterator[Part]:
     yield from (Prose(heading, own) for heading, own in paragraphs(analysis).items() if own)
 
 
-SECTIONS = {
-    "Did the claims hold?": replication,
-    "Word problems": word_problems,
-    "Training": training,
-    "Transfer": transfer,
-    "Individual differences": individuals,
-    "Tests": tests,
-    "Participants": sample,
-    "For a paper": _for_a_paper,
-}
 PRIMER = (
     "A base rate is how common something is before any evidence is seen. Bayes' rule gives the "
     "right way to combine it with evidence, and its answer is called the posterior. A confidence "
@@ -54,11 +42,18 @@ def write_report(out: Path, analyses: Sequence[Analysis], remarks: Sequence[str]
 def _chapter(analysis: Analysis, private: Dataset) -> Chapter:
     """`analysis` is the shareable copy. Only counts and a hash are taken from `private`."""
     name, study = analysis.dataset.name, analysis.dataset.study
-    sections = [Section(title, list(parts(analysis))) for title, parts in SECTIONS.items()]
+    parts: dict[str, Iterable[Part]] = {"Did the claims hold?": replication(analysis)}
+    for kind in kinds_in(analysis.dataset):
+        parts |= kind.sections(analysis)
+    parts |= {
+        "Individual differences": individuals(analysis),
+        "Tests": tests(analysis),
+        "Participants": sample(analysis),
+        "For a paper": _for_a_paper(analysis),
+    }
+    sections = [Section(title, list(own)) for title, own in parts.items()]
     notes = [*analysis.dataset.notes, *withheld_remarks(private.notes, "Notes")]
     sections.append(Section("Record", [*notes, *record(analysis, input_facts(private))]))
-    if study and not any(design.word_problem_tasks for design in study.conditions.values()):
-        sections = [replace(s, title=s.title.replace("Word problems", "Ratings")) for s in sections]
     return Chapter(
         name=name,
         title=f"{study.title} ({name})" if study and study.title else name,

@@ -1,24 +1,18 @@
 """The few plain sentences that open a report. Each follows from a number in the tables."""
 
-from baserate.analysis.diagnosis.report.findings import diagnosis_findings
 from baserate.analysis.exclusions import shareable_reason
+from baserate.analysis.kinds import kinds_in
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.claim_findings import claim_findings, contrast_findings
 from baserate.analysis.report.loss_findings import in_each_condition, loss_findings
 from baserate.analysis.report.numbers import count, counted
-from baserate.analysis.word_problems.report.findings import problem_findings
 
 
 def findings(analysis: Analysis) -> list[str]:
     sentences = [_sample(analysis)]
     if analysis.table("participants")["included"].any():
-        parts = (
-            claim_findings,
-            problem_findings,
-            diagnosis_findings,
-            contrast_findings,
-            loss_findings,
-        )
+        of_tasks = [kind.findings for kind in kinds_in(analysis.dataset)]
+        parts = (claim_findings, *of_tasks, contrast_findings, loss_findings)
         sentences += [sentence for part in parts for sentence in part(analysis)]
     return [*sentences, *analysis.dataset.warnings]
 

@@ -14,8 +14,8 @@ from systems import UNDER_WINE
 
 import baserate
 from baserate import BaserateError
-from baserate.analysis.export.codebook import TABLES
-from baserate.analysis.privacy.allow_list import INPUT_COLUMNS
+from baserate.analysis.export.codebook import tidy_columns
+from baserate.analysis.privacy.allow_list import is_allowed
 from baserate.experiments.session.dry_run import always_correct
 
 ASKED = """
@@ -217,12 +217,12 @@ def as_markdown():
     """The manual's tables of columns. Those that say who a row is are given once."""
     who = ("participant", "study", "mode", "condition", "included")
     lines = []
-    for table, columns in TABLES.items():
+    for table, columns in tidy_columns().items():
         lines += ["", f"### {table}", "", "| Column | Type | Meaning |", "|---|---|---|"]
         for name, column in columns.items():
             if table == "participants" or name not in who:
                 levels = ", ".join(f"`{level}`" for level in column.levels)
-                private = name not in INPUT_COLUMNS[table]
+                private = not is_allowed(table, pd.Series(name=name))
                 marks = ["derived"] * column.derived + ["private"] * private
                 kind = ", ".join(filter(None, [column.kind, column.unit, *marks]))
                 lines.append(

@@ -347,15 +347,14 @@ def test_any_text_in_any_private_or_undeclared_column(before, after):
 
     table = made_up.answers(["2%", "95%", marker("answer")], prefix="qzxid")
     [dataset], _ = read_datasets(table)
-    fields = ("flags", "notes", "source", "undeclared", "demographic_job")
+    fields = ("flags", "notes", "source", "undeclared", "demographic_job", "factor_site")
     people = dataset.participants.assign(
         excluded=[marker("reason"), "", ""], **{field: marker("cell") for field in fields}
     )
+    answers = dataset.answers.assign(undeclared=marker("cell"), seen_before=marker("seen"))
     dataset = replace(
-        dataset,
+        dataset.with_tables(participants=people, answers=answers),
         name=marker("name"),
-        participants=people,
-        answers=dataset.answers.assign(undeclared=marker("cell"), seen_before=marker("seen")),
         warnings=(marker("warning"),),
     )
 

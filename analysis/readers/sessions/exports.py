@@ -11,16 +11,16 @@ import pandas as pd
 from pydantic import ValidationError
 
 from baserate.analysis.dataset import (
-    ANSWER_COLUMNS,
     PARTICIPANT_COLUMNS,
-    TRIAL_COLUMNS,
     Dataset,
     DroppedPeople,
 )
-from baserate.analysis.export.codebook import TABLES, Column, columns_of
+from baserate.analysis.export.codebook import columns_of, tidy_columns
+from baserate.analysis.kinds import KINDS
 from baserate.analysis.readers.tables.cell_values import yes_or_no
 from baserate.analysis.readers.tables.cells.grid import MAX_BYTES, Grid, file_grid
 from baserate.analysis.readers.tables.cells.workbook import sheet_grids
+from baserate.analysis.task_kind import Column
 from baserate.experiments.storage.file_search import EXPORT_INDEX, EXPORT_WORKBOOK
 from baserate.experiments.storage.journal import UNDECODABLE, Header, Mode, parse_study
 from baserate.experiments.storage.notes import Note
@@ -34,7 +34,6 @@ from baserate.support.textfile import read_bytes
 FORMAT = 1
 INDEX, WORKBOOK = EXPORT_INDEX, EXPORT_WORKBOOK
 BIDS_DESCRIPTION = "dataset_description.json"
-_NEEDED = {"participants": PARTICIPANT_COLUMNS, "answers": ANSWER_COLUMNS, "trials": TRIAL_COLUMNS}
 
 
 class _Described(msgspec.Struct):
@@ -78,7 +77,7 @@ def write_index(folder: Path, datasets: Sequence[Dataset], *, workbook: bool) ->
         _Described(
             dataset.name,
             dataset.mode,
-            {name: list(rows) for name in TABLES if len(rows := getattr(dataset, name))},
+            {name: list(rows) for name, rows in dataset.tables.items() if len(rows)},
             tuple(map(str, dataset.notes)),
             tuple(map(str, dataset.warnings)),
             msgspec.Raw(dataset.study.model_dump_json() if dataset.study else "null"),
@@ -127,9 +126,10 @@ def read_export(folder: Path) -> list[Dataset]:
     if index is None or index.format > FORMAT:
         raise BaserateError(f"{folder / INDEX} is damaged, or comes from a newer baserate.")
 
+    required = _required_columns()
     names = {name: None for described in index.datasets for name in described.columns}
-    if not {"participants"} <= names.keys() <= TABLES.keys() or any(
-        not {*_NEEDED[name]} <= {*columns}
+    if not {"participants"} <= names.keys() <= required.keys() or any(
+        not {*required[name]} <= {*columns}
         for described in index.datasets
         for name, columns in described.columns.items()
     ):
@@ -140,13 +140,13 @@ def read_export(folder: Path) -> list[Dataset]:
             raise BaserateError(f"{files[0]}: the sheet '{name}' is missing.")
     else:
         files = [folder / f"{name}.csv" for name in names]
-        grids = {file.stem: file_grid(file, TABLES[file.stem]) for file in files}
+        grids = {file.stem: file_grid(file, tidy_columns()[file.stem]) for file in files}
     tables = {name: _typed(name, grids[name], guarded=not index.workbook) for name in names}
     _refuse_strangers(tables, grids, [described.name for described in index.datasets])
 
     def rows(name: str, described: _Described) -> pd.DataFrame:
         if name not in described.columns:
-            return pd.DataFrame(columns=_NEEDED[name])
+            return pd.DataFrame(columns=required[name])
         own = tables[name][tables[name]["study"] == described.name].reset_index(drop=True)
         return own[[key for key in described.columns[name] if key in own]].infer_objects()
 
@@ -157,8 +157,7 @@ def read_export(folder: Path) -> list[Dataset]:
                 study=study,
                 mode=described.mode,
                 participants=rows("participants", described),
-                answers=rows("answers", described),
-                trials=rows("trials", described),
+                responses={kind.table: rows(kind.table, described) for kind in KINDS.values()},
                 sources=(*files, folder / INDEX),
                 notes=described.remarks(described.notes),
                 warnings=described.remarks(described.warnings),
@@ -174,6 +173,11 @@ def read_export(folder: Path) -> list[Dataset]:
         )
         for described, study in zip(index.datasets, studies, strict=True)
     ]
+
+
+def _required_columns() -> dict[str, list[str]]:
+    of_tasks = {kind.table: kind.required_columns for kind in KINDS.values()}
+    return {"participants": PARTICIPANT_COLUMNS, **of_tasks}
 
 
 def _with_current_version(dataset: Dataset) -> Dataset:
@@ -220,7 +224,7 @@ def exported_sessions(folder: Path, dataset: Dataset) -> list[Stored[ExportedSes
 def _typed(name: str, grid: Grid, *, guarded: bool) -> pd.DataFrame:
     """The columns that are not derived, indexed by line."""
     header = grid.cells[0].tolist()
-    if missing := [key for key in ["study", *_NEEDED[name]] if key not in header]:
+    if missing := [key for key in ["study", *_required_columns()[name]] if key not in header]:
         raise BaserateError(f"{grid.name}: the export's columns are missing: {', '.join(missing)}.")
     filled = np.flatnonzero((grid.cells[1:] != "").any(axis=1)) + 1
     table = {}

@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from baserate.analysis.dataset import ANSWER_COLUMNS, RATES, REVISED_PLAN, TRIAL_COLUMNS, Dataset
-from baserate.analysis.export.codebook import DEMOGRAPHIC, TABLES
+from baserate.analysis.dataset import DEMOGRAPHIC, FACTOR, REVISED_PLAN, Dataset
+from baserate.analysis.export.codebook import columns_of, tidy_columns
+from baserate.analysis.kinds import KINDS, tasks_by_kind
 from baserate.analysis.readers.sessions.exports import ExportedSession
-from baserate.analysis.readers.sessions.responses import FOLLOW_UPS, Responses
+from baserate.analysis.readers.sessions.responses import Responses
 from baserate.analysis.readers.tables.cell_values import listed
+from baserate.analysis.task_kind import TaskKind
 from baserate.experiments.storage.find_sessions import version_labels
 from baserate.experiments.storage.ids import id_key
 from baserate.experiments.storage.notes import exclusion, remarks
@@ -44,6 +46,9 @@ def _dataset(name: str, sessions: Sessions, plan_named: bool) -> Dataset:
     study = max(sessions, key=lambda stored: stored.header.started).study
     notes, warnings = [], []
     versions = {stored.study.version: stored.study for stored in sessions}
+    for version in versions.values():
+        for design in version.conditions.values():
+            tasks_by_kind(design)  # refuses a task whose responses would be left unread
     if len(versions) > 1:
         for other in versions.values():
             _refuse_other_norms(study, other)
@@ -65,9 +70,10 @@ def _dataset(name: str, sessions: Sessions, plan_named: bool) -> Dataset:
             name=name,
             study=study,
             mode=journals[0].header.mode,
-            participants=pd.DataFrame(map(_person, journals)),
-            answers=_answers(journals),
-            trials=_trials(journals, study),
+            participants=_without_missing_text(
+                "participants", pd.DataFrame(map(_person, journals))
+            ),
+            responses={kind.table: _tidy_table(kind, journals, study) for kind in KINDS.values()},
             sources=tuple(stored.path for stored in journals),
             warnings=_mixed_simulations(journals),
             statuses_known=True,
@@ -152,11 +158,10 @@ def _exported(sessions: Sessions) -> list[Dataset]:
 def _renamed(dataset: Dataset, names: dict[str, str]) -> Dataset:
     """With only these people, under their new names."""
     tables = {}
-    for name in TABLES:
-        table = getattr(dataset, name)
+    for name, table in dataset.tables.items():
         table = table[table["participant"].isin(names)].reset_index(drop=True)
         tables[name] = table.assign(participant=table["participant"].map(names).astype(str))
-    return replace(dataset, **tables)
+    return dataset.with_tables(**tables)
 
 
 def with_sheets(
@@ -185,19 +190,28 @@ def _pooled(parts: list[Dataset]) -> Dataset:
     if len(parts) == 1:
         return parts[0]
     tables = {}
-    for name in (*TABLES, "rows"):
-        own = [getattr(part, name) for part in parts]
-        table = pd.concat([rows for rows in own if len(rows)] or own[:1], ignore_index=True)
-        texts = [key for key, column in TABLES.get(name, {}).items() if column.kind == "text"]
-        tables[name] = table.fillna({key: "" for key in texts if key in table})
+    for name in tidy_columns():
+        if own := [part.tables[name] for part in parts if name in part.tables]:
+            tables[name] = _without_missing_text(name, _joined(own))
     return replace(
-        parts[0],
-        **tables,
+        parts[0].with_tables(**tables),
+        rows=_joined([part.rows for part in parts]),
         sources=tuple(path for part in parts for path in part.sources),
         notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         warnings=tuple(dict.fromkeys(warning for part in parts for warning in part.warnings)),
         versions={version: study for part in parts for version, study in part.versions.items()},
     )
+
+
+def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """An empty table is left out, so that it cannot change the columns' types."""
+    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+
+
+def _without_missing_text(name: str, table: pd.DataFrame) -> pd.DataFrame:
+    """Make a cell of text empty where only other people have that column."""
+    texts = [key for key, column in columns_of(name, table).items() if column.kind == "text"]
+    return table.fillna({key: "" for key in texts if not key.startswith(DEMOGRAPHIC)})
 
 
 def _mixed_simulations(sessions: Sessions) -> tuple[str, ...]:
@@ -214,13 +228,9 @@ def _mixed_simulations(sessions: Sessions) -> tuple[str, ...]:
 
 
 def _refuse_other_norms(study: Study, other: Study) -> None:
-    def norms(of: Study, condition: str) -> list[Any]:
+    def norms(of: Study, condition: str) -> list[object]:
         design = of.conditions[condition]
-        shares = [
-            {patient: n / sum(task.frequencies.values()) for patient, n in task.frequencies.items()}
-            for task in design.diagnoses.values()
-        ]
-        return [*shares, design.problem_rates]
+        return [kind.norms(design, tasks) for kind, tasks in tasks_by_kind(design).items()]
 
     for name in other.conditions:
         if name not in study.conditions or norms(study, name) != norms(other, name):
@@ -243,6 +253,10 @@ def _person(stored: Stored[Responses]) -> dict[str, Any]:
     return {
         "participant": stored.name,
         "condition": header.condition,
+        **{
+            FACTOR + name: "" if level is None else str(level)
+            for name, level in header.factors.items()
+        },
         "status": stored.status,
         "excluded": fork or exclusion(stored.notes),
         "excluded_as": "copy" if fork else "",
@@ -269,29 +283,17 @@ def _spoken(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.0f} h"
 
 
-def _owners(sessions: Sessions, rows_of_each: list[int]) -> pd.DataFrame:
+def _tidy_table(kind: TaskKind, sessions: Sessions, study: Study) -> pd.DataFrame:
+    """Join the sessions' columns, and say whose each row is."""
+    parts = [stored.digest.tables[kind.table] for stored in sessions]
     owners = [(stored.name, stored.header.condition) for stored in sessions]
     table = pd.DataFrame(owners, columns=["participant", "condition"], dtype=str)
-    return table.take(np.repeat(table.index, rows_of_each)).reset_index(drop=True)
-
-
-def _answers(sessions: Sessions) -> pd.DataFrame:
-    parts = [stored.digest.answers for stored in sessions]
-    table = _owners(sessions, list(map(len, parts)))
-    for name in [*ANSWER_COLUMNS[2:], "attempts", *FOLLOW_UPS.values()]:
-        table[name] = pd.Series([row[name] for rows in parts for row in rows])
-    return table.astype(dict.fromkeys([*RATES, "rt", "confidence"], float))
-
-
-def _trials(sessions: Sessions, study: Study) -> pd.DataFrame:
-    def column(name: str) -> pd.Series:
-        parts = [stored.digest.trials[name] for stored in sessions]
-        if isinstance(parts[0], list):
-            return pd.Series(list(chain.from_iterable(parts)), dtype=str)
-        return pd.Series(np.concatenate(parts))
-
-    table = _owners(sessions, [len(stored.digest.trials["trial"]) for stored in sessions])
-    if several := [name for name, d in study.conditions.items() if len(d.diagnoses) > 1]:
-        names = table["condition"]
-        table["condition"] = names.mask(names.isin(several), names + "/" + column("task"))
-    return table.assign(**{name: column(name) for name in TRIAL_COLUMNS[2:]})
+    lengths = [len(next(iter(part.values()))) for part in parts]
+    table = table.take(np.repeat(table.index, lengths)).reset_index(drop=True)
+    for name in parts[0]:
+        columns = [part[name] for part in parts]
+        if isinstance(columns[0], list):
+            table[name] = pd.Series(list(chain.from_iterable(columns)))
+        else:
+            table[name] = np.concatenate(columns)
+    return kind.tidy(table, study)

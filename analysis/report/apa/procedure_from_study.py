@@ -6,11 +6,11 @@ from itertools import chain
 import pandas as pd
 
 from baserate.analysis.diagnosis.structure import Structure
+from baserate.analysis.kinds import kind_of
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.apa.procedure_from_table import (
     group_of,
     rates_in_words,
-    rows_in,
     shown_by_table,
 )
 from baserate.analysis.report.numbers import listed, probability, spelled
@@ -46,7 +46,7 @@ def what_was_done(analysis: Analysis) -> Iterator[str]:
     dataset, study = analysis.dataset, analysis.dataset.study
     names = {
         group_of(analysis, name)
-        for table in ("answers", "trials")
+        for table in dataset.responses
         for name in analysis.table(table).get("condition", pd.Series()).unique()
     }
     conditions = sorted(names, key=dataset.condition_order)
@@ -82,25 +82,16 @@ def _by_condition(told: dict[str, list[str]]) -> Iterator[str]:
 
 
 def _design(analysis: Analysis, condition: str, design: Design) -> Iterator[str]:
-    answers, trials = (rows_in(analysis, name, condition) for name in ("answers", "trials"))
-    answered = {*answers.get("problem", ())}
     if len(design.tasks) > 1:
         yield f"The session had {spelled(len(design.tasks), 'task')} in {design.task_order} order."
     for name, task in design.tasks.items():
         responses = f"In the {task.kind} task, responses" if len(design.tasks) > 1 else "Responses"
-        if isinstance(task, Diagnosis):
-            own = trials
-            if len(trials) and len(design.diagnoses) > 1:
-                own = trials[trials["condition"] == f"{condition}/{name}"]
-            if len(own):
-                yield from _diagnosis(task, {*own["phase"]}, answered)
-                yield from _pacing(task, responses, own["trial"].max())
-                continue
-        elif not answered.isdisjoint(task.problems):
-            yield from _questionnaire(task)
-            yield from _pacing(task, responses, len(task.problems))
-            continue
-        yield f"Nobody reached the task {name}."
+        kind = kind_of(task)
+        if trials := kind.trials_done(analysis, condition, name, task):
+            yield from kind.method(analysis, condition, name, task)
+            yield from _pacing(task, responses, trials)
+        else:
+            yield f"Nobody reached the task {name}."
 
 
 def _pacing(task: Task, responses: str, trials: int) -> Iterator[str]:
@@ -112,7 +103,7 @@ def _pacing(task: Task, responses: str, trials: int) -> Iterator[str]:
         yield f"A break was offered after every {spelled(task.break_every, 'trial')}."
 
 
-def _questionnaire(task: WordProblems) -> Iterator[str]:
+def word_problem_procedure(task: WordProblems) -> Iterator[str]:
     problems = list(task.resolved_problems.values())
     kind = "random" if task.order == "shuffled" else "fixed"
     order = f" in a {kind} order" if len(problems) > 1 else ""
@@ -144,7 +135,7 @@ def _counts(problems: list[Problem]) -> str:
     return f" ({counts.format(**problems[0].numbers('.'))})"
 
 
-def _diagnosis(task: Diagnosis, phases: set[str], answered: set[str]) -> Iterator[str]:
+def diagnosis_procedure(task: Diagnosis, phases: set[str], answered: set[str]) -> Iterator[str]:
     """`phases` and `answered` are the phases and the ratings that anyone got as far as."""
     pairs = f" in {spelled(task.pairs, 'pair')}" if task.pairs and task.pairs > 1 else ""
     yield (

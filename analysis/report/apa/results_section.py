@@ -6,6 +6,7 @@ import pandas as pd
 
 from baserate.analysis.claims.verdicts import NOT_ESTIMABLE
 from baserate.analysis.diagnosis.report.findings import guessed_diagnoses
+from baserate.analysis.kinds import kinds_in
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.apa.claim_results import claim_results
 from baserate.analysis.report.describe_tests import (
@@ -35,14 +36,21 @@ def outcomes(analysis: Analysis) -> list[str]:
         return [f"Nobody remained after exclusions, so the results {NOT_ESTIMABLE}."]
     mode = analysis.dataset.mode
     opening = [f"These are {mode} data."] if mode != "real" else []
-    described = (
+    described = [text for kind in kinds_in(analysis.dataset) for text in kind.results(analysis)]
+    return [" ".join([*opening, *described]), *claim_results(analysis)]
+
+
+def word_problem_results(analysis: Analysis) -> Iterator[str]:
+    for part in (
         *(_answers, _unscored, guessed_answers, signs_of_neglect, errors_without_neglect),
-        *(prior_shift, weight_conclusions, _accounts, _learning, guessed_diagnoses),
-    )
-    return [
-        " ".join([*opening, *(sentence for part in described for sentence in part(analysis))]),
-        *claim_results(analysis),
-    ]
+        *(prior_shift, weight_conclusions, _accounts),
+    ):
+        yield from part(analysis)
+
+
+def diagnosis_results(analysis: Analysis) -> Iterator[str]:
+    yield from _learning(analysis)
+    yield from guessed_diagnoses(analysis)
 
 
 def _answers(analysis: Analysis) -> Iterator[str]:

@@ -185,8 +185,10 @@ def _dataset(
         study=study,
         mode=rows["mode"].iloc[0],
         participants=participants(rows),
-        answers=_only(answers, [*ANSWER_COLUMNS, *extras]),
-        trials=_only(trials, TRIAL_COLUMNS),
+        responses={
+            "answers": _only(answers, [*ANSWER_COLUMNS, *extras]),
+            "trials": _only(trials, TRIAL_COLUMNS),
+        },
         input_order=trials.index.argsort(),
         notes=tuple(notes),
         warnings=tuple(warnings),

@@ -12,8 +12,8 @@ import pandas as pd
 
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.readers.sessions.journals import refuse_different_plans
-from baserate.analysis.readers.sessions.responses import FOLLOW_UPS
 from baserate.analysis.readers.tables import cell_values
+from baserate.analysis.word_problems.kind import FOLLOW_UPS
 from baserate.experiments.storage import notes
 from baserate.experiments.storage.file_search import Files, search
 from baserate.experiments.storage.group_files import FileGrouper

@@ -1,0 +1,39 @@
+"""This layer's table of the kinds of task, by the `kind` that a study file gives them.
+
+To add one, subclass `TaskKind` in the task's own folder, and list it here.
+"""
+
+from baserate.analysis.dataset import Dataset
+from baserate.analysis.diagnosis.kind import DiagnosisKind
+from baserate.analysis.task_kind import TaskKind
+from baserate.analysis.word_problems.kind import WordProblemsKind
+from baserate.stimuli.study import Design
+from baserate.stimuli.tasks.base import Task
+from baserate.support.errors import BaserateError
+
+KINDS: dict[str, TaskKind] = {
+    "questionnaire": WordProblemsKind(),
+    "diagnosis": DiagnosisKind(),
+}
+
+
+def kind_of(task: Task) -> TaskKind:
+    if task.kind not in KINDS:
+        raise BaserateError(
+            f"Tasks of the kind '{task.kind}' cannot be analysed, because analysis/kinds.py does "
+            "not list it."
+        )
+    return KINDS[task.kind]
+
+
+def tasks_by_kind(design: Design) -> dict[TaskKind, dict[str, Task]]:
+    """For every kind, the design's tasks of that kind by name. An unknown kind is an error."""
+    return {
+        kind: {name: task for name, task in design.tasks.items() if kind_of(task) is kind}
+        for kind in KINDS.values()
+    }
+
+
+def kinds_in(dataset: Dataset) -> list[TaskKind]:
+    """The kinds of task that these data hold responses to."""
+    return [kind for kind in KINDS.values() if len(dataset.responses.get(kind.table, ()))]

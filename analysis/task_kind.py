@@ -1,0 +1,158 @@
+"""What the analysis must be told about a kind of task. `kinds.py` lists the kinds."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+
+from baserate.experiments.storage.journal import Event
+from baserate.stimuli.study import Design, Study
+from baserate.stimuli.tasks.base import Task
+
+if TYPE_CHECKING:
+    from baserate.analysis.claims.measures import Scores
+    from baserate.analysis.pipeline import Analysis
+    from baserate.analysis.report.parts import Part
+
+Tables = dict[str, pd.DataFrame]
+_DTYPES = {"text": "str", "integer": "Int64", "number": "float", "boolean": "boolean"}
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's entry in the codebook."""
+
+    kind: Literal["text", "integer", "number", "boolean"]
+    description: str
+    unit: str = ""
+    levels: Mapping[str, str] = field(default_factory=dict)
+    derived: bool = False  # worked out afresh by each analysis, so editing it changes nothing
+    shareable: bool = False  # it may reach the report's page and BIDS
+
+
+RT = Column("number", "The reaction time.", "s", shareable=True)
+
+
+def with_types(table: pd.DataFrame, columns: Mapping[str, Column]) -> pd.DataFrame:
+    """Give the table's columns the types in the codebook. Missing text becomes empty text."""
+    kinds = {name: columns[name].kind for name in table if name in columns}
+    table = table.astype({name: _DTYPES[kind] for name, kind in kinds.items()})
+    return table.fillna({name: "" for name, kind in kinds.items() if kind == "text"})
+
+
+def rt_s(event: Event) -> float:
+    """The reaction time, or NaN after a missed deadline, a pause or a switch to another window."""
+    return math.nan if event.rt is None or event.interrupted or event.lost_focus else event.rt
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What `check` says about one condition's tasks of one kind."""
+
+    length: Sequence[str] = ()  # phrases such as "3 problems", for the condition's first line
+    lines: Sequence[str] = ()  # printed below that line
+    counts: Mapping[str, int] = field(default_factory=dict)  # columns for `Check.conditions`
+    tables: Tables = field(default_factory=dict)  # rows for `Check.problems` or `Check.probes`
+
+
+class TaskKind(ABC):
+    """A new kind sets the first four attributes and defines `method`. The rest have defaults.
+
+    `check` and `simulate` load every kind, so a method imports its statistics and figures itself.
+    """
+
+    table: str  # the name of its tidy table, which no other table may have
+    description: str  # of that table, in one sentence
+    screens: tuple[str, ...]  # the names of the screens whose responses go into that table
+    columns: Mapping[str, Column]  # of that table, apart from those that say whose a row is
+
+    also_reads: tuple[str, ...] = ()  # other kinds of task that show these screens too
+    # By table, the columns that may be shared although they are not in `columns`. The numbers in a
+    # summary always may be, so list only its columns of text.
+    also_shareable: Mapping[str, set[str]] = {}
+
+    # From journals to the tidy table.
+
+    @property
+    def required_columns(self) -> list[str]:
+        """An export without one of these cannot be read back."""
+        recorded = [name for name, column in self.columns.items() if not column.derived]
+        return ["participant", "condition", *recorded]
+
+    def read_responses(self, events: list[Event]) -> dict[str, Any]:
+        """Turn one session's responses at `screens` into columns, each a list or an array.
+
+        By default each response is a row. A column is `task`, `response`, `rt`, or a key of the
+        trial's data.
+        """
+        rows = [{**e.data, "task": e.task, "response": e.response, "rt": rt_s(e)} for e in events]
+        return {name: [row.get(name) for row in rows] for name in self.required_columns[2:]}
+
+    def tidy(self, rows: pd.DataFrame, study: Study) -> pd.DataFrame:
+        """Finish the table that all sessions' columns were joined into."""
+        return with_types(rows, self.columns)
+
+    def norms(self, design: Design, tasks: Mapping[str, Any]) -> object:
+        """What decides the right answers. Versions that differ in it are never pooled."""
+        return [task.model_dump(exclude=set(Task.model_fields)) for task in tasks.values()]
+
+    # The steps of the pipeline, in order. They run only if the tidy table has rows.
+
+    def score(self, analysis: "Analysis") -> "Analysis":
+        """Add the tables that hold everyone's rows, with any derived columns, before exclusions."""
+        rows = analysis.dataset.responses[self.table]
+        return analysis.with_tables({self.table: with_types(rows, self.columns)})
+
+    def summarise(self, analysis: "Analysis") -> Tables:
+        """The summaries, by name, of `analysis.included(self.table)`."""
+        return {}
+
+    def measures(self, analysis: "Analysis") -> "Scores":
+        """Each participant's score on each measure that a claim can name."""
+        return {}
+
+    def before_tests(self, analysis: "Analysis") -> "Analysis":
+        """Add what the verdicts depend on, such as whether people only guessed."""
+        return analysis
+
+    def after_tests(self, analysis: "Analysis") -> "Analysis":
+        """Add what follows from the table `tests`."""
+        return analysis
+
+    # The report. Its page is made from a copy of the analysis that has only the shareable columns.
+
+    def findings(self, analysis: "Analysis") -> Iterable[str]:
+        """The sentences for the top of the report and for the console."""
+        return ()
+
+    def sections(self, analysis: "Analysis") -> Mapping[str, Iterable["Part"]]:
+        """The text, tables and charts of each of its sections, by title."""
+        return {}
+
+    def trials_done(self, analysis: "Analysis", condition: str, name: str, task: Any) -> int:
+        """The most trials that anyone in this condition did of the task with this name."""
+        rows = analysis.table(self.table)
+        if len(rows):
+            rows = rows[(rows["condition"] == condition) & (rows.get("task", name) == name)]
+        return int(rows["participant"].value_counts().max()) if len(rows) else 0
+
+    @abstractmethod
+    def method(self, analysis: "Analysis", condition: str, name: str, task: Any) -> Iterable[str]:
+        """The sentences of a paper's Method section on what people did in this task."""
+
+    def results(self, analysis: "Analysis") -> Iterable[str]:
+        """The descriptive sentences of a paper's Results section."""
+        return self.findings(analysis)
+
+    # Before anyone takes part.
+
+    def explain(self, study: Study, condition: str, tasks: Mapping[str, Any]) -> Explanation:
+        """What `check` says. `tasks` are the condition's tasks of this kind, and may be none."""
+        return Explanation([f"the task {name}" for name in tasks])
+
+    def compare_conditions(self, study: Study) -> Iterable[str]:
+        """The lines that `check` prints after it has explained every condition."""
+        return ()

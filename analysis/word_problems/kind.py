@@ -1,0 +1,193 @@
+"""The word problems' entry in the table of task kinds."""
+
+import math
+from collections.abc import Iterable, Mapping
+from sys import intern
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from baserate.analysis.dataset import ANSWER_COLUMNS, RATES
+from baserate.analysis.report.numbers import counted
+from baserate.analysis.task_kind import RT, Column, Explanation, Tables, TaskKind, rt_s
+from baserate.experiments.storage.journal import Event
+from baserate.stimuli.study import Design, Study
+from baserate.stimuli.tasks.word_problems.settings import WordProblems
+
+if TYPE_CHECKING:
+    from baserate.analysis.claims.measures import Scores
+    from baserate.analysis.pipeline import Analysis
+    from baserate.analysis.report.parts import Part
+
+# The screens that may follow an answer, each with the column that its response goes into.
+FOLLOW_UPS = {"confidence": "confidence", "seen-before": "seen_before"}
+COLUMNS = {
+    "problem": Column("text", "The word problem, or the symptom that was rated.", shareable=True),
+    "prior": Column("number", "The base rate, as shown.", "proportion", shareable=True),
+    "hit_rate": Column(
+        "number",
+        "The chance of the evidence if the hypothesis is true.",
+        "proportion",
+        shareable=True,
+    ),
+    "false_alarm_rate": Column(
+        "number", "The chance of the evidence if it is false.", "proportion", shareable=True
+    ),
+    "answer": Column("text", "The last attempt, exactly as typed.", shareable=True),
+    "correction": Column("text", "The researcher's reading of the answer, used in its place."),
+    "unit": Column(
+        "text",
+        "The unit of a bare number in the answer.",
+        levels={"percent": "50 is one half", "proportion": "0.5 is one half"},
+        shareable=True,
+    ),
+    "estimate": Column(
+        "number", "The answer as a number.", "proportion", derived=True, shareable=True
+    ),
+    "unreadable": Column("text", "Why the answer is no number.", derived=True, shareable=True),
+    "bayes": Column(
+        "number", "The Bayesian posterior.", "proportion", derived=True, shareable=True
+    ),
+    "correct": Column(
+        "boolean", "Whether the answer matches the posterior.", derived=True, shareable=True
+    ),
+    "strategies": Column(
+        "text", "Every strategy that the answer matches.", derived=True, shareable=True
+    ),
+    "rt": RT,
+    "attempts": Column("integer", "How often the problem was asked.", shareable=True),
+    "confidence": Column("number", "The confidence rating, from 1 (least) to 7.", shareable=True),
+    "seen_before": Column(
+        "text",
+        "Whether the participant had seen the problem.",
+        levels={"yes": "had", "no": "had not", "unsure": "was not sure"},
+        shareable=True,
+    ),
+}
+ALSO_SHAREABLE = {
+    "answers": {"neglect"},
+    "accounts": {"account"},
+    "neglect": {"conclusion"},
+    "seen_before": {"seen_before"},
+    "strategies": {"strategies"},
+    "unreadable": {"why"},
+    "weights": {"term"},
+}
+
+
+class WordProblemsKind(TaskKind):
+    table = "answers"
+    description = "Judgements of a probability, one row for each problem."
+    screens = ("answer", *FOLLOW_UPS)
+    columns = COLUMNS
+    also_reads = ("diagnosis",)  # the ratings that end a diagnosis task are scored as problems
+    also_shareable = ALSO_SHAREABLE
+    required_columns = ANSWER_COLUMNS
+
+    def read_responses(self, events: list[Event]) -> dict[str, Any]:
+        """Keep the last attempt at each problem, with the time summed over all attempts."""
+        rows: dict[str, dict[str, Any]] = {}
+        for event in events:
+            data = event.data
+            problem = intern(data["item"])  # so that thousands of sessions share one string
+            if event.screen in FOLLOW_UPS:
+                rows[problem][FOLLOW_UPS[event.screen]] = event.response
+                continue
+            earlier_s = rows[problem]["rt"] if problem in rows else 0
+            rows[problem] = {
+                "problem": problem,
+                **{rate: data.get(rate) for rate in RATES},
+                "answer": event.response or "",
+                "unit": intern(data["unit"]),
+                "rt": earlier_s + rt_s(event),
+                "attempts": data["attempt"],
+                "confidence": math.nan,
+                "seen_before": "",
+            }
+        names = [*ANSWER_COLUMNS[2:], "attempts", *FOLLOW_UPS.values()]
+        return {name: [row[name] for row in rows.values()] for name in names}
+
+    def tidy(self, rows: pd.DataFrame, study: Study) -> pd.DataFrame:
+        return rows.astype(dict.fromkeys([*RATES, "rt", "confidence"], float))
+
+    def norms(self, design: Design, tasks: Mapping[str, WordProblems]) -> object:
+        return design.problem_rates
+
+    def score(self, analysis: "Analysis") -> "Analysis":
+        from baserate.analysis.word_problems.steps import score
+
+        return score(analysis)
+
+    def summarise(self, analysis: "Analysis") -> Tables:
+        from baserate.analysis.word_problems.steps import summarise
+
+        return summarise(analysis)
+
+    def measures(self, analysis: "Analysis") -> "Scores":
+        from baserate.analysis.word_problems.steps import measures
+
+        return measures(analysis)
+
+    def before_tests(self, analysis: "Analysis") -> "Analysis":
+        from baserate.analysis.word_problems.steps import with_neglect
+
+        return with_neglect(analysis)
+
+    def findings(self, analysis: "Analysis") -> Iterable[str]:
+        from baserate.analysis.word_problems.report.findings import problem_findings
+
+        return problem_findings(analysis)
+
+    def sections(self, analysis: "Analysis") -> Mapping[str, Iterable["Part"]]:
+        from baserate.analysis.word_problems.report.section import word_problems
+
+        study = analysis.dataset.study
+        only_ratings = study and not any(d.word_problem_tasks for d in study.conditions.values())
+        return {"Ratings" if only_ratings else "Word problems": word_problems(analysis)}
+
+    def trials_done(
+        self, analysis: "Analysis", condition: str, name: str, task: WordProblems
+    ) -> int:
+        from baserate.analysis.report.apa.procedure_from_table import rows_in
+
+        answered = {*rows_in(analysis, "answers", condition).get("problem", ())}
+        return 0 if answered.isdisjoint(task.problems) else len(task.problems)
+
+    def method(
+        self, analysis: "Analysis", condition: str, name: str, task: WordProblems
+    ) -> Iterable[str]:
+        from baserate.analysis.report.apa.procedure_from_study import word_problem_procedure
+
+        return word_problem_procedure(task)
+
+    def results(self, analysis: "Analysis") -> Iterable[str]:
+        from baserate.analysis.report.apa.results_section import word_problem_results
+
+        return word_problem_results(analysis)
+
+    def explain(
+        self, study: Study, condition: str, tasks: Mapping[str, WordProblems]
+    ) -> Explanation:
+        from baserate.analysis.word_problems.check import explain_problems, problem_table
+
+        table = problem_table(study.conditions[condition])
+        # The first condition that has these problems, which may be this one.
+        first = next(
+            name
+            for name, design in study.conditions.items()
+            if name == condition or (len(table) and problem_table(design).equals(table))
+        )
+        if first != condition:
+            lines = [f"  The questions, keys and formats are those of condition {first}."]
+        else:
+            lines = list(explain_problems(table, study.analysis.tolerance)) if len(table) else []
+        n = sum(len(task.problems) for task in tasks.values())
+        length = [counted(n, "problem")] if n else []
+        return Explanation(
+            length, lines, {"problems": n}, {"problems": table.assign(condition=condition)}
+        )
+
+    def compare_conditions(self, study: Study) -> Iterable[str]:
+        from baserate.analysis.word_problems.check import explain_populations
+
+        return explain_populations(study.conditions)

@@ -1,0 +1,74 @@
+"""The word problems' steps in the pipeline: from scored answers to summaries and measures."""
+
+import pandas as pd
+
+from baserate.analysis.claims.measures import Scores, answer_scores, person_scores
+from baserate.analysis.dataset import RATES, Dataset
+from baserate.analysis.pipeline import Analysis
+from baserate.analysis.task_kind import Tables
+from baserate.analysis.word_problems import summaries
+from baserate.analysis.word_problems.classification import best_accounts
+from baserate.analysis.word_problems.neglect import assess_neglect
+from baserate.analysis.word_problems.scoring import score_answers
+from baserate.analysis.word_problems.weights import fit_weights
+from baserate.stimuli.analysis_plan import Measure
+
+_WEIGHTS: dict[Measure, str] = {
+    "prior_weight": "prior_jackknife",
+    "likelihood_weight": "likelihood_jackknife",
+    "prior_minus_likelihood": "prior_minus_likelihood_jackknife",
+}
+
+
+def score(analysis: Analysis) -> Analysis:
+    answers = score_answers(analysis.dataset.answers, analysis.plan.tolerance)
+    return analysis.with_tables({"answers": answers})
+
+
+def summarise(analysis: Analysis) -> Tables:
+    answers, plan = analysis.included("answers"), analysis.plan
+    if answers.empty:
+        return {}
+    answers = _in_study_order(analysis.dataset, answers)
+    tables = {
+        "problems": summaries.summarise_problems(answers, ["condition", "problem"], plan.alpha),
+        "accuracy": summaries.summarise_conditions(answers, plan.alpha),
+        "tolerance": summaries.tolerance_curve(answers, plan.alpha),
+        "strategies": summaries.count_strategies(answers, plan.tolerance),
+        "accounts": best_accounts(answers, plan.tolerance),
+    }
+    versions = tables["problems"].drop_duplicates(["problem", *RATES])
+    if len(tables["accuracy"]) > 1 and versions["problem"].is_unique:
+        tables["problems_pooled"] = summaries.summarise_problems(answers, ["problem"], plan.alpha)
+    if "seen_before" in answers and len(asked := answers[answers["seen_before"] != ""]):
+        groups = ["condition", "problem", "seen_before"]
+        tables["seen_before"] = summaries.summarise_problems(asked, groups, plan.alpha)
+    tables["weights"], tables["person_weights"] = fit_weights(answers, plan.alpha, plan.clip)
+    return tables
+
+
+def _in_study_order(dataset: Dataset, answers: pd.DataFrame) -> pd.DataFrame:
+    """Otherwise the tables would list the problems in the order that the first person met them."""
+    designs = dataset.study.conditions.values() if dataset.study else ()
+    named = [name for design in designs for name in design.problem_rates]
+    asked = answers["problem"].unique()
+    places = {name: n for n, name in enumerate(dict.fromkeys([*named, *asked]))}
+    answers = answers.sort_values("problem", key=lambda names: names.map(places), kind="stable")
+    return pd.concat(rows for _, rows in dataset.by_condition(answers))
+
+
+def measures(analysis: Analysis) -> Scores:
+    answers, study = analysis.included("answers"), analysis.dataset.study
+    if answers.empty:
+        return {}
+    scores = answer_scores(answers, study.named_items if study else set(), analysis.plan.clip)
+    return scores | person_scores(analysis.table("person_weights"), _WEIGHTS)
+
+
+def with_neglect(analysis: Analysis) -> Analysis:
+    """Add the table that says whether each condition's errors show neglect of the base rate."""
+    if "problems" not in analysis.tables:
+        return analysis
+    answers, problems = analysis.included("answers"), analysis.table("problems")
+    neglect = assess_neglect(answers, problems, analysis.scores, analysis.plan)
+    return analysis.with_tables({"neglect": analysis.dataset.in_condition_order(neglect)})
