@@ -1,7 +1,6 @@
 """The command line. A command imports what it needs when it runs, so that starting is quick."""
 
 import gc
-import os
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -26,6 +25,7 @@ from baserate.commands import (
 )
 from baserate.console import print_symbols_plainly
 from baserate.support.errors import BaserateError, EndedEarly
+from baserate.support.paths import expand_home
 
 INTERRUPTED = 130  # what Typer exits with on Ctrl-C
 
@@ -45,9 +45,10 @@ def _with_home_expanded(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def expanded(**arguments: object) -> None:
         for name, value in arguments.items():
-            if isinstance(value, Path) or (name == "study" and isinstance(value, str)):
-                # Unlike pathlib's, this leaves a name such as ~draft.toml alone.
-                arguments[name] = type(value)(os.path.expanduser(value))  # noqa: PTH111
+            if isinstance(value, Path):
+                arguments[name] = expand_home(value)
+            elif name == "study" and isinstance(value, str) and value.startswith("~"):
+                arguments[name] = str(expand_home(value))
         command(**arguments)
 
     return expanded

@@ -4,13 +4,13 @@ import secrets
 from pathlib import Path
 from random import Random
 
-from baserate.experiments.screens import Participant
 from baserate.experiments.storage.enrolment import stored_folder
 from baserate.experiments.storage.folder import Folder
 from baserate.experiments.storage.ids import at_station, checked_id
 from baserate.experiments.storage.journal import Journal, Mode
-from baserate.experiments.window.autopilot import Simulator, findings
-from baserate.experiments.window.run import visit
+from baserate.experiments.trial import Participant
+from baserate.experiments.window.autopilot import Simulator, timing_summary
+from baserate.experiments.window.run import at_the_window
 from baserate.stimuli.loading import load_to_run, study_path
 from baserate.stimuli.study import Study
 from baserate.support.errors import BaserateError
@@ -50,15 +50,15 @@ def run(
 
     if resume:
         folder = stored_folder(Path(data), study, mode)
-        with visit(Path(study), folder, station, windowed, screen) as lab:
+        with at_the_window(Path(study), folder, station, windowed, screen) as lab:
             return lab.resume(participant)
     study_file = study_path(study)
     loaded = load_to_run(study_file, language)
     folder = Folder(Path(data), loaded.name, mode)
-    with visit(study_file, folder, station, windowed, screen) as lab:
+    with at_the_window(study_file, folder, station, windowed, screen) as lab:
         journal = lab.begin(loaded, participant, condition, seed, simulator)
     if autopilot:
-        print(findings(journal.events[-1].display or {}))
+        print(timing_summary(journal.events[-1].display or {}))
     return journal
 
 

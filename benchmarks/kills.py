@@ -22,11 +22,12 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "helpers"
 from desk import Desk
 from stand_in import STUDY, StandIn, fingerprint, kill_at_random, start, substance, visit
 
-from baserate.experiments.screens import Choice, Entry, Screen
+from baserate.experiments.screens import Entry, Screen
 from baserate.experiments.session.dry_run import always_correct
 from baserate.experiments.storage.journal import Journal, read_journal
-from baserate.experiments.tasks.instructions import page
+from baserate.experiments.trial import Trial
 from baserate.experiments.window.drawing.picture import picture
+from baserate.experiments.window.lab_screens import welcome_back
 
 # Short feedback, and no patient twice running, so that each screen can be told by its picture.
 WINDOW_STUDY = STUDY.replace(
@@ -78,15 +79,15 @@ def without_window(kills: int, rng: Random, data: Path) -> Tally:
     return tally
 
 
-def typist(screen: Screen) -> str | None:
-    if isinstance(screen, Choice):
-        return always_correct(screen)
-    return "30" if isinstance(screen, Entry) else None
+def typist(trial: Trial) -> str | None:
+    if isinstance(trial.screen, Entry):
+        return "30"
+    return always_correct(trial)
 
 
-def keys(screen: Screen) -> list[str]:
-    if isinstance(screen, Choice):
-        return [str([option.value for option in screen.options].index(typist(screen) or "") + 1)]
+def keys(screen: Screen, key: int | None) -> list[str]:
+    if key:
+        return [str(key)]
     return ["3", "0", "Return"] if isinstance(screen, Entry) else ["space"]
 
 
@@ -109,7 +110,7 @@ def in_the_window(kills: int, rng: Random, desk: Desk) -> Tally:
             resumed = path.exists()
             program = desk.start([*command, name, *(["--resume"] if resumed else ["--seed", seed])])
             if resumed:
-                see(page(design, "resumed", design.say("resumed"), name))
+                see(welcome_back(design, name))
                 desk.press("space")
             if kept < len(person.screens):
                 see(person.screens[kept])  # or it times out: the session went on somewhere else
@@ -123,7 +124,7 @@ def in_the_window(kills: int, rng: Random, desk: Desk) -> Tally:
                     taken = number
                     see(screen)
                     given += program.running
-                    desk.press(*keys(screen))
+                    desk.press(*keys(screen, whole.responses[number].key))
                 desk.wait_for(path.with_suffix(".csv").exists)
             killer.cancel()
             if not path.with_suffix(".csv").exists() and program.wait() != -9:

@@ -1,13 +1,16 @@
-"""What a task shows and what comes back: plain data, with no window in sight.
+"""What a participant sees and what comes back: plain data, the same for every front end.
+
+A screen holds nothing that its participant may not see. The right answer and the role codes are in
+its `Trial`, and hints on which key to press belong to the front end.
 
 In every text, a blank line starts a paragraph and a single line break is kept. Nothing is markup.
 """
 
-from collections.abc import Generator, Mapping
-from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from dataclasses import dataclass
+from typing import Literal
 
-Row = Mapping[str, str | int | float | None]
+OUT_OF = " out of "  # joins two boxes in a response, whatever stands between them on the screen
+Device = Literal["key", "mouse"]
 
 
 @dataclass(frozen=True)
@@ -42,19 +45,23 @@ class Screen:
     """The parts that all screens share. Empty texts take no room."""
 
     name: str  # the step's name in the journal: "instructions", "trial", "answer", ...
-    row: Row = field(default_factory=dict)  # journal columns; never shown
-    recorded: bool = True  # False where nothing is asked, so a resumed session need not replay it
     heading: str = ""
     text: str = ""
     figure: Figure | None = None  # stands below the text
-    footer: str = ""  # how to answer
-    button: str = ""  # the label of a button that takes the place of Space or Enter
     deadline_s: float | None = None  # then the screen ends by itself, with no value
+
+    def accepts(self, value: str) -> bool:
+        """Whether someone at this screen could have given this value."""
+        return False
+
+    def example_value(self) -> str | None:
+        """Any value that it accepts, for a dry run. None if the screen asks nothing."""
+        return None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Page(Screen):
-    """Text to read. Space goes on."""
+    """Text to read. It stays until the participant goes on or, if it has one, its deadline."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,78 +69,85 @@ class Blank(Screen):
     """The gap between trials. Only its deadline ends it."""
 
 
-@dataclass(frozen=True)
-class Option:
-    """One thing to choose. The nth option is chosen by the digit n, or by a click."""
-
-    value: str  # what is recorded, such as the role code "C1"
-    label: str  # what is shown, such as "Torvatis"
-
-
 @dataclass(frozen=True, kw_only=True)
 class Choice(Screen):
-    """A question with two to nine options. The response is the chosen option's value."""
+    """A question with up to nine options. The value is the chosen option's number, from "1"."""
 
     cues: tuple[str, ...] = ()  # a patient's symptoms, from top to bottom
     question: str = ""
-    options: tuple[Option, ...]
+    options: tuple[str, ...]
     scale: bool = False  # the options are ordered steps, so they stand in one row
+
+    def accepts(self, value: str) -> bool:
+        return len(value) == 1 and "1" <= value <= str(len(self.options))
+
+    def example_value(self) -> str | None:
+        return "1"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Feedback(Choice):
-    """A choice shown again with its answer, in the same places; `question` holds the verdict.
+    """A choice shown again with its answer, in the same places, until its deadline.
 
-    It lasts until its deadline or, if it has none, until Space.
+    `question` holds the verdict, and `correct` and `chosen` are options' numbers.
     """
 
     correct: str | None  # None shows no answer, as after a missed deadline at transfer
     chosen: str | None = None
 
+    def accepts(self, value: str) -> bool:
+        return False
+
+    def example_value(self) -> None:
+        return None
+
 
 @dataclass(frozen=True, kw_only=True)
 class Entry(Screen):
-    """A typed answer, submitted with Enter. The response is the text exactly as typed."""
+    """A typed answer. The value is the text exactly as typed."""
 
     question: str = ""
     unit: str = ""  # stands after the box
     hint: str = ""  # why the question is asked again
     offered: str = ""  # already in the box; the first character typed replaces it
-    optional: bool = False  # Enter also submits an empty box
-    max_length: int = 40
+    optional: bool = False  # an empty box can be submitted too
+    max_length: int = 40  # of each box
     free_text: bool = False  # words are expected, so an input method, as for Japanese, may be used
-    # The words between two boxes. In any language the response is then "8 out of 103".
+    # The words between two boxes. In any language the value is then "8 out of 103".
     out_of: str = ""
+
+    def accepts(self, value: str) -> bool:
+        longest = 2 * self.max_length + len(OUT_OF) if self.out_of else self.max_length
+        return len(value) <= longest and bool(self.optional or value.strip())
+
+    def example_value(self) -> str:
+        return "" if self.optional else f"1{OUT_OF}2"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Slider(Screen):
-    """A line from 0 to 100 that has no mark until one is set. The response is a whole number."""
+    """A line from 0 to 100 that has no mark until one is set. The value is a whole number."""
 
     question: str = ""
     ends: tuple[str, str]
     unit: str = ""  # stands after the number that is set
 
+    def accepts(self, value: str) -> bool:
+        return value in map(str, range(101))
+
+    def example_value(self) -> str:
+        return "50"
+
 
 @dataclass(frozen=True)
 class Response:
     value: str | None = None  # None where nothing is asked, and after a missed deadline
-    rt_s: float | None = None  # from the flip that showed the screen; None if it timed out
-    device: str | None = None  # "key" or "mouse"
+    rt_s: float | None = None  # from the moment the screen appeared; None if it timed out
+    device: Device | None = None
     unsent: str = ""  # what had been typed or set when the deadline passed
     interrupted: bool = False  # the question about ending the session came in between
-    lost_focus: bool = False  # another window was in front at some time since the last response
+    lost_focus: bool = False  # another window was in front for some of the time
 
 
 class Stopped(Exception):
     """The session was ended early on purpose. The message says how: "escape", "closed", ..."""
-
-
-class Participant(Protocol):
-    """Whatever answers screens: a person at the window, or a simulated one."""
-
-    def respond(self, screen: Screen) -> Response: ...
-
-
-Result = TypeVar("Result")
-Procedure = Generator[Screen, Response, Result]

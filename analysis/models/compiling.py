@@ -3,6 +3,7 @@
 A kernel is the function that takes a model through its trials, and a step is one that it calls.
 """
 
+import inspect
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +16,7 @@ from baserate.support.errors import BaserateError
 
 try:
     import numba
+    from numba.core.caching import UserProvidedCacheLocator
 except ModuleNotFoundError:
     raise BaserateError(
         "The learning models need numba, which is not installed. On an Intel Mac it needs Python "
@@ -37,7 +39,9 @@ def kernel(function: Function) -> Function:
     # numba would first try the folder of the source, and on Windows it hangs if that is read-only.
     settings.CACHE_DIR = chosen_folder or user_cache_dir("baserate", appauthor=False)
     try:
-        check_writable(Path(settings.CACHE_DIR))
+        locator: Any = UserProvidedCacheLocator
+        subfolder = locator.get_suitable_cache_subpath(inspect.getfile(function))
+        check_writable(Path(settings.CACHE_DIR, subfolder))
         compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
     except (OSError, RuntimeError):  # there is no folder to keep it in, or it has no source file
         compiled = numba.njit(nogil=True, error_model="numpy")(function)

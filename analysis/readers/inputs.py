@@ -1,7 +1,6 @@
 """Sorts whatever a user points at into the files of sessions, and tables."""
 
 import os
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,6 +24,7 @@ from baserate.experiments.storage.file_search import (
 from baserate.experiments.storage.find_sessions import Archive, StudyWarning
 from baserate.support.errors import BaserateError
 from baserate.support.output_folder import MANIFEST
+from baserate.support.paths import expand_home, expand_wildcards
 from baserate.support.remark import Remark
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -54,7 +54,7 @@ def sort_inputs(sources: Sources, aids: Collection[Path] = ()) -> Inputs:
         if isinstance(source, pd.DataFrame):
             inputs.tables.append(source)
             continue
-        for path in _expand(Path(source).expanduser()):
+        for path in _expand(expand_home(source)):
             if path.name in EXPORT_FILES and (path.parent / EXPORT_INDEX).is_file():
                 if path.name in (EXPORT_INDEX, EXPORT_WORKBOOK):
                     _add_folder(path.parent, inputs)
@@ -79,10 +79,7 @@ def sort_inputs(sources: Sources, aids: Collection[Path] = ()) -> Inputs:
 def _expand(path: Path) -> list[Path]:
     if path.exists():
         return [path]
-    # A Windows shell, and Python, pass wildcards on as they are.
-    pattern = str(path.relative_to(path.anchor)).replace("[", "[[]")  # a bracket is no wildcard
-    found = sorted(Path(path.anchor).glob(re.sub(r"\*+", "*", pattern)))
-    if matches := [match for match in found if not match.name.startswith((".", "~$"))]:
+    if matches := expand_wildcards(path):
         return matches
     raise BaserateError(f"{path}: there is no such file or folder.")
 

@@ -15,7 +15,7 @@ from baserate.analysis.models.learner import Learner, Population
 from baserate.analysis.models.model import Model
 from baserate.analysis.simulation.participant import SimulatedParticipant
 from baserate.analysis.word_problems.simulated import draw_reasoner
-from baserate.experiments.session.timeline import Script
+from baserate.experiments.session.timeline import Timeline
 from baserate.stimuli.study import Study
 
 _SHOWN = ["phase", "block", "trial", "symptoms", "disease"]
@@ -52,12 +52,14 @@ def draw_sample(
         values.append(population.draw_values(rng))
         learner = Learner(model, population.encoding, values[-1], rng)
         person = SimulatedParticipant({name: learner}, draw_reasoner("bayes", {}, rng), rng)
-        script = Script(design, [name], rng.getrandbits(32))
-        for screen, response in script.put_to(person.respond):
-            if screen.name in ("trial", "watch"):
-                chosen = response.value if screen.name == "trial" else None
-                rows.append((who, *map(screen.row.get, _SHOWN), chosen or ""))
-        outcomes[who] = script.outcome
+        timeline = Timeline(design, [name], rng.getrandbits(32))
+        while not timeline.outcome:
+            trial = timeline.trial
+            answer = trial.answer_from(person.respond(trial).value)
+            if trial.name in ("trial", "watch"):
+                rows.append((who, *map(trial.data.get, _SHOWN), answer or ""))
+            timeline.advance(answer)
+        outcomes[who] = timeline.outcome
 
     trials = pd.DataFrame(rows, columns=["participant", *_SHOWN, "response"])
     trials, structure = trials.astype({"block": float}), population.encoding.structure

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from baserate.analysis.word_problems import simulated
 from baserate.analysis.word_problems.simulated import Reasoner
-from baserate.experiments.screens import Blank, Choice, Entry, Feedback, Response, Screen, Slider
+from baserate.experiments.screens import OUT_OF, Entry, Feedback, Response, Slider
 from baserate.experiments.session.dry_run import always_correct
 from baserate.experiments.storage.journal import Facts
+from baserate.experiments.trial import Trial
 from baserate.stimuli.study import Study
 from baserate.support.errors import BaserateError, suggest
 
@@ -81,10 +82,11 @@ class SimulatedParticipant:
     def clock(self) -> float:
         return self.elapsed_s
 
-    def respond(self, screen: Screen) -> Response:
-        if isinstance(screen, Feedback) and screen.correct and "phase" in screen.row:
-            self._learner(screen).learn(str(screen.row["symptoms"]), screen.correct)
-        if screen.deadline_s and (isinstance(screen, Feedback | Blank) or not screen.recorded):
+    def respond(self, trial: Trial) -> Response:
+        screen = trial.screen
+        if isinstance(screen, Feedback) and (disease := trial.data.get("disease")):
+            self._learners[trial.task].learn(str(trial.data["symptoms"]), str(disease))
+        if screen.deadline_s and screen.example_value() is None:  # there is nothing to do but wait
             self.elapsed_s += screen.deadline_s
             return Response()
         rt_s = _PACE_S.get(screen.name, _OTHER_PACE_S) * self._rng.lognormvariate(0, 0.4)
@@ -92,32 +94,26 @@ class SimulatedParticipant:
             self.elapsed_s += screen.deadline_s
             return Response()
         self.elapsed_s += rt_s
-        return Response(self._answer(screen), rt_s, "key")
+        return Response(trial.value_for(self._answer(trial)), rt_s, "key")
 
-    def _learner(self, screen: Screen) -> "Learner":
-        return self._learners[str(screen.row["task"])]
-
-    def _answer(self, screen: Screen) -> str | None:
-        if screen.name == "trial":
-            return self._learner(screen).choose(str(screen.row["symptoms"]))
-        if screen.name == "answer":
-            return self._estimate(screen)
-        if screen.name == "seen-before":
+    def _answer(self, trial: Trial) -> str | None:
+        if trial.name == "trial":
+            return self._learners[trial.task].choose(str(trial.data["symptoms"]))
+        if trial.name == "answer":
+            return self._estimate(trial)
+        if trial.name == "seen-before":
             return "yes" if self._rng.random() < 0.1 else "no"
-        if isinstance(screen, Choice) and screen.name in ("confidence", "demographic", "case"):
-            return self._rng.choice(screen.options).value
-        return always_correct(screen) if isinstance(screen, Choice | Entry) else None
+        if trial.codes and trial.name in ("confidence", "demographic", "case"):
+            return self._rng.choice(trial.codes)
+        return always_correct(trial)
 
-    def _estimate(self, screen: Screen) -> str:
-        # A description with no key is taken as evidence that is twice as likely if true.
-        rates = (screen.row[name] for name in ("prior", "hit_rate", "false_alarm_rate"))
-        b, h, f = (
-            float(even if rate is None else rate)
-            for rate, even in zip(rates, (0.5, 0.6, 0.3), strict=True)
-        )
-        estimate = self._reasoner(b, h, f)
+    def _estimate(self, trial: Trial) -> str:
+        # A description with no rates is taken as evidence that is twice as likely if true.
+        assumed = {"prior": 0.5, "hit_rate": 0.6, "false_alarm_rate": 0.3}
+        rates = (assumed[name] if (rate := trial.data[name]) is None else rate for name in assumed)
+        estimate, screen = self._reasoner(*map(float, rates)), trial.screen
         if isinstance(screen, Slider):
             return str(round(estimate * 100))
         if isinstance(screen, Entry) and screen.out_of:
-            return f"{round(estimate * 1000)} out of 1000"
-        return f"{estimate * (100 if screen.row['unit'] == 'percent' else 1):.3g}"
+            return f"{round(estimate * 1000)}{OUT_OF}1000"
+        return f"{estimate * (100 if trial.data['unit'] == 'percent' else 1):.3g}"

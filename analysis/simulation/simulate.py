@@ -67,8 +67,10 @@ def simulate(
         numbers = range(first, first + participants)
         taken = folder.places_taken(study, "")
         try:
-            for header, person in _arrivals(study, cohort, numbers, seed, taken, condition):
-                journal = _sit(Journal(folder.journal_path(header.participant), header, []), person)
+            for header, person in _assigned_people(study, cohort, numbers, seed, taken, condition):
+                journal = _write_session(
+                    Journal(folder.journal_path(header.participant), header, []), person
+                )
                 rows.append((header.participant, header.condition, journal.status, journal.path))
         except KeyboardInterrupt:
             print(f"Whole sessions kept in {folder.path}: {len(rows)}.", file=sys.stderr)
@@ -80,15 +82,17 @@ def simulate(
 def simulated_dataset(study: Study, cohort: Cohort, participants: int, seed: int) -> Dataset:
     """The same sessions as `simulate` makes, but only in memory."""
     sessions = []
-    for header, person in _arrivals(study, cohort, range(1, participants + 1), seed, Counter()):
+    for header, person in _assigned_people(
+        study, cohort, range(1, participants + 1), seed, Counter()
+    ):
         session = Session(Journal(Path(header.participant), header, []), clock=person.clock)
-        session.conduct(person, None)
+        session.conduct(person)
         sessions.append(Stored.of(session.journal, Responses.of))
     [dataset] = journal_datasets(sessions)
     return replace(dataset, sources=())
 
 
-def _arrivals(
+def _assigned_people(
     study: Study,
     cohort: Cohort,
     numbers: range,
@@ -107,12 +111,12 @@ def _arrivals(
         yield header, cohort.draw(place.condition, rng)
 
 
-def _sit(journal: Journal, person: SimulatedParticipant) -> Journal:
-    session = Session(journal, clock=person.clock)
+def _write_session(journal: Journal, person: SimulatedParticipant) -> Journal:
     try:
         # Simulated data can be made again, so it does not wait for the disk.
         with closing(JournalWriter.create(journal.path, journal.header, sync=False)) as writer:
-            session.conduct(person, writer)
+            session = Session(journal, writer, person.clock)
+            session.conduct(person)
         write_session_csv(session.journal)
     except BaseException:  # half a simulated session is of no use
         for path in (session_csv_path(journal.path, finished=True), journal.path):

@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -95,21 +95,41 @@ def listed_in(manifest: Path) -> set[str]:
     return {name for name in listed if name and out.resolve() in (out / name).resolve().parents}
 
 
-def _move_aside(old_files: Iterable[Path], stage: Path) -> None:
-    """Move all of them into the stage, with which they are deleted, or else none of them.
+def _swap(stage: Path, out: Path, old: Collection[str], fresh: Collection[str]) -> None:
+    """Replace all of the old files by the fresh ones or, if any step fails, none of them.
 
-    Windows cannot move or replace a file that another program has open, even just to read it, and
-    the only way to find that out is to try.
+    Windows cannot move a file that another program has open, even just to read it, and the only way
+    to find that out is to try. The old files go into the stage, and are deleted with it.
     """
     with ExitStack() as undo:
-        for number, path in enumerate(old_files):
-            aside = stage / f".old-{number}"
-            try:
-                path.rename(aside)
-            except OSError as error:
-                raise OSError(error.errno, error.strerror, str(path)) from None
-            undo.callback(aside.rename, path)
+        for number, name in enumerate(old):
+            with _naming(out / name):
+                aside = (out / name).rename(stage / f".old-{number}")
+            undo.callback(_move, aside, out / name)
+        # Old folders go before new ones are made: on Windows and macOS, `sub-Ann` is `sub-ann`.
+        for name in {*old} - {*fresh}:
+            for folder in Path(name).parents[:-1]:
+                with suppress(OSError):
+                    (out / folder).rmdir()  # only if it is now empty
+        for name in fresh:
+            with _naming(out / name):
+                _move(stage / name, out / name)
+            undo.callback((out / name).unlink)
         undo.pop_all()
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.rename(target)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """An error names this file, and not its copy in the stage, which the user has never seen."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def _publish(stage: Path, manifest: Path, protect: Iterable[Path], litter: Iterable[str]) -> None:
@@ -133,14 +153,5 @@ def _publish(stage: Path, manifest: Path, protect: Iterable[Path], litter: Itera
         if os.path.lexists(folder) and not folder.is_dir():
             raise BaserateError(f"{folder} is in the way of a folder. Choose another --out.")
     manifest.write_text("\n".join(sorted(ours.union(fresh))), "utf-8")
-    _move_aside(standing.values(), stage)
-    # Old folders go before new ones are made. On Windows and macOS, `sub-Ann` is also `sub-ann`.
-    for name in ours - {*fresh}:
-        for folder in Path(name).parents[:-1]:
-            with suppress(OSError):
-                (out / folder).rmdir()  # only if that left it empty
-    for folder in folders:
-        folder.mkdir(parents=True, exist_ok=True)
-    for name in fresh:
-        (stage / name).replace(out / name)
+    _swap(stage, out, standing, fresh)
     manifest.write_text("\n".join(fresh), "utf-8")

@@ -2,108 +2,77 @@
 
 from collections.abc import Callable, Hashable, Iterator
 
-from baserate.experiments.screens import Choice, Entry, Feedback, Response, Screen, Slider
-from baserate.experiments.session.timeline import (
-    Script,
-    farewell,
-    participant_question,
-    stop_question,
-    welcome_back,
-)
+from baserate.experiments.screens import Choice, Entry, Feedback
+from baserate.experiments.session.timeline import Timeline, closing_page
+from baserate.experiments.tasks.kinds import KINDS
+from baserate.experiments.trial import Trial
 from baserate.stimuli.study import Design, Names
-from baserate.stimuli.tasks.diagnosis.phases import Case, Phase
-from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
 
-Manner = Callable[[Screen], str | None]
+WayOfAnswering = Callable[[Trial], str | None]
 
 
-def always_correct(screen: Screen) -> str | None:
-    if type(screen) is Choice:
-        right = screen.row.get("disease") or screen.row.get("expected")
-        return str(right or screen.options[0].value)
-    if isinstance(screen, Entry):
-        return "1 out of 2" if screen.name == "answer" else ""
-    return "50" if isinstance(screen, Slider) else None
+def always_correct(trial: Trial) -> str | None:
+    """The right answer if there is one, and otherwise any that lets the session go on."""
+    if (example := trial.screen.example_value()) is None:
+        return None
+    right = trial.data.get("disease") or trial.data.get("expected")
+    return str(right) if right else trial.answer_from(example)
 
 
-def always_wrong(screen: Screen) -> str | None:
+def always_wrong(trial: Trial) -> str | None:
+    """It still consents, and mends a typed answer that is asked for again."""
+    screen, right = trial.screen, always_correct(trial)
     if isinstance(screen, Entry) and not screen.hint:
         return "?"
-    if type(screen) is Choice and screen.name != "consent":
-        return next(
-            option.value for option in screen.options if option.value != always_correct(screen)
-        )
-    return always_correct(screen)
+    if right is None or trial.name == "consent":
+        return right
+    return next((code for code in trial.codes if code != right), right)
 
 
-def times_out(screen: Screen) -> str | None:
-    return None if screen.deadline_s else always_correct(screen)
+def times_out(trial: Trial) -> str | None:
+    return None if trial.screen.deadline_s else always_correct(trial)
 
 
-def play(design: Design, manner: Manner) -> Iterator[Screen]:
-    script = Script(design, tuple(design.tasks), seed=0)
-    return (screen for screen, _ in script.put_to(lambda screen: Response(manner(screen))))
+def play(design: Design, answer: WayOfAnswering) -> Iterator[Trial]:
+    """The trials of a session that is answered in this way, without its closing page."""
+    timeline = Timeline(design, tuple(design.tasks), seed=0)
+    while not timeline.outcome:
+        yield timeline.trial
+        timeline.advance(answer(timeline.trial))
 
 
-def dry_run(design: Design) -> list[Screen]:
-    """One of each screen, in the order met; of trials, each layout with the longest names."""
-    shortened = {name: _shortened(design, task) for name, task in design.diagnoses.items()}
-    design = _with_longest_names(design).replace(tasks=design.tasks | shortened)
-    screens: dict[Hashable, Screen] = {}
+def dry_run(design: Design) -> list[Trial]:
+    """One trial for each screen that looks different, in the order met, with the longest names."""
+    shortened = {name: KINDS[t.kind].shortened(design, name) for name, t in design.tasks.items()}
+    design = _with_longest_names(design).replace(tasks=shortened)
+    trials: dict[Hashable, Trial] = {}
     order: list[Hashable] = []
-    for manner in (always_correct, always_wrong, times_out):
+    for answer in (always_correct, always_wrong, times_out):
         reached = 0  # a screen that recurs, such as a gap, must not take the order back
-        for screen in play(design, manner):
-            if (look := _look(screen)) not in screens:
-                screens[look] = screen
+        for trial in play(design, answer):
+            if (look := _appearance(trial)) not in trials:
+                trials[look] = trial
                 order.insert(reached, look)
             reached = max(reached, order.index(look) + 1)
     return [
-        participant_question(design, "P001"),
-        *(screens[look] for look in order),
-        farewell(design, "complete"),
-        *([farewell(design, "declined")] if design.consent else []),
-        welcome_back(design, "P001"),
-        stop_question(design),
+        *(trials[look] for look in order),
+        closing_page(design, "complete"),
+        *([closing_page(design, "declined")] if design.consent else []),
     ]
 
 
-def _shortened(design: Design, task: Diagnosis) -> Diagnosis:
-    """The task with each case once, which shows the same screens as thousands of trials do."""
-    training = {
-        name: Phase(
-            cases=tuple(
-                Case(symptoms=patient.symptoms, disease=patient.disease, per_block=1)
-                for patient in phase.per_block
-            ),
-            blocks=1,
-            criterion=1 if phase.criterion else None,
-        )
-        for name, phase in task.training.items()
-    }
-    trained_repeats = min(1, task.transfer.trained_repeats)
-    longest = max(task.most_training_trials, len(task.transfer_cases))
-    return task.replace(
-        training=training,
-        transfer=task.transfer.replace(
-            repeats=1, trained_repeats=trained_repeats, max_repeats=None
-        ),
-        # The stock instructions depend on the phases, and the deadline is added to any.
-        instructions=tuple(task.replace(deadline_s=None).instruction_pages(design.text)),
-        break_every=1 if task.break_every and task.break_every < longest else None,
+def _appearance(trial: Trial) -> Hashable:
+    """The same for two trials whose screens differ only in the names that were drawn."""
+    screen = trial.screen
+    if not (isinstance(screen, Choice) and screen.cues):
+        return screen
+    verdict = isinstance(screen, Feedback) and (
+        screen.chosen is None,
+        screen.chosen == screen.correct,
     )
-
-
-def _look(screen: Screen) -> Hashable:
-    if isinstance(screen, Choice) and screen.cues:
-        verdict = isinstance(screen, Feedback) and (
-            screen.chosen is None,
-            screen.chosen == screen.correct,
-        )
-        # A diagnosis draws its names, but the cases of a word problem have words of their own.
-        words = screen.row.get("phase") or (screen.cues, screen.question, screen.options)
-        return screen.name, len(screen.cues), len(screen.options), verdict, words
-    return tuple(value for name, value in vars(screen).items() if name != "row")
+    # A diagnosis draws its names, but the cases of a word problem have words of their own.
+    words = trial.data.get("phase") or (screen.cues, screen.question, screen.options)
+    return screen.name, len(screen.cues), len(screen.options), verdict, words
 
 
 def _with_longest_names(design: Design) -> Design:

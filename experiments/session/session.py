@@ -1,29 +1,112 @@
-"""Puts a session's screens to a participant, and each response into the journal."""
+"""A session under way. `Session.submit` is the one way for a response to get into its journal."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, get_args
 
-from baserate.experiments.screens import Participant, Stopped
+from baserate.experiments.screens import Device, Response, Screen, Stopped
 from baserate.experiments.session.replay import recorded_fields, replay
 from baserate.experiments.storage.journal import Event, Facts, Journal, Outcome, now
 from baserate.experiments.storage.journal_writer import JournalWriter, WriteFailed
+from baserate.experiments.trial import Participant
 from baserate.support.errors import BaserateError
+
+_DEVICES = (None, *get_args(Device))
+LONGEST_UNSENT = 1000  # far more characters than any box holds
+
+
+class InvalidResponse(BaserateError):
+    """Nobody could have given it at that screen. Nothing was stored, and the session can go on."""
 
 
 class Session:
-    """A session at its next unanswered screen: the start, or wherever its journal ends."""
+    """A session at its next unanswered screen: the start, or wherever its journal ends.
 
-    def __init__(self, journal: Journal, clock: Callable[[], float] = time.monotonic) -> None:
-        header = journal.header
+    A front end shows `screen`, and gives the response to `submit` with the screen's `number`, until
+    `outcome` is set. `screen` is then the closing page. Without a writer it all stays in memory.
+    """
+
+    def __init__(
+        self,
+        journal: Journal,
+        writer: JournalWriter | None = None,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
         self.journal = replace(journal, events=list(journal.events))
-        self.design = journal.study.design(header.condition)
-        self._script = replay(journal)
-        self._clock = clock
+        self.design = journal.study.design(journal.header.condition)
+        # What the front end has measured of its display by the end, for the journal's last line.
+        self.describe_display: Callable[[], Facts | None] = lambda: None
+        self._timeline = replay(journal)
+        self._writer, self._clock = writer, clock
+        self._lost_focus = False
+        self._failure: WriteFailed | None = None
+        self._start_clock()
 
-    def note_resume(self, writer: JournalWriter, display: Facts) -> None:
+    @property
+    def screen(self) -> Screen:
+        return self._timeline.trial.screen
+
+    @property
+    def number(self) -> int:
+        """Counts the screens from 1, and is the same for a screen after a resume."""
+        return self._timeline.number
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self._timeline.outcome
+
+    def submit(self, number: int, response: Response) -> None:
+        """Check the response to this screen, put it on the disk, and go on to the next screen.
+
+        A response to a screen that is already answered is ignored, so sending one twice is safe.
+        """
+        if self._failure:  # the journal may end in half a line, which only a resume can follow
+            raise self._failure
+        timeline = self._timeline
+        if number < timeline.number or timeline.outcome:
+            return
+        if number > timeline.number:
+            raise InvalidResponse(f"Screen {number} was answered before screen {timeline.number}.")
+        trial = timeline.trial
+        if fault := _fault_in(response, trial.screen):
+            raise InvalidResponse(f"Screen {number} ({trial.name}): the response {fault}.")
+        answer = trial.answer_from(response.value)
+        self._lost_focus |= response.lost_focus  # a loss during feedback marks the next response
+        if trial.recorded:
+            self._record(
+                **recorded_fields(trial, answer),
+                response=answer,
+                rt=None if response.rt_s is None else round(response.rt_s, 5),
+                device=response.device,
+                unsent=response.unsent,
+                interrupted=response.interrupted,
+                lost_focus=self._lost_focus,
+            )
+            self._lost_focus = False
+        timeline.advance(answer)
+        if timeline.outcome:
+            self._record_end()
+
+    def conduct(self, participant: Participant) -> Outcome:
+        """Submit this participant's responses to the end. An early stop is recorded and raised."""
+        timeline = self._timeline
+        try:
+            while not timeline.outcome:
+                self.submit(timeline.number, participant.respond(timeline.trial))
+        except WriteFailed:
+            raise
+        except BaseException as error:
+            if not timeline.outcome:
+                cause = str(error) if isinstance(error, Stopped) else type(error).__name__
+                self._record(event="stop", cause=cause, at=now())
+            raise
+        self._record_end()
+        return timeline.outcome
+
+    def note_resume(self, display: Facts) -> None:
         """Record the gap since the journal's last line."""
         resumes = [event for event in self.journal.events if event.event == "resume"]
         began = resumes[-1] if resumes else Event(at=self.journal.header.started)
@@ -37,54 +120,48 @@ class Session:
                 f"{self.journal.path}: the time of an earlier resume, {began.at}, is damaged."
             ) from None
         gap_s = max(0, round(since_s - (elapsed_s - began.elapsed_s)))
-        self._record(
-            writer, Event(event="resume", at=at, gap_s=gap_s, display=display, elapsed_s=elapsed_s)
+        self._append(
+            Event(event="resume", at=at, gap_s=gap_s, display=display, elapsed_s=elapsed_s)
         )
+        self._start_clock()
 
-    def conduct(
-        self,
-        participant: Participant,
-        writer: JournalWriter | None,
-        display: Callable[[], Facts | None] = lambda: None,
-    ) -> Outcome:
-        """Go on to the end. Whatever stops it early is recorded, and raised again.
+    def _start_clock(self) -> None:
+        self._zero_s = self._clock() - self.journal.elapsed_s
 
-        `display` tells what has been measured by the end, which the header could not wait for.
-        """
-        script = self._script
-        zero = self._clock() - self.journal.elapsed_s
+    def _record_end(self) -> None:
+        """Once. A crash may have come between the last response and this line."""
+        if self.journal.status == "incomplete":
+            self._record(
+                event="end", outcome=self.outcome, at=now(), display=self.describe_display()
+            )
 
-        def record(**fields: Any) -> None:
-            self._record(writer, Event(**fields, elapsed_s=round(self._clock() - zero, 3)))
+    def _record(self, **fields: Any) -> None:
+        self._append(Event(**fields, elapsed_s=round(self._clock() - self._zero_s, 3)))
 
+    def _append(self, event: Event) -> None:
         try:
-            for screen, response in script.put_to(participant.respond):
-                if screen.recorded:
-                    record(
-                        **recorded_fields(script, screen, response.value),
-                        response=response.value,
-                        rt=None if response.rt_s is None else round(response.rt_s, 5),
-                        device=response.device,
-                        unsent=response.unsent,
-                        interrupted=response.interrupted,
-                        lost_focus=response.lost_focus,
-                    )
-        except WriteFailed:
-            raise
-        except BaseException as error:
-            cause = str(error) if isinstance(error, Stopped) else type(error).__name__
-            record(event="stop", cause=cause, at=now())
-            raise
-        assert script.outcome
-        record(event="end", outcome=script.outcome, at=now(), display=display())
-        return script.outcome
-
-    def _record(self, writer: JournalWriter | None, event: Event) -> None:
-        try:
-            if writer:  # a simulated session may stay in memory
-                writer.append(event)
-        except WriteFailed:
+            if self._writer:
+                self._writer.append(event)
+        except WriteFailed as failure:
             if event.event == "response":  # the CSV may still take it
                 self.journal.events.append(event)
+            self._failure = failure
             raise
         self.journal.events.append(event)
+
+
+def _fault_in(response: Response, screen: Screen) -> str:
+    """What makes this response impossible at this screen, or ""."""
+    value, rt_s = response.value, response.rt_s
+    if value is None:
+        if screen.deadline_s is None and screen.example_value() is not None:
+            return "is missing, though the screen has no deadline"
+    elif not (isinstance(value, str) and screen.accepts(value)):
+        return "is not one that the screen takes"
+    if rt_s is not None and not 0 <= rt_s < math.inf:
+        return f"has the impossible time {rt_s}"
+    if response.device not in _DEVICES:
+        return "comes from an unknown device"
+    if len(response.unsent) > LONGEST_UNSENT:
+        return "has more unsent text than a box holds"
+    return ""

@@ -1,50 +1,57 @@
-"""A session from its welcome to its last task: the same screens for a seed and the same answers."""
+"""A session from its welcome to its debrief: the same trials for a seed and the same answers."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 from itertools import count
 from random import Random
 
-from baserate.experiments.screens import Choice, Entry, Page, Procedure, Response, Screen
-from baserate.experiments.storage.journal import Journal, Outcome
-from baserate.experiments.tasks.diagnosis.procedure import diagnosis
-from baserate.experiments.tasks.instructions import go_on, labelled, page, worded
-from baserate.experiments.tasks.word_problems.procedure import questionnaire
+import msgspec
+
+from baserate.experiments.screens import Choice, Entry
+from baserate.experiments.storage.journal import Outcome
+from baserate.experiments.tasks.instructions import page
+from baserate.experiments.tasks.kinds import KINDS
+from baserate.experiments.trial import Procedure, Trial
 from baserate.stimuli.shuffle import shuffled
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.base import Consent, Demographic
-from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
-
-MOST_LISTED = 4
 
 
-class Script:
-    """Hands out a session's screens one at a time, and keeps track of the task under way."""
+class Timeline:
+    """Hands out a session's trials one at a time. It checks nothing, and stores nothing.
+
+    Once `outcome` is set, `trial` is the closing page, which needs no answer.
+    """
 
     def __init__(self, design: Design, task_order: Sequence[str], seed: int) -> None:
-        self.task = ""
         self.outcome: Outcome | None = None
+        self.number = 1  # of `trial`, counting gaps and feedback too
+        self._design, self._task = design, ""
         self._procedure = self._session(design, task_order, seed)
-        self.screen = next(self._procedure)
+        self.trial = next(self._procedure)
+        self._answer: str | None = None  # to the task's last trial, kept while its feedback shows
+        self._at_feedback = False
 
-    def advance(self, response: Response) -> None:
-        """Answer `screen`. Then it is the next one, or else `outcome` is set."""
+    def advance(self, answer: str | None) -> None:
+        """Answer `trial`, and go on to its feedback or to the next one."""
+        self.number += 1
+        if not self._at_feedback:
+            self._answer, trial = answer, self.trial
+            if feedback := trial.feedback and trial.feedback(answer):
+                self.trial = Trial(feedback, trial.data, recorded=False, task=trial.task)
+                self._at_feedback = True
+                return
+        self._at_feedback = False
         try:
-            self.screen = self._procedure.send(response)
+            trial = self._procedure.send(self._answer)
         except StopIteration as end:
-            self.outcome = end.value
-
-    def put_to(self, respond: Callable[[Screen], Response]) -> Iterator[tuple[Screen, Response]]:
-        """Each screen from here on with its response, given before the next screen is made."""
-        while not self.outcome:
-            response = respond(self.screen)
-            yield self.screen, response
-            self.advance(response)
+            self.outcome, self.trial = end.value, closing_page(self._design, end.value)
+        else:
+            self.trial = msgspec.structs.replace(trial, task=self._task)
 
     def _session(self, design: Design, task_order: Sequence[str], seed: int) -> Procedure[Outcome]:
-        yield page(design, "welcome", design.say("welcome"), design.say("welcome_heading"))
+        yield page("welcome", design.say("welcome"), design.say("welcome_heading"))
         if design.consent and not (yield from _consent(design, design.consent)):
             return "declined"
         for name, question in design.demographics.items():
@@ -56,76 +63,37 @@ class Script:
             pool: iter(shuffled(words, rng)) for pool, words in design.names
         }
         learned = True
-        for self.task in task_order:
-            task, rng = design.tasks[self.task], Random(f"{seed}/task/{self.task}")
-            if isinstance(task, Diagnosis):
-                learned &= yield from diagnosis(design, self.task, rng, names)
-            else:
-                yield from questionnaire(design, task, rng)
+        for name in task_order:
+            self._task, procedure = name, KINDS[design.tasks[name].kind].procedure
+            learned &= yield from procedure(design, name, Random(f"{seed}/task/{name}"), names)
         return "complete" if learned else "non-learner"
 
 
-def farewell(design: Design, outcome: Outcome) -> Page:
-    """The last screen. It follows the journal's end, so leaving at it costs nothing."""
+def closing_page(design: Design, outcome: Outcome) -> Trial:
+    """It follows the journal's end, so leaving at it costs nothing."""
     if outcome == "declined":
-        return page(design, "declined", design.say("declined"))
-    return page(design, "debrief", design.say("debrief"), design.say("debrief_heading"))
-
-
-def welcome_back(design: Design, participant: str) -> Page:
-    return page(design, "resumed", design.say("resumed"), participant)
-
-
-def stop_question(design: Design) -> Choice:
-    options = worded(design, **{"continue": "stop_no", "stop": "stop_yes"})
-    return Choice(name="stop", question=design.say("stop_question"), options=options)
-
-
-def participant_question(design: Design, offered: str, hint: str = "") -> Entry:
-    return Entry(
-        name="participant",
-        question=design.say("participant_question"),
-        offered=offered,
-        hint=hint,
-        footer=design.say("participant_footer"),
-        button=go_on(design),
-    )
-
-
-def resume_question(
-    design: Design, waiting: Sequence[Journal], offered: str, hint: str = ""
-) -> Entry:
-    """For the experimenter, so in English like every message, and no part of the design."""
-    lines = ["Resuming. The latest unfinished sessions:"]
-    for journal in waiting[::-1][:MOST_LISTED]:
-        began = datetime.fromisoformat(journal.header.started).astimezone()
-        lines.append(f"{journal.path.stem}, begun {began:%Y-%m-%d at %H:%M}")
-    return replace(participant_question(design, offered, hint), text="\n".join(lines))
+        return page("declined", design.say("declined"))
+    return page("debrief", design.say("debrief"), design.say("debrief_heading"))
 
 
 def _consent(design: Design, consent: Consent) -> Procedure[bool]:
     heading = design.say("consent_heading")
     for text in consent.pages:
-        yield page(design, "information", text, heading)
-    response = yield Choice(
+        yield page("information", text, heading)
+    screen = Choice(
         name="consent",
         heading=heading,
         question=design.say("consent_question"),
-        options=worded(design, yes="consent_yes", no="consent_no"),
-        footer=design.say("press_digit"),
+        options=(design.say("consent_yes"), design.say("consent_no")),
     )
-    return response.value == "yes"
+    answer = yield Trial(screen, codes=("yes", "no"))
+    return answer == "yes"
 
 
 def _demographic(design: Design, name: str, asked: Demographic) -> Procedure[None]:
     if asked.options:
-        yield Choice(
-            name="demographic",
-            row={"item": name},
-            question=asked.question,
-            options=labelled(asked.options),
-            footer=design.say("press_digit"),
-        )
+        screen = Choice(name="demographic", question=asked.question, options=asked.options)
+        yield Trial(screen, {"item": name}, codes=asked.options)
         return
     entry = Entry(
         name="demographic",
@@ -133,12 +101,10 @@ def _demographic(design: Design, name: str, asked: Demographic) -> Procedure[Non
         optional=True,
         max_length=20 if asked.range else 200,
         free_text=not asked.range,
-        footer=design.say("press_enter_or_skip"),
-        button=go_on(design),
     )
     for attempt in count(1):
-        response = yield replace(entry, row={"item": name, "attempt": attempt})
-        typed = (response.value or "").strip()
+        answer = yield Trial(entry, {"item": name, "attempt": attempt})
+        typed = (answer or "").strip()
         if not typed or not asked.range:
             return
         low, high = asked.range

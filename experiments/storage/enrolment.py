@@ -10,6 +10,7 @@ import msgspec
 from filelock import Timeout
 
 from baserate.experiments.session.assignment import assign
+from baserate.experiments.session.replay import replay
 from baserate.experiments.session.session import Session
 from baserate.experiments.storage.assignment_index import remove_from_index
 from baserate.experiments.storage.folder import Folder, new_header
@@ -46,7 +47,7 @@ def enrol(
     seed: int | None = None,
     display: Facts | None = None,
     simulator: Facts | None = None,
-) -> Iterator[tuple[Session, JournalWriter]]:
+) -> Iterator[Session]:
     """Start a journal under this ID, or the next free one, and hold it as running."""
     with ExitStack() as held:
         try:
@@ -72,17 +73,18 @@ def enrol(
             raise IdTaken(f"{folder.path}: the ID {participant} has just been taken.") from None
         except OSError as error:
             raise BaserateError(f"{folder.path}: cannot start ({error.strerror}).") from None
-        yield Session(Journal(path, header, [])), writer
+        yield Session(Journal(path, header, []), writer)
 
 
 @contextmanager
-def readmit(path: Path) -> Iterator[tuple[Session, JournalWriter]]:
+def readmit(path: Path) -> Iterator[Session]:
     """Take up a journal again, at its next unanswered screen."""
     with ExitStack() as held:
         try:
             held.enter_context(_running(path))
-            session = Session(_read_to_resume(path))
-            if session.journal.status != "incomplete":
+            journal = _read_to_resume(path)
+            replay(journal)  # before the file is opened, which may mend a torn line
+            if journal.status != "incomplete":
                 raise IdTaken(f"{path}: this session has already finished.")
             writer = held.enter_context(closing(JournalWriter.reopen(path)))
             # The index has it as abandoned. If this fails, the journal's next line corrects that.
@@ -90,7 +92,7 @@ def readmit(path: Path) -> Iterator[tuple[Session, JournalWriter]]:
                 remove_from_index(path.parent, {hashed(session.journal.header.session)})
         except OSError as error:
             raise BaserateError(f"{path}: cannot go on writing ({error.strerror}).") from None
-        yield session, writer
+        yield Session(journal, writer)
 
 
 def _read_to_resume(path: Path) -> Journal:

@@ -1,35 +1,25 @@
-"""Steps that both tasks take: pages, instructions with their check, and breaks."""
+"""Steps that any task can take: pages, instructions with their check, breaks and gaps."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from baserate.experiments.screens import Choice, Option, Page, Procedure
+from baserate.experiments.screens import Blank, Choice, Page
+from baserate.experiments.trial import Procedure, Trial
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.base import Task
 
 
-def go_on(design: Design) -> str:
-    """The label of a screen's button. Every study has these words, in whatever language."""
-    return design.say("stop_no")
+def page(name: str, text: str, heading: str = "") -> Trial:
+    return Trial(Page(name=name, heading=heading, text=text))
 
 
-def page(design: Design, name: str, text: str, heading: str = "") -> Page:
-    footer = design.say("press_space")
-    return Page(name=name, heading=heading, text=text, footer=footer, button=go_on(design))
+def gap(seconds: float) -> Procedure[None]:
+    if seconds:
+        yield Trial(Blank(name="blank", deadline_s=seconds), recorded=False)
 
 
-def labelled(labels: Iterable[str]) -> tuple[Option, ...]:
-    """Options that are recorded by their own words."""
-    return tuple(Option(label, label) for label in labels)
-
-
-def worded(design: Design, **keys: str) -> tuple[Option, ...]:
-    """Options from `value="key of its words"`, so that they are recorded alike in any language."""
-    return tuple(Option(value, design.say(key)) for value, key in keys.items())
-
-
-def read(design: Design, pages: Sequence[str]) -> Procedure[None]:
+def instruction_pages(design: Design, pages: Sequence[str]) -> Procedure[None]:
     for text in pages:
-        yield page(design, "instructions", text, design.say("instructions_heading"))
+        yield page("instructions", text, design.say("instructions_heading"))
 
 
 def instruct(design: Design, task: Task) -> Procedure[None]:
@@ -37,22 +27,20 @@ def instruct(design: Design, task: Task) -> Procedure[None]:
     pages = task.instruction_pages(design.text)
     for attempt in range(1, task.check_attempts + 1):
         if attempt > 1:
-            yield page(design, "check-failed", design.say("check_failed"))
-        yield from read(design, pages)
+            yield page("check-failed", design.say("check_failed"))
+        yield from instruction_pages(design, pages)
         passed = True
         for number, check in enumerate(task.check, 1):
-            response = yield Choice(
-                name="check",
-                row={"item": str(number), "attempt": attempt, "expected": check.answer},
-                question=check.question,
-                options=labelled(check.options),
-                footer=design.say("press_digit"),
+            answer = yield Trial(
+                Choice(name="check", question=check.question, options=check.options),
+                {"item": str(number), "attempt": attempt, "expected": check.answer},
+                codes=check.options,
             )
-            passed &= response.value == check.answer
+            passed &= answer == check.answer
         if passed:
             return
 
 
-def rest_if_due(design: Design, task: Task, done: int) -> Procedure[None]:
-    if task.break_every and done and done % task.break_every == 0:
-        yield page(design, "break", design.say("break"))
+def break_if_due(design: Design, task: Task, trials_done: int) -> Procedure[None]:
+    if task.break_every and trials_done and trials_done % task.break_every == 0:
+        yield page("break", design.say("break"))

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from statistics import median
 
-from baserate.experiments.screens import Choice, Entry, Page, Participant, Response, Screen, Slider
+from baserate.experiments.screens import Page, Response
 from baserate.experiments.storage.journal import Facts
-from baserate.experiments.window.input.answers import OUT_OF
+from baserate.experiments.trial import Participant, Trial
+from baserate.experiments.window.screen_kinds import kind_of
 from baserate.experiments.window.window import Window
 from baserate.stimuli.study import Study
 
@@ -31,18 +32,18 @@ class Autopilot:
         self._due: float | None = None
         self._answered: float | None = None
 
-    def respond(self, screen: Screen) -> Response:
+    def respond(self, trial: Trial) -> Response:
         if self._answered is not None:
             self._saving_s.append(time.perf_counter() - self._answered)
-        meant = self._person.respond(screen)
+        screen, meant = trial.screen, self._person.respond(trial)
         waits = screen.deadline_s is not None and meant.rt_s is None
         deadline_s = min(screen.deadline_s or 0, TIMED_S) if waits else None
         response = self._window.respond(
             replace(screen, deadline_s=deadline_s),
-            keys="" if waits else _keys(screen, meant.value),
+            keys="" if waits else kind_of(screen).keys(screen, meant.value or ""),
             pace_s=PAGE_S if isinstance(screen, Page) else KEY_S,
         )
-        self._answered = time.perf_counter() if screen.recorded else None
+        self._answered = time.perf_counter() if trial.recorded else None
         # A timed screen ends when the next one appears.
         if self._due is not None and not response.interrupted:
             self._late_s.append(self._window.onset_s - self._due)
@@ -59,17 +60,7 @@ class Autopilot:
         return facts
 
 
-def _keys(screen: Screen, value: str | None) -> str:
-    if isinstance(screen, Entry) and screen.out_of:
-        return (value or "").replace(OUT_OF, "\r") + "\r"
-    if isinstance(screen, Entry | Slider):
-        return f"{value or ''}\r"
-    if isinstance(screen, Choice) and value is not None:
-        return str([option.value for option in screen.options].index(value) + 1)
-    return " "
-
-
-def findings(facts: Facts) -> str:
+def timing_summary(facts: Facts) -> str:
     """What `Autopilot.describe` found, for someone who is trying a lab computer."""
 
     def rate(name: str, otherwise: str) -> str:

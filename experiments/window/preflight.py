@@ -6,9 +6,10 @@ from fractions import Fraction
 from pathlib import Path
 
 from baserate.experiments.screens import Choice, IconArray, Page, Screen
-from baserate.experiments.session.dry_run import dry_run
 from baserate.experiments.tasks.word_problems.problem_screens import problem_screen
 from baserate.experiments.window.drawing.layout import check_screen
+from baserate.experiments.window.lab_screens import every_screen
+from baserate.experiments.window.screen_kinds import footer_texts
 from baserate.stimuli.study import Design, Study
 from baserate.stimuli.tasks.word_problems.problem import Problem, Rival
 from baserate.stimuli.tasks.word_problems.settings import WordProblems
@@ -32,28 +33,27 @@ def check_screens(study: Study, study_file: Path, condition: str | None = None) 
     for name in [condition] if condition else study.conditions:
         design = study.conditions[name]
         font = font_path(design, study_file)
-        for screen in _screens(design):
-            if (shape := (font, _shape(screen))) in checked:
+        for what, screen in _screens(design):
+            if (shape := (font, _shape(screen), footer_texts(screen, design.text))) in checked:
                 continue
             checked.add(shape)
             try:
-                check_screen(screen, font=font)
+                check_screen(screen, font, design.text)
             except BaserateError as error:
                 where = f"condition {name}, " if len(study.conditions) > 1 else ""
-                what = f"problem {screen.row['item']}" if screen.name == "answer" else screen.name
                 raise BaserateError(f"{study_file}: {where}{what}: {error}") from None
 
 
-def _screens(design: Design) -> Iterator[Screen]:
-    """Every problem, and every screen of a session that has only a sample of them."""
+def _screens(design: Design) -> Iterator[tuple[str, Screen]]:
+    """Every problem, and every screen of a session with a sample of them. Each has its name."""
     tasks = dict(design.tasks)
     for name, task in design.word_problem_tasks.items():
         tasks[name] = _sample(task)
         for number, problem in enumerate(task.problems, 1):
-            yield problem_screen(design, task, problem, number)
-    screens = dry_run(design.replace(tasks=tasks))
-    yield from screens
-    yield from _worst_names(design, screens)
+            yield f"problem {problem}", problem_screen(design, task, problem, number)
+    screens = every_screen(design.replace(tasks=tasks))
+    for screen in (*screens, *_worst_names(design, screens)):
+        yield screen.name, screen
 
 
 def _sample(task: WordProblems) -> WordProblems:
@@ -82,14 +82,18 @@ def _with_few_cases(problem: Problem) -> Problem:
 
 def _shape(screen: Screen) -> Hashable:
     """What decides a screen's layout. One digit takes the same room as another."""
-    shown = [value for key, value in vars(screen).items() if key not in ("row", "deadline_s")]
+    shown = [value for key, value in vars(screen).items() if key != "deadline_s"]
     icons = screen.figure.groups if isinstance(screen.figure, IconArray) else ()
     return sum(group.count for group in icons), repr(shown).encode().translate(_DIGITS_ALIKE)
 
 
 def _worst_names(design: Design, screens: list[Screen]) -> list[Screen]:
-    """Any name may be drawn, and a rehearsal shows only some: try every letter, and the longest."""
-    trials = [screen for screen in screens if isinstance(screen, Choice) and "phase" in screen.row]
+    """Any name may be drawn, and a dry run shows only some: try every letter, and the longest."""
+    trials = [
+        screen
+        for screen in screens
+        if isinstance(screen, Choice) and screen.name in ("trial", "watch")
+    ]
     if not trials:
         return []
     letters = sorted({letter for _, pool in design.names for name in pool for letter in name})

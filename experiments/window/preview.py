@@ -4,8 +4,8 @@ import gc
 from pathlib import Path
 
 from baserate.experiments.session.assignment import checked_condition
-from baserate.experiments.session.dry_run import dry_run
 from baserate.experiments.window.drawing.picture import picture
+from baserate.experiments.window.lab_screens import every_screen
 from baserate.experiments.window.preflight import check_screens, font_path
 from baserate.stimuli.loading import load_to_run, study_path
 from baserate.support.output_folder import output_folder
@@ -36,12 +36,12 @@ def preview(
             folder = stage / name if len(loaded.conditions) > 1 else stage
             folder.mkdir(exist_ok=True)
             font = font_path(design, path)
-            screens = list(enumerate(dry_run(design), 1))
+            screens = list(enumerate(every_screen(design), 1))
             starts = range(0, len(screens), PAGES_AT_ONCE)
             for start in progress(starts, len(starts), f"Drawing {name}"):
                 pages = []
                 for number, screen in screens[start : start + PAGES_AT_ONCE]:
-                    pages.append(picture(screen, SIZE_PX, font))
+                    pages.append(picture(screen, SIZE_PX, font, words=design.text))
                     pages[-1].save(folder / f"{number:02}-{screen.name}.png", compress_level=1)
                 pages[0].save(
                     folder / "screens.pdf", save_all=True, append_images=pages[1:],

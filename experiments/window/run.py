@@ -5,17 +5,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from baserate.experiments.screens import Entry, Stopped
+from baserate.experiments.screens import Entry, Response, Stopped
 from baserate.experiments.session.assignment import checked_condition
 from baserate.experiments.session.replay import replay
 from baserate.experiments.session.session import Session
-from baserate.experiments.session.timeline import (
-    farewell,
-    participant_question,
-    resume_question,
-    stop_question,
-    welcome_back,
-)
 from baserate.experiments.storage.enrolment import (
     enrol,
     find_journal,
@@ -26,32 +19,47 @@ from baserate.experiments.storage.enrolment import (
 from baserate.experiments.storage.folder import Folder
 from baserate.experiments.storage.ids import BadId, IdTaken, at_station, checked_id
 from baserate.experiments.storage.journal import Journal
-from baserate.experiments.storage.journal_writer import JournalWriter
 from baserate.experiments.storage.session_csv import session_csv_path, write_session_csv
+from baserate.experiments.trial import Participant, Trial
 from baserate.experiments.window.autopilot import Autopilot, Simulator
 from baserate.experiments.window.crashes import crash_logged, signals_stop_the_session
+from baserate.experiments.window.lab_screens import (
+    participant_question,
+    resume_question,
+    welcome_back,
+)
 from baserate.experiments.window.preflight import check_screens, font_path
 from baserate.experiments.window.window import Window
 from baserate.stimuli.study import Design, Study
 from baserate.support.errors import BaserateError, EndedEarly
 
-Seat = tuple[Session, JournalWriter]
-
 
 @contextmanager
-def visit(
+def at_the_window(
     study_file: Path, folder: Folder, station: str, windowed: bool, monitor: int
-) -> Iterator["Visit"]:
+) -> Iterator["WindowRun"]:
     try:
         with signals_stop_the_session() as check_stop, ExitStack() as stack:
-            yield Visit(stack, check_stop, study_file, folder, station, windowed, monitor)
+            yield WindowRun(stack, check_stop, study_file, folder, station, windowed, monitor)
     except Stopped:
         raise EndedEarly("Stopped before the session began. Nothing was stored.") from None
 
 
 @dataclass(frozen=True)
-class Visit:
-    stack: ExitStack  # holds the window, the journal and its lock until the visit is over
+class _Person:
+    """Whoever sits at the window. They get each trial's screen, and nothing else of it."""
+
+    window: Window
+
+    def respond(self, trial: Trial) -> Response:
+        return self.window.respond(trial.screen)
+
+
+@dataclass(frozen=True)
+class WindowRun:
+    """One use of `baserate run`, which either begins a session or resumes one."""
+
+    stack: ExitStack  # holds the window, the journal and its lock until the run is over
     check_stop: Callable[[], None]
     study_file: Path
     folder: Folder
@@ -74,7 +82,7 @@ class Visit:
         self.folder.prepare()
         window = self._open(design)
 
-        def seat(name: str | None) -> Seat:
+        def start(name: str | None) -> Session:
             return self.stack.enter_context(
                 enrol(
                     self.folder, study, name,
@@ -89,8 +97,8 @@ class Visit:
             return participant_question(design, self.folder.next_id(self.station), hint)
 
         if participant or simulator:
-            return self._sit(window, *seat(participant), simulator=simulator)
-        return self._sit(window, *self._ask_id(window, question, seat))
+            return self._run(window, start(participant), simulator=simulator)
+        return self._run(window, self._ask_id(window, question, start))
 
     def resume(self, participant: str | None) -> Journal:
         journal = resumable(self.folder, participant, self.station)
@@ -108,7 +116,7 @@ class Visit:
         self.folder.prepare()
         design = journal.study.design(journal.header.condition)
 
-        def seat(name: str) -> Seat:
+        def start(name: str) -> Session:
             return self.stack.enter_context(readmit(find_journal(self.folder, name)))
 
         def question(typed: str, refusal: BadId | None) -> Entry:
@@ -119,18 +127,18 @@ class Visit:
                 )
             return resume_question(design, waiting, journal.path.stem)
 
-        taken = seat(participant) if participant else None
+        resumed = start(participant) if participant else None
         window = self._open(design)
-        session, writer = taken or self._ask_id(window, question, seat)
+        session = resumed or self._ask_id(window, question, start)
         if (chosen := session.journal).path != journal.path:
             check_screens(chosen.study, self.study_file, chosen.header.condition)
-        return self._sit(window, session, writer, resumed=True)
+        return self._run(window, session, resumed=True)
 
     def _open(self, design: Design) -> Window:
         log = self.folder.path / "_window.log"
         self.stack.enter_context(crash_logged(log, "No response was lost."))
         window = Window(
-            confirm_stop=stop_question(design),
+            design.text,
             windowed=self.windowed,
             monitor=self.monitor,
             font=font_path(design, self.study_file),
@@ -144,22 +152,21 @@ class Visit:
         self,
         window: Window,
         question: Callable[[str, BadId | None], Entry],
-        seat: Callable[[str], Seat],
-    ) -> Seat:
+        start: Callable[[str], Session],
+    ) -> Session:
         """`question` is given what was typed last, and why that was refused."""
         typed, refusal = "", None
         while True:
             typed = (window.respond(question(typed, refusal)).value or "").strip()
             try:
-                return seat(at_station(checked_id(typed), self.station))
+                return start(at_station(checked_id(typed), self.station))
             except BadId as error:
                 refusal = error
 
-    def _sit(
+    def _run(
         self,
         window: Window,
         session: Session,
-        writer: JournalWriter,
         *,
         resumed: bool = False,
         simulator: Simulator | None = None,
@@ -170,19 +177,19 @@ class Visit:
             options = f"{'--pilot ' if self.folder.mode == 'pilot' else ''}--resume"
             advice += f" To go on, run again with {options} --participant {journal.path.stem}."
         # The window opened before the condition was known, which may have its own font and words.
-        window.restyle(stop_question(design), font_path(design, self.study_file))
+        window.restyle(design.text, font_path(design, self.study_file))
         window.measure_refresh()
-        person = (
-            Autopilot(window, simulator.person(journal.study, journal.header.condition))
-            if simulator
-            else window
-        )
+        person: Participant = _Person(window)
+        session.describe_display = window.describe
+        if simulator:
+            person = Autopilot(window, simulator.person(journal.study, journal.header.condition))
+            session.describe_display = person.describe
         try:
             with crash_logged(journal.path.with_suffix(".log"), advice):
                 if resumed:
                     window.respond(welcome_back(design, journal.path.stem))
-                    session.note_resume(writer, window.describe())
-                outcome = session.conduct(person, writer, person.describe)
+                    session.note_resume(window.describe())
+                session.conduct(person)
         except BaseException as error:
             with suppress(BaserateError):  # the first fault is the one to report
                 write_session_csv(journal)
@@ -193,5 +200,5 @@ class Visit:
             write_session_csv(journal)
         finally:
             with suppress(Stopped):
-                person.respond(farewell(design, outcome))
+                person.respond(Trial(session.screen))
         return journal

@@ -1,4 +1,4 @@
-"""A person at the window, as a participant."""
+"""Shows one screen at a time in the window, and times the response to it."""
 
 import math
 from collections.abc import Callable
@@ -8,11 +8,11 @@ from statistics import median
 from typing import Self
 
 from baserate.experiments.figures.shapes import Frame
-from baserate.experiments.screens import Blank, Choice, Entry, Page, Response, Screen, Stopped
+from baserate.experiments.screens import Blank, Entry, Page, Response, Screen, Stopped
 from baserate.experiments.storage.journal import Facts
 from baserate.experiments.window.display import Display
-from baserate.experiments.window.drawing.layout import check_screen, lay_out
-from baserate.experiments.window.input.answers import Draft, first_draft, react, unsent
+from baserate.experiments.window.drawing.layout import Words, lay_out
+from baserate.experiments.window.input.answers import Draft, first_draft, unsent
 from baserate.experiments.window.input.double_press import DoublePressFilter
 from baserate.experiments.window.input.events import (
     ESCAPE,
@@ -23,6 +23,8 @@ from baserate.experiments.window.input.events import (
     Focus,
     Press,
 )
+from baserate.experiments.window.lab_screens import STOP, pause_screen, stop_question
+from baserate.experiments.window.screen_kinds import react
 
 # Ending the session unlocks once keys and mouse have rested this long, so that someone who hits
 # Escape in a run of quick answers cannot end it with the next one.
@@ -45,23 +47,23 @@ class _Showing:
 class Window:
     """Shows screens in a PsychoPy window and waits for their answers. Use it in a `with`.
 
-    `confirm_stop` is shown on Escape, and has the options "continue" and "stop". While it is up,
-    the clock of the screen behind it stands still, for its reaction time and its deadline.
-    The same goes for the time in which another window has the focus, when only a button shows.
+    `words` are the study's sentences, for the hints and the window's own screens. Escape brings up
+    a question about ending the session, and losing the focus brings up a pause. During either, the
+    clock of the screen behind stands still, for its reaction time and its deadline.
     `on_onset` is told of each screen as it starts to take answers, with its flip's time by
     `time.perf_counter`. `check_stop` is called between polls, and may raise `Stopped`.
     """
 
     def __init__(
         self,
-        confirm_stop: Choice,
+        words: Words,
         windowed: bool = False,
         monitor: int = 1,
         font: Path | None = None,
         on_onset: Callable[[Screen, float], None] | None = None,
         check_stop: Callable[[], None] = lambda: None,
     ) -> None:
-        self.restyle(confirm_stop, font)
+        self.restyle(words, font)
         self.onset_s = 0.0  # of the screen shown last
         self.pauses = True  # while another window has the focus
         self._windowed, self._monitor = windowed, monitor
@@ -73,13 +75,9 @@ class Window:
         self._flips_wanted = 0
         self._frames_s: list[float] = []
 
-    def restyle(self, confirm_stop: Choice, font: Path | None) -> None:
-        if sorted(option.value for option in confirm_stop.options) != ["continue", "stop"]:
-            raise ValueError('confirm_stop needs the options "continue" and "stop"')
-        check_screen(confirm_stop, font)
-        self._confirm_stop, self._font = confirm_stop, font
-        go_on = tuple(option for option in confirm_stop.options if option.value == "continue")
-        self._paused = Choice(name="paused", options=go_on)
+    def restyle(self, words: Words, font: Path | None) -> None:
+        self._words, self._font = words, font
+        self._confirm_stop, self._paused = stop_question(words), pause_screen(words)
 
     def measure_refresh(self) -> None:
         """Time some flips while the next pages are being read, which keeps nobody waiting."""
@@ -114,14 +112,13 @@ class Window:
                 outcome = self._wait(_Showing(self._paused, Draft()))
             if outcome == ESCAPE:
                 interrupted = True
-                decision = self._wait(_Showing(self._confirm_stop, Draft()), guarded="stop")
-                if isinstance(decision, Response) and decision.value == "stop":
+                decision = self._wait(_Showing(self._confirm_stop, Draft()), guarded=STOP)
+                if isinstance(decision, Response) and decision.value == STOP:
                     raise Stopped("escape")
         if outcome.device == "key":
             self._display.hide_pointer()
         response = replace(outcome, interrupted=interrupted, lost_focus=self._lost_focus)
-        if screen.recorded:  # a loss during feedback is recorded with the next response
-            self._lost_focus = not self._focused
+        self._lost_focus = not self._focused
         return response
 
     def _wait(self, showing: _Showing, guarded: str | None = None) -> Response | Event:
@@ -131,7 +128,8 @@ class Window:
         """
         display, screen = self._display, showing.screen
         display.allow_input_method(isinstance(screen, Entry) and screen.free_text)
-        drawn = showing.draft = replace(showing.draft, locked=guarded)
+        # A drag ends with its screen, or the click that ends a pause could move a slider's mark.
+        drawn = showing.draft = replace(showing.draft, locked=guarded, dragging=False)
         frame = self._lay_out(showing)
         flip = last_flip = last_input = self.onset_s = display.show(frame)
         start = flip - showing.shown_s
@@ -152,6 +150,8 @@ class Window:
                 if isinstance(event, Focus):
                     self._focused = event.gained
                     self._lost_focus |= not event.gained
+                    if guarded:  # the click that brings the focus back must not choose that option
+                        last_input, showing.draft = when, replace(showing.draft, locked=guarded)
                     if not self.pauses or guarded or event.gained != (screen is self._paused):
                         continue
                     outcome = event
@@ -192,7 +192,9 @@ class Window:
             events = display.poll()
 
     def _lay_out(self, showing: _Showing) -> Frame:
-        return lay_out(showing.screen, self._display.size_px, showing.draft, self._font)
+        return lay_out(
+            showing.screen, self._display.size_px, showing.draft, self._font, self._words
+        )
 
 
 def _not_answers(events: list[tuple[float, Event]]) -> list[tuple[float, Event]]:

@@ -107,8 +107,8 @@ def test_check_says_what_a_claim_really_tests_and_that_conditions_are_alike(tmp_
 
 
 def test_a_preview_has_training_before_transfer():
-    screens = dry_run(load_study("dome-wills-2025").design("all"))
-    phases = [screen.row["phase"] for screen in screens if "phase" in screen.row]
+    trials = dry_run(load_study("dome-wills-2025").design("all"))
+    phases = [trial.data["phase"] for trial in trials if "phase" in trial.data]
     assert phases == sorted(phases) and set(phases) == {"training", "transfer"}
 
 

@@ -42,21 +42,28 @@ def study_file(folder, text, name="mine"):
 
 
 class Scripted:
-    """Answers as `manner` says, remembers each screen, and leaves after `patience` answers."""
+    """Answers as `manner` says, remembers each trial, and leaves after `patience` answers."""
 
     def __init__(self, manner=always_correct, patience=None):
-        self.manner, self.patience, self.screens = manner, patience, []
+        self.manner, self.patience, self.trials = manner, patience, []
 
-    def respond(self, screen):
-        if screen.recorded and self.patience is not None:
+    def respond(self, trial):
+        if trial.recorded and self.patience is not None:
             if self.patience == 0:
                 raise Stopped("escape")
             self.patience -= 1
-        self.screens.append(screen)
-        return Response(self.manner(screen), 0.5, "key")
+        self.trials.append(trial)
+        return Response(trial.value_for(self.manner(trial)), 0.5, "key")
+
+    @property
+    def screens(self):
+        return [trial.screen for trial in self.trials]
+
+    def did(self, name):
+        return [trial for trial in self.trials if trial.name == name]
 
     def saw(self, name):
-        return [screen for screen in self.screens if screen.name == name]
+        return [trial.screen for trial in self.did(name)]
 
 
 def sit(data, study, participant=None, person=None, *, mode="real", **options):
@@ -64,9 +71,9 @@ def sit(data, study, participant=None, person=None, *, mode="real", **options):
     study = load_study(study)
     folder = Folder(data, study.name, mode)
     folder.prepare()
-    with enrol(folder, study, participant, **options) as (session, writer):
+    with enrol(folder, study, participant, **options) as session:
         try:
-            session.conduct(person or Scripted(), writer)
+            session.conduct(person or Scripted())
         except Stopped:
             pass
         finally:

@@ -14,10 +14,11 @@ from baserate.experiments.screens import (
     IconArray,
     Icons,
     Node,
-    Option,
     Page,
     Slider,
 )
+from baserate.experiments.window.lab_screens import stop_question
+from baserate.stimuli.wording import stock_text
 
 PROBLEM = (
     "If a test to detect a disease whose prevalence is 1/1000 has a false positive rate of 5%, "
@@ -26,10 +27,6 @@ PROBLEM = (
 )
 DISEASES = "Torvatis Burlosis Namitis Coralgia Gouphosis Midosis Althrax Terrigitis Pelmora"
 SYMPTOMS = ("earaches", "skin rash", "back pain", "dizziness", "sore muscles", "stuffy nose")
-
-
-def options(*labels):
-    return tuple(Option(f"v{number}", label) for number, label in enumerate(labels, 1))
 
 
 def feedback(choice, **changes):
@@ -59,36 +56,25 @@ def tree(*tallies, leaf="test {}"):
     return Node(sum(branch.count for branch in branches), "people", branches)
 
 
-CONFIRM = Choice(
-    name="stop",
-    heading="End the session?",
-    question="Your answers so far are saved.",
-    options=(Option("continue", "Go on"), Option("stop", "End the session")),
-)
+WORDS = stock_text("en")
+CONFIRM = stop_question(WORDS)
 PAGE = Page(
     name="instructions",
     heading="Learning to diagnose",
     text=f"{PROBLEM}\n\nTake your time.\nÄrzte können ¿qué?\n\n{PROBLEM}",
-    footer="Press Space to go on.",
-    button="Go on",
 )
 TRIAL = Choice(
     name="trial",
     cues=SYMPTOMS[:2],
     question="Which disease does this patient have?",
-    options=options(*DISEASES.split()[:6]),
-    footer="Press a number or click.",
+    options=tuple(DISEASES.split()[:6]),
 )
-FEEDBACK = feedback(
-    TRIAL, question="Wrong. This patient has Namitis.", footer="", correct="v3", chosen="v5"
-)
+FEEDBACK = feedback(TRIAL, question="Wrong. This patient has Namitis.", correct="3", chosen="5")
 ENTRY = Entry(
     name="answer",
     text=PROBLEM,
     question="What is your answer?",
     unit="%",
-    footer="Type your answer and press Enter.",
-    button="Go on",
 )
 RATIO = Entry(
     name="answer",
@@ -96,8 +82,6 @@ RATIO = Entry(
     question="Of the people who test positive, how many have condition A?",
     out_of="de cada",
     max_length=12,
-    footer="Type a number in each box.",
-    button="Go on",
 )
 SLIDER = Slider(
     name="answer",
@@ -105,8 +89,6 @@ SLIDER = Slider(
     question="Of the people who test positive, what share have condition A?",
     ends=("0%", "100%"),
     unit="%",
-    footer="Click on the line, or type a number.",
-    button="Go on",
 )
 TWO = ((1, 0), (50, 949))
 FOUR = ((8, 2), (45, 145), (30, 270), (25, 475))
@@ -118,19 +100,18 @@ SCREENS = {
     "blank": Blank(name="gap", deadline_s=0.01),
     "trial": TRIAL,
     "feedback": FEEDBACK,
-    "largest trial": replace(TRIAL, cues=SYMPTOMS, options=options(*DISEASES.split())),
+    "largest trial": replace(TRIAL, cues=SYMPTOMS, options=tuple(DISEASES.split())),
     "long options": Choice(
         name="check",
         text=PROBLEM,
         question="Have you seen this problem before?",
-        options=options("No, never", "Yes, but I do not remember its answer", PROBLEM[:130]),
+        options=("No, never", "Yes, but I do not remember its answer", PROBLEM[:130]),
     ),
     "scale": Choice(
         name="confidence",
         question="How confident are you in your answer?",
-        options=options("Not at all confident", *[""] * 5, "Completely confident"),
+        options=("Not at all confident", *[""] * 5, "Completely confident"),
         scale=True,
-        footer="Press a number or click.",
     ),
     "entry": replace(ENTRY, hint="Please type one number from 0 to 100."),
     "offered entry": Entry(name="id", question="Participant ID", offered="P007"),
@@ -145,8 +126,8 @@ SCREENS = {
     "tree": replace(SLIDER, figure=tree(*TWO)),
     "widest tree": replace(ENTRY, figure=tree(*FOUR)),
     "wordy tree": replace(RATIO, figure=tree(*FOUR, leaf="get a {} electrocardiogram")),
-    "sentence": replace(TRIAL, cues=(PROBLEM[:90],), options=options(PROBLEM[:45], PROBLEM[:60])),
-    "watching": feedback(TRIAL, question="It is Namitis.", footer="", correct="v3"),
+    "sentence": replace(TRIAL, cues=(PROBLEM[:90],), options=(PROBLEM[:45], PROBLEM[:60])),
+    "watching": feedback(TRIAL, question="It is Namitis.", correct="3"),
 }
 SMALL = (1024, 768)
 SIZES = [SMALL, (1366, 768), (1920, 1080), (3840, 2160), (1080, 1920)]

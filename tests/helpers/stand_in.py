@@ -10,6 +10,8 @@ import subprocess
 import sys
 import time
 import zlib
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import msgspec
 
@@ -17,6 +19,7 @@ import baserate
 from baserate.cli import main
 from baserate.experiments.screens import Choice, Entry, Response, Stopped
 from baserate.experiments.session.dry_run import always_correct
+from baserate.experiments.session.session import Session
 from baserate.experiments.storage import enrolment
 from baserate.experiments.window import run as visits
 
@@ -67,16 +70,17 @@ def fingerprint(screen):
     return zlib.crc32(repr(screen).encode())
 
 
-def fallible(screen):
+def fallible(trial):
     """Mistakes, missed deadlines and awkward text, but always the same for the same screen."""
+    screen = trial.screen
     rng = random.Random(fingerprint(screen))
     if isinstance(screen, Entry):
         good = "30" if screen.name == "demographic" else "12,5"
         return good if screen.hint else rng.choice([good, 'Zü"ri\\ch 𠮷}', "=1\u2028?"])
-    if isinstance(screen, Choice) and screen.name != "consent" and rng.random() < 0.15:
+    if type(screen) is Choice and screen.name != "consent" and rng.random() < 0.15:
         late = [None] if screen.deadline_s else []
-        return rng.choice([option.value for option in screen.options] + late)
-    return always_correct(screen)
+        return rng.choice([*trial.codes, *late])
+    return always_correct(trial)
 
 
 class StandIn:
@@ -86,21 +90,31 @@ class StandIn:
         self.manner, self.patience, self.ids = manner, patience, list(ids)
         self.screens, self.asked = [], []
 
-    def __call__(self, confirm_stop, check_stop, **options):
-        self.confirm_stop, self.check_stop = confirm_stop, check_stop
+    def __call__(self, words, check_stop, **options):
+        self.words, self.check_stop = words, check_stop
         return self
 
     def __enter__(self):
+        # A window is given only screens, but `manner` needs each one's trial for the right answer.
+        def conduct(session, participant, real=Session.conduct):
+            def respond(trial):
+                self.trial = trial
+                return participant.respond(trial)
+
+            return real(session, SimpleNamespace(respond=respond))
+
+        self._watching = patch.object(Session, "conduct", conduct)
+        self._watching.start()
         return self
 
     def __exit__(self, *exception):
-        pass
+        self._watching.stop()
 
     def describe(self):
         return {"width_px": 800, "height_px": 600, "refresh_hz": None}
 
-    def restyle(self, confirm_stop, font):
-        self.confirm_stop = confirm_stop
+    def restyle(self, words, font):
+        self.words = words
 
     def measure_refresh(self):
         pass
@@ -110,12 +124,12 @@ class StandIn:
         if screen.name == "participant":
             self.asked.append(screen)
             return Response(self.ids.pop(0) if self.ids else screen.offered)
-        if not screen.recorded or screen.name in ("resumed", "debrief", "declined"):
+        if screen.name in ("resumed", "debrief", "declined") or not self.trial.recorded:
             return Response()
         if len(self.screens) == self.patience:
             raise Stopped("escape")
         self.screens.append(screen)
-        return Response(self.manner(screen), 0.5, "key")
+        return Response(self.trial.value_for(self.manner(self.trial)), 0.5, "key")
 
 
 def visit(study, participant=None, person=None, **options):
@@ -160,13 +174,13 @@ def account(output):
     return [int(line[1]) for line in lines if line[:1] == ["shown"]], lines.count(["given"])
 
 
-def _aloud(screen):
-    os.write(1, b"shown %d\n" % fingerprint(screen))  # a kill could split what `print` writes
+def _aloud(trial):
+    os.write(1, b"shown %d\n" % fingerprint(trial.screen))  # a kill could split what `print` writes
     if os.environ["STAND_IN_GATE"]:
         sys.stdin.readline()
     time.sleep(0.001)
     os.write(1, b"given\n")
-    return fallible(screen)
+    return fallible(trial)
 
 
 def _assign_slowly(*arguments, assign=enrolment.assign):

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pytest
 from checkout import ROOT
-from lab import DIAGNOSIS, PROBLEM, Scripted, study_file
+from lab import DIAGNOSIS, PROBLEM, study_file
 
-from baserate.experiments.session.dry_run import always_correct, always_wrong, times_out
-from baserate.experiments.session.timeline import Script, farewell, welcome_back
+from baserate.experiments.session.dry_run import always_correct, always_wrong, play, times_out
+from baserate.experiments.session.timeline import closing_page
 from baserate.experiments.storage.journal import read_journal
+from baserate.experiments.window.lab_screens import welcome_back
 from baserate.stimuli import loading, wording
 from baserate.stimuli.bundled import VERSIONS_IN_0_2, bundled_studies
 from baserate.stimuli.loading import bundled_with_version, load_study
@@ -69,21 +70,18 @@ def version(tmp_path):
     return lambda text: load_study(study_file(tmp_path, text)).version
 
 
-def slow_at_transfer(screen):
-    return (times_out if screen.row.get("phase") == "transfer" else always_correct)(screen)
+def slow_at_transfer(trial):
+    return (times_out if trial.data.get("phase") == "transfer" else always_correct)(trial)
 
 
 def screens_shown(design):
     """Every screen of a good, a bad and a slow participant, without the hints on how to answer."""
-    screens = [farewell(design, "complete"), welcome_back(design, "P1")]
-    screens += [farewell(design, "declined")] if design.consent else []
+    trials = [closing_page(design, "complete")]
+    trials += [closing_page(design, "declined")] if design.consent else []
     for manner in (always_correct, always_wrong, times_out, slow_at_transfer):
-        script = Script(design, tuple(design.tasks), seed=1)
-        screens += [screen for screen, _ in script.put_to(Scripted(manner).respond)]
-    return [
-        replace(s, footer="", button="", **{"hint": ""} if hasattr(s, "hint") else {})
-        for s in screens
-    ]
+        trials += play(design, manner)
+    screens = [welcome_back(design, "P1"), *(trial.screen for trial in trials)]
+    return [replace(s, hint="") if hasattr(s, "hint") else s for s in screens]
 
 
 @pytest.mark.parametrize("name", DESIGNS)

@@ -13,7 +13,7 @@ from test_whole_sessions import RUN, Person
 from wine_desk import SETUP, WineDesk
 
 import baserate
-from baserate.experiments.session.timeline import welcome_back
+from baserate.experiments.window.lab_screens import welcome_back
 
 BASERATE = [sys.executable, "-m", "baserate"]
 STORED = ROOT / "tests" / "fixtures/release-0.2.0/data"

@@ -3,10 +3,16 @@
 from collections.abc import Iterator
 from random import Random
 
-from baserate.experiments.screens import Procedure
-from baserate.experiments.tasks.diagnosis.trial_screens import Clinic
-from baserate.experiments.tasks.instructions import instruct, page, read, rest_if_due
-from baserate.experiments.tasks.word_problems.procedure import ask
+from baserate.experiments.tasks.diagnosis.trials import DiagnosisTrials
+from baserate.experiments.tasks.instructions import (
+    break_if_due,
+    gap,
+    instruct,
+    instruction_pages,
+    page,
+)
+from baserate.experiments.tasks.word_problems.procedure import ask_probability
+from baserate.experiments.trial import Procedure
 from baserate.stimuli.shuffle import shuffled
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.diagnosis.phases import Patient, meets_criterion
@@ -18,23 +24,25 @@ def diagnosis(
 ) -> Procedure[bool]:
     """Run the task, and return whether the participant met every learning criterion."""
     task = design.diagnoses[name]
-    clinic = Clinic(design, name, rng, names)
+    trials = DiagnosisTrials(design, task, rng, names)
     yield from instruct(design, task)
 
-    learned = yield from _train(design, task, clinic, rng)
+    learned = yield from _train(design, task, trials, rng)
     if not learned and task.non_learners == "stop":
-        yield page(design, "non-learner", design.say("non_learner"))
+        yield page("non-learner", design.say("non_learner"))
         return False
     if task.transfer_cases:
-        yield from _transfer(design, task, clinic, rng)
+        yield from _transfer(design, task, trials, rng)
     if task.ratings:
-        yield from read(design, [design.say("ratings_instructions")])
+        yield from instruction_pages(design, [design.say("ratings_instructions")])
         for number, symptom in enumerate(shuffled(task.ratings.symptoms, rng), 1):
-            yield from ask(design, clinic.rating(task.ratings, symptom, number))
+            yield from ask_probability(design, trials.rating(task.ratings, symptom, number))
     return learned
 
 
-def _train(design: Design, task: Diagnosis, clinic: Clinic, rng: Random) -> Procedure[bool]:
+def _train(
+    design: Design, task: Diagnosis, trials: DiagnosisTrials, rng: Random
+) -> Procedure[bool]:
     seen: list[Patient] = []
     block = 0
     learned = True
@@ -47,16 +55,15 @@ def _train(design: Design, task: Diagnosis, clinic: Clinic, rng: Random) -> Proc
             correct = 0
             deck = deck[size:] or shuffled(task.decks[stage], rng, phase.max_repeats, before=seen)
             for patient in deck[:size]:
-                yield from rest_if_due(design, task, len(seen))
+                yield from break_if_due(design, task, len(seen))
                 seen.append(patient)
-                case = clinic.case(patient, "training", len(seen), stage=stage, block=block)
-                yield from clinic.gap()
+                trial = trials.diagnose(patient, "training", len(seen), stage=stage, block=block)
+                yield from gap(task.blank_s)
                 if task.learning == "watching":
-                    yield clinic.example(case)
+                    yield trials.watch(trial)
                     continue
-                response = yield case
-                yield clinic.feedback(case, response.value)
-                correct += response.value == patient.disease
+                diagnosed = yield trial
+                correct += diagnosed == patient.disease
             accuracies.append(correct / size)
         if phase.criterion and not meets_criterion(phase, accuracies):
             learned = False
@@ -65,12 +72,11 @@ def _train(design: Design, task: Diagnosis, clinic: Clinic, rng: Random) -> Proc
     return learned
 
 
-def _transfer(design: Design, task: Diagnosis, clinic: Clinic, rng: Random) -> Procedure[None]:
-    yield from read(design, task.transfer_instructions(design.text))
+def _transfer(
+    design: Design, task: Diagnosis, trials: DiagnosisTrials, rng: Random
+) -> Procedure[None]:
+    yield from instruction_pages(design, task.transfer_instructions(design.text))
     for done, symptoms in enumerate(shuffled(task.transfer_cases, rng, task.transfer.max_repeats)):
-        yield from rest_if_due(design, task, done)
-        case = clinic.case(Patient(symptoms, ""), "transfer", done + 1)
-        yield from clinic.gap()
-        response = yield case
-        if response.value is None:
-            yield clinic.feedback(case, None)
+        yield from break_if_due(design, task, done)
+        yield from gap(task.blank_s)
+        yield trials.diagnose(Patient(symptoms, ""), "transfer", done + 1)

@@ -1,9 +1,11 @@
 """A problem's statistics, met case by case with feedback."""
 
+from functools import partial
 from random import Random
 
-from baserate.experiments.screens import Blank, Choice, Feedback, Option, Procedure, Row
-from baserate.experiments.tasks.instructions import page
+from baserate.experiments.screens import Choice, Feedback
+from baserate.experiments.tasks.instructions import gap, page
+from baserate.experiments.trial import Data, Procedure, Trial
 from baserate.stimuli.shuffle import shuffled
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.word_problems.narration import Narrator, groups
@@ -18,35 +20,37 @@ def experience(
 ) -> Procedure[None]:
     """The deck has the exact frequencies: drawn at random, a rare case might never come."""
     deck = [group for group in groups(problem) for _ in range(group.cases)]
-    options = tuple(
-        Option(f"H{n + 1}", narrator.say("case_option", n)) for n in range(len(problem.tallies))
-    )
-    yield page(design, "instructions", narrator.introduction(problem))
-    for number, (hypothesis, evidence, _) in enumerate(shuffled(deck, rng), 1):
-        truth = options[hypothesis].value
-        heading = design.say("case_heading", number=number, total=len(deck))
-        cues = (narrator.say("case_evidence", **narrator.outcome(evidence)),)
-        row: Row = {"item": name, "trial": number, "expected": truth}
-        yield Blank(name="blank", recorded=False, deadline_s=BLANK_S)
-        response = yield Choice(
-            name="case",
-            row={**row, "symptoms": "evidence" if evidence else "no evidence"},
-            heading=heading,
-            cues=cues,
-            question=design.say("case_question"),
-            options=options,
-            footer=design.say("press_digit"),
-        )
-        yield Feedback(
+    hypotheses = range(len(problem.tallies))
+    codes = tuple(f"H{n + 1}" for n in hypotheses)
+    options = tuple(narrator.say("case_option", n) for n in hypotheses)
+
+    def feedback(screen: Choice, hypothesis: int, chosen: str | None) -> Feedback:
+        verdict = "case_correct" if chosen == codes[hypothesis] else "case_wrong"
+        return Feedback(
             name="case-feedback",
-            recorded=False,
-            heading=heading,
-            cues=cues,
-            question=narrator.say(
-                "case_correct" if response.value == truth else "case_wrong", hypothesis
-            ),
+            heading=screen.heading,
+            cues=screen.cues,
+            question=narrator.say(verdict, hypothesis),
             options=options,
-            correct=truth,
-            chosen=response.value,
+            correct=str(hypothesis + 1),
+            chosen=chosen and str(codes.index(chosen) + 1),
             deadline_s=FEEDBACK_S,
         )
+
+    yield page("instructions", narrator.introduction(problem))
+    for number, (hypothesis, evidence, _) in enumerate(shuffled(deck, rng), 1):
+        screen = Choice(
+            name="case",
+            heading=design.say("case_heading", number=number, total=len(deck)),
+            cues=(narrator.say("case_evidence", **narrator.outcome(evidence)),),
+            question=design.say("case_question"),
+            options=options,
+        )
+        data: Data = {
+            "item": name,
+            "trial": number,
+            "expected": codes[hypothesis],
+            "symptoms": "evidence" if evidence else "no evidence",
+        }
+        yield from gap(BLANK_S)
+        yield Trial(screen, data, codes, partial(feedback, screen, hypothesis))

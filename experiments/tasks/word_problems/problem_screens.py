@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from baserate.experiments.screens import Entry, Figure, IconArray, Icons, Node, Row, Screen, Slider
-from baserate.experiments.tasks.instructions import go_on
+from baserate.experiments.screens import Entry, Figure, IconArray, Icons, Node, Slider
+from baserate.experiments.trial import Trial
 from baserate.stimuli.parse_probability import Unit
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.word_problems.narration import Narrator, groups, problem_words
@@ -11,46 +11,38 @@ from baserate.stimuli.tasks.word_problems.problem import Problem
 from baserate.stimuli.tasks.word_problems.settings import WordProblems
 
 
+def problem_trial(design: Design, task: WordProblems, name: str, number: int) -> Trial:
+    problem = task.posed[name]
+    rates = {key: None if r is None else float(r) for key, r in problem.rates._asdict().items()}
+    unit = "percent" if problem.answer == "slider" else task.unit
+    data = {"item": name, "trial": number, **rates, "unit": unit}
+    return Trial(problem_screen(design, task, name, number), data)
+
+
 def problem_screen(design: Design, task: WordProblems, name: str, number: int) -> Entry | Slider:
     problem = task.resolved_problems[name]
     text, question = problem_words(design.text, problem)
     total = len(task.problems)
-    rates = {key: None if r is None else float(r) for key, r in problem.rates._asdict().items()}
     return answer_screen(
         design,
         problem.answer,
         task.unit,
-        Screen(
-            name="answer",
-            row={"item": name, "trial": number, **rates},
-            heading=design.say("problem_heading", number=number, total=total) if total > 1 else "",
-            text=text,
-            figure=_figure(design, problem),
-            deadline_s=task.deadline_s,
-        ),
-        question,
+        heading=design.say("problem_heading", number=number, total=total) if total > 1 else "",
+        text=text,
+        figure=_figure(design, problem),
+        question=question,
+        deadline_s=task.deadline_s,
     )
 
 
-def answer_screen(
-    design: Design, answer: str | None, unit: Unit, shown: Screen, question: str
-) -> Entry | Slider:
-    """What is `shown`, with the means to answer it."""
-    row: Row = {**shown.row, "unit": "percent" if answer == "slider" else unit}
-    parts: dict[str, Any] = vars(shown) | {
-        "row": row,
-        "question": question,
-        "button": go_on(design),
-    }
+def answer_screen(design: Design, answer: str | None, unit: Unit, **shown: Any) -> Entry | Slider:
+    """A screen with the fields in `shown`, and a slider, two boxes or one box for the answer."""
     if answer == "slider":
-        parts["footer"] = design.say("press_slider")
         ends = design.say("slider_low"), design.say("slider_high")
-        return Slider(**parts, ends=ends, unit=design.say("unit_percent"))
+        return Slider(name="answer", ends=ends, unit=design.say("unit_percent"), **shown)
     if answer == "ratio":
-        parts["footer"] = design.say("press_ratio")
-        return Entry(**parts, out_of=design.say("out_of"), max_length=12)
-    parts["footer"] = design.say("press_enter")
-    return Entry(**parts, unit=design.say(f"unit_{unit}"), max_length=200)
+        return Entry(name="answer", out_of=design.say("out_of"), max_length=12, **shown)
+    return Entry(name="answer", unit=design.say(f"unit_{unit}"), max_length=200, **shown)
 
 
 def _figure(design: Design, problem: Problem) -> Figure | None:

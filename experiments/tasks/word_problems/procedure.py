@@ -1,75 +1,78 @@
-"""The questionnaire: word problems with typed answers, after Casscells et al. (1978)."""
+"""Word problems with typed answers, after Casscells et al. (1978)."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 from random import Random
 
-from baserate.experiments.screens import Choice, Entry, Option, Page, Procedure, Screen
-from baserate.experiments.tasks.instructions import instruct, rest_if_due, worded
+from baserate.experiments.screens import Choice, Entry, Page
+from baserate.experiments.tasks.instructions import break_if_due, instruct
 from baserate.experiments.tasks.word_problems.experience import experience
-from baserate.experiments.tasks.word_problems.problem_screens import problem_screen
+from baserate.experiments.tasks.word_problems.problem_screens import problem_trial
+from baserate.experiments.trial import Procedure, Trial
 from baserate.stimuli.parse_probability import Unit, read_answer
 from baserate.stimuli.shuffle import shuffled
 from baserate.stimuli.study import Design
 from baserate.stimuli.tasks.word_problems.narration import Narrator
-from baserate.stimuli.tasks.word_problems.settings import WordProblems
 
 CONFIDENCE_STEPS = 7
 NOTICE_S = 1.5
 
 
-def questionnaire(design: Design, task: WordProblems, rng: Random) -> Procedure[None]:
+def word_problems(
+    design: Design, name: str, rng: Random, names: dict[str, Iterator[str]]
+) -> Procedure[bool]:
+    task = design.word_problem_tasks[name]
     yield from instruct(design, task)
-    names = list(task.problems)
-    for done, name in enumerate(shuffled(names, rng) if task.order == "shuffled" else names):
-        yield from rest_if_due(design, task, done)
-        problem = task.resolved_problems[name]
+    items = list(task.problems)
+    for done, item in enumerate(shuffled(items, rng) if task.order == "shuffled" else items):
+        yield from break_if_due(design, task, done)
+        problem = task.posed[item]
         if problem.format == "experience" and problem.scenario:
             narrator = Narrator(design.text, problem.scenario)
-            yield from experience(design, name, problem, narrator, rng)
-        answered = yield from ask(design, problem_screen(design, task, name, done + 1))
+            yield from experience(design, item, problem, narrator, rng)
+        answered = yield from ask_probability(design, problem_trial(design, task, item, done + 1))
         if task.confidence and answered:
-            yield _confidence(design, name)
+            yield _confidence(design, item)
         if task.seen_before:
-            yield _seen_before(design, name)
+            yield _seen_before(design, item)
+    return True  # there is no learning criterion to miss
 
 
-def ask(design: Design, screen: Screen) -> Procedure[bool]:
+def ask_probability(design: Design, trial: Trial) -> Procedure[bool]:
     """Ask until the answer is a probability. Returns False if the deadline passed first."""
-    unit: Unit = "percent" if screen.row["unit"] == "percent" else "proportion"
+
+    def too_slow(answer: str | None) -> Page | None:
+        if answer is not None:
+            return None
+        return Page(name="too-slow", text=design.say("too_slow"), deadline_s=NOTICE_S)
+
+    screen = trial.screen
+    unit: Unit = "percent" if trial.data["unit"] == "percent" else "proportion"
     for attempt in count(1):
-        response = yield replace(screen, row={**screen.row, "attempt": attempt})
-        if response.value is None:
-            text = design.say("too_slow")
-            yield Page(name="too-slow", recorded=False, text=text, deadline_s=NOTICE_S)
-            return False
-        if read_answer(response.value, unit).value is not None:
+        answer = yield Trial(screen, {**trial.data, "attempt": attempt}, feedback=too_slow)
+        if answer is None or read_answer(answer, unit).value is not None:
             break
         if isinstance(screen, Entry):
             # One hint for every fault, so that it gives nothing away.
-            screen = replace(
-                screen, hint=design.say("hint_ratio" if screen.out_of else f"hint_{unit}")
-            )
-    return True
+            hint = design.say("hint_ratio" if screen.out_of else f"hint_{unit}")
+            screen = replace(screen, hint=hint)
+    return answer is not None
 
 
-def _confidence(design: Design, problem: str) -> Choice:
-    ends = {1: design.say("confidence_low"), CONFIDENCE_STEPS: design.say("confidence_high")}
-    return Choice(
+def _confidence(design: Design, problem: str) -> Trial:
+    unlabelled = [""] * (CONFIDENCE_STEPS - 2)
+    screen = Choice(
         name="confidence",
-        row={"item": problem},
         question=design.say("confidence_question"),
-        options=tuple(Option(str(n), ends.get(n, "")) for n in range(1, CONFIDENCE_STEPS + 1)),
+        options=(design.say("confidence_low"), *unlabelled, design.say("confidence_high")),
         scale=True,
-        footer=design.say("press_digit"),
     )
+    return Trial(screen, {"item": problem}, tuple(map(str, range(1, CONFIDENCE_STEPS + 1))))
 
 
-def _seen_before(design: Design, problem: str) -> Choice:
-    return Choice(
-        name="seen-before",
-        row={"item": problem},
-        question=design.say("seen_before_question"),
-        options=worded(design, yes="yes", no="no", unsure="unsure"),
-        footer=design.say("press_digit"),
-    )
+def _seen_before(design: Design, problem: str) -> Trial:
+    codes = "yes", "no", "unsure"  # the same in every language
+    question, options = design.say("seen_before_question"), tuple(map(design.say, codes))
+    screen = Choice(name="seen-before", question=question, options=options)
+    return Trial(screen, {"item": problem}, codes)

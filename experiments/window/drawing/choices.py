@@ -18,7 +18,7 @@ from baserate.experiments.figures.typesetting import (
     overlay,
     stack,
 )
-from baserate.experiments.screens import Choice, Feedback, Option
+from baserate.experiments.screens import Choice, Feedback
 from baserate.experiments.window.input.answers import Draft
 
 CUE = Style(size=32, bold=True)
@@ -55,7 +55,7 @@ LOCKED = Look(shapes.PAPER, shapes.PANEL, key=shapes.EDGE, ink=shapes.EDGE)
 
 
 def choice_parts(sheet: Sheet, screen: Choice, draft: Draft) -> list[Part]:
-    looks = [_look(screen, option, draft) for option in screen.options]
+    looks = [_look(screen, str(n + 1), draft) for n in range(len(screen.options))]
     options = (_scale if screen.scale else _cards)(sheet, screen.options, looks)
     # The question's room does not depend on its words: feedback puts the verdict there.
     if screen.cues:
@@ -65,16 +65,16 @@ def choice_parts(sheet: Sheet, screen: Choice, draft: Draft) -> list[Part]:
     return [sheet.slot(screen.question, QUESTION, 150, anchor=0.9), options]
 
 
-def _look(screen: Choice, option: Option, draft: Draft) -> Look:
+def _look(screen: Choice, number: str, draft: Draft) -> Look:
     if isinstance(screen, Feedback):
         if screen.chosen is None and screen.correct is not None:
             # The answer is only being told, so nothing may invite a key.
-            return TOLD if option.value == screen.correct else UNTOLD
-        if option.value == screen.correct:
+            return TOLD if number == screen.correct else UNTOLD
+        if number == screen.correct:
             return CORRECT
-        if option.value == screen.chosen:
+        if number == screen.chosen:
             return CHOSEN if screen.correct is None else MISTAKEN
-    return LOCKED if option.value == draft.locked else PLAIN
+    return LOCKED if number == draft.locked else PLAIN
 
 
 def _cues(sheet: Sheet, cues: tuple[str, ...]) -> Part:
@@ -101,12 +101,12 @@ def _cues(sheet: Sheet, cues: tuple[str, ...]) -> Part:
     return Part(height, (panel,), cramped)
 
 
-def _cards(sheet: Sheet, options: tuple[Option, ...], looks: list[Look]) -> Part:
+def _cards(sheet: Sheet, options: tuple[str, ...], looks: list[Look]) -> Part:
     count, gap = len(options), sheet.px(GAP)
     beside_label = sheet.px(KEY_ROOM) + sheet.px(MARK_ROOM)
     for columns in range(2 if count == 4 else min(count, 3), 0, -1):
         widest = (sheet.fixed(FULL_WIDTH) - (columns - 1) * gap) // columns
-        labels = [sheet.lines(option.label, LABEL, widest - beside_label) for option in options]
+        labels = [sheet.lines(option, LABEL, widest - beside_label) for option in options]
         most_lines = 2 if count > 4 else 1
         if all(len(label.rows) <= most_lines and not label.split_word for label in labels):
             break
@@ -119,11 +119,11 @@ def _cards(sheet: Sheet, options: tuple[Option, ...], looks: list[Look]) -> Part
             left + index % columns * (width + gap),
             index // columns * (height + gap),
             _card(sheet, index + 1, labels[index], looks[index], width, height),
-            option.value,
+            str(index + 1),
         )
-        for index, option in enumerate(options)
+        for index in range(count)
     )
-    cramped = next((o.label for o, x in zip(options, labels, strict=True) if x.split_word), "")
+    cramped = next((o for o, x in zip(options, labels, strict=True) if x.split_word), "")
     return Part(math.ceil(count / columns) * (height + gap) - gap, tiles, cramped)
 
 
@@ -143,9 +143,9 @@ def _card(sheet: Sheet, digit: int, label: Lines, look: Look, width: int, height
     return Tile(width, height, drawn)
 
 
-def _scale(sheet: Sheet, options: tuple[Option, ...], looks: list[Look]) -> Part:
+def _scale(sheet: Sheet, options: tuple[str, ...], looks: list[Look]) -> Part:
     count, gap, height = len(options), sheet.px(12), sheet.px(72)
-    labelled = [bool(option.label.strip()) for option in options]
+    labelled = [bool(option.strip()) for option in options]
     # Where no two labels are neighbours, each may spread under the steps beside it.
     sparse = not any(labelled[index] and labelled[index + 1] for index in range(count - 1))
     pitch = sheet.fixed(min(108, FULL_WIDTH / (count + 1)) if sparse else min(190, 960 / count))
@@ -158,10 +158,10 @@ def _scale(sheet: Sheet, options: tuple[Option, ...], looks: list[Look]) -> Part
             _digit(sheet, index + 1, Style(28, look.key, bold=True), width / 2, height / 2),
             *_mark(sheet, look, width - sheet.px(17), sheet.px(17), 7),
         )
-        steps.append(Placed(centre - width // 2, 0, Tile(width, height, drawn), option.value))
-        label = sheet.text(option.label, STEP_LABEL, label_width, centre)
-        split_word = sheet.lines(option.label, STEP_LABEL, label_width).split_word
-        labels.append(replace(label, cramped=option.label if split_word else ""))
+        steps.append(Placed(centre - width // 2, 0, Tile(width, height, drawn), str(index + 1)))
+        label = sheet.text(option, STEP_LABEL, label_width, centre)
+        split_word = sheet.lines(option, STEP_LABEL, label_width).split_word
+        labels.append(replace(label, cramped=option if split_word else ""))
     return stack([Part(height, tuple(steps)), overlay(labels)], sheet.px(10))
 
 

@@ -1,5 +1,6 @@
 """The foot of a screen: the hint on how to answer, and the button for a mouse or a finger."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from baserate.experiments.figures import shapes
@@ -13,7 +14,8 @@ from baserate.experiments.figures.typesetting import (
     overlay,
 )
 from baserate.experiments.screens import Screen
-from baserate.experiments.window.input.answers import BUTTON, Draft, submitted
+from baserate.experiments.window.input.answers import BUTTON, Draft
+from baserate.experiments.window.screen_kinds import footer_texts, kind_of
 
 HINT = Style(size=18, colour=shapes.MUTED)
 LABEL = Style(size=20, bold=True)
@@ -21,18 +23,19 @@ HEIGHT = 54
 NARROWEST_BUTTON, WIDEST_BUTTON, GAP = 140, 400, 24
 
 
-def footer(sheet: Sheet, screen: Screen, draft: Draft) -> Part:
-    if not screen.button:
-        return sheet.slot(screen.footer, HINT, HEIGHT)
-    button = _button(sheet, screen.button, ready=submitted(screen, draft, "mouse") is not None)
+def footer(sheet: Sheet, screen: Screen, draft: Draft, words: Mapping[str, str]) -> Part:
+    text, label = footer_texts(screen, words)
+    if not (submits := kind_of(screen).button):
+        return sheet.slot(text, HINT, HEIGHT)
+    button = _button(sheet, label, ready=submits(screen, draft, "mouse") is not None)
     gap = sheet.fixed(GAP)
     room = max(sheet.fixed(FULL_WIDTH) - button.width - gap, sheet.fixed(WIDEST_BUTTON))
-    hint = sheet.slot(screen.footer, HINT, HEIGHT, width_px=room)
+    hint = sheet.slot(text, HINT, HEIGHT, width_px=room)
     left = max((placed.x + placed.tile.width + gap for placed in hint.tiles), default=0)
     placed = Placed(left, (hint.height_px - button.height) // 2, button, BUTTON)
     whole = sheet.centred(overlay([hint, Part(hint.height_px, (placed,))]))
     too_wide = button.width > sheet.fixed(WIDEST_BUTTON)
-    return replace(whole, unreadable=screen.button) if too_wide else whole
+    return replace(whole, unreadable=label) if too_wide else whole
 
 
 def _button(sheet: Sheet, label: str, ready: bool) -> Tile:

@@ -1,11 +1,7 @@
-"""Where everything on a screen goes. Pure: no display, no PsychoPy.
-
-A new kind of screen needs a function that returns its parts, a case in `_own_parts`, and its
-rules in `answers`.
-"""
+"""Where everything on a screen goes. Pure: no display, no PsychoPy."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 
@@ -24,24 +20,28 @@ from baserate.experiments.figures.typesetting import (
     stack,
 )
 from baserate.experiments.screens import Choice, Entry, IconArray, Node, Screen, Slider
-from baserate.experiments.window.drawing.choices import choice_parts
-from baserate.experiments.window.drawing.entries import entry_parts
 from baserate.experiments.window.drawing.footer import footer
-from baserate.experiments.window.drawing.sliders import slider_parts
 from baserate.experiments.window.input.answers import Draft, first_draft
+from baserate.experiments.window.screen_kinds import footer_texts, kind_of
 from baserate.stimuli.schema import MAX_OPTIONS
 from baserate.stimuli.tasks.word_problems.problem import MAX_DRAWN
+from baserate.stimuli.wording import stock_text
 from baserate.support.errors import BaserateError
 
 HEADING = Style(size=32, colour=ACCENT, bold=True)
 LEAD_IN = Style(size=24, colour=MUTED)  # a heading must not compete with cues or a figure
 MARGIN = 28
 MOST_CHARACTERS = 10_000  # far more than fit; refused without trying
-_NEVER_SHOWN = {"name", "correct", "chosen", "value"}
+_NEVER_SHOWN = {"name", "correct", "chosen"}
+Words = Mapping[str, str]  # a study's sentences, which include the hints. Without them, English.
 
 
 def lay_out(
-    screen: Screen, size_px: Size, draft: Draft | None = None, font: Path | None = None
+    screen: Screen,
+    size_px: Size,
+    draft: Draft | None = None,
+    font: Path | None = None,
+    words: Words | None = None,
 ) -> Frame:
     """Set the screen in the largest text that fits.
 
@@ -49,7 +49,7 @@ def lay_out(
     """
     draft = first_draft(screen) if draft is None else draft
     full = Sheet(size_px, typeface(font))
-    foot = footer(full, screen, draft)
+    foot = footer(full, screen, draft, words or stock_text("en"))
     room_px = size_px[1] - foot.height_px - 2 * full.fixed(MARGIN)
     unreadable = ""
     for body_size in range(BODY, 7, -1):
@@ -64,7 +64,7 @@ def lay_out(
     return Frame(size_px, whole.tiles, unreadable or whole.unreadable)
 
 
-def check_screen(screen: Screen, font: Path | None = None) -> None:
+def check_screen(screen: Screen, font: Path | None = None, words: Words | None = None) -> None:
     """Refuse a screen that cannot be shown rightly and readably at 1024x768."""
     if isinstance(screen, Choice) and not 1 <= len(screen.options) <= MAX_OPTIONS:
         raise BaserateError(
@@ -74,14 +74,15 @@ def check_screen(screen: Screen, font: Path | None = None) -> None:
     if isinstance(screen.figure, IconArray):
         _check_icons(screen.figure)
     face = typeface(font)
-    for text in _texts(screen):
+    words = words or stock_text("en")
+    for text in (*_texts(screen), *footer_texts(screen, words)):
         if len(text) > MOST_CHARACTERS:
             raise _too_long(text)
         for character in dict.fromkeys(tidy(text)):
             if not character.isspace() and (fault := face.fault(character)):
                 name = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
                 raise BaserateError(f"The text {_start(text)} cannot be shown: {name} {fault}.")
-    if unreadable := lay_out(screen, REFERENCE_PX, font=font).unreadable:
+    if unreadable := lay_out(screen, REFERENCE_PX, font=font, words=words).unreadable:
         raise _too_long(unreadable)
 
 
@@ -101,7 +102,7 @@ def _content(sheet: Sheet, screen: Screen, draft: Draft) -> Part:
     has_cues = isinstance(screen, Choice) and screen.cues
     heading = sheet.prose(screen.heading, LEAD_IN if has_cues or screen.figure else HEADING)
     text = (sheet.balanced if screen.figure else sheet.prose)(screen.text, Style())
-    parts = [heading, text, _figure(sheet, screen), *_own_parts(sheet, screen, draft)]
+    parts = [heading, text, _figure(sheet, screen), *kind_of(screen).parts(sheet, screen, draft)]
     return stack(parts, sheet.px(20 if screen.figure else 22))
 
 
@@ -112,17 +113,6 @@ def _figure(sheet: Sheet, screen: Screen) -> Part:
         case Node():
             return tree(sheet, screen.figure)
     return Part()
-
-
-def _own_parts(sheet: Sheet, screen: Screen, draft: Draft) -> list[Part]:
-    match screen:
-        case Choice():
-            return choice_parts(sheet, screen, draft)
-        case Entry():
-            return entry_parts(sheet, screen, draft)
-        case Slider():
-            return slider_parts(sheet, screen, draft)
-    return []
 
 
 def _texts(shown: object) -> Iterator[str]:

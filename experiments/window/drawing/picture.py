@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 
 from baserate.experiments.figures.shapes import PAPER, Box, Form, Run, Size, Stroke, Symbols, Tile
 from baserate.experiments.screens import Screen
-from baserate.experiments.window.drawing.layout import lay_out
+from baserate.experiments.window.drawing.layout import Words, lay_out
 from baserate.experiments.window.input.answers import Draft
 
 _FINE = 4  # Pillow does not smooth shapes, so they are drawn this much larger and reduced
@@ -21,11 +21,15 @@ _OUTLINE = 0.1  # of a hollow symbol's side
 
 
 def picture(
-    screen: Screen, size_px: Size, font: Path | None = None, draft: Draft | None = None
+    screen: Screen,
+    size_px: Size,
+    font: Path | None = None,
+    draft: Draft | None = None,
+    words: Words | None = None,
 ) -> Image.Image:
     """The screen, pixel for pixel as a window of this size shows it. Needs no display."""
     image = Image.new("RGB", size_px, PAPER)
-    for placed in lay_out(screen, size_px, draft, font).tiles:
+    for placed in lay_out(screen, size_px, draft, font, words).tiles:
         image.paste(paint(placed.tile), (placed.x, placed.y))
     return image
 

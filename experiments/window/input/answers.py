@@ -4,7 +4,15 @@ import re
 from dataclasses import dataclass, replace
 
 from baserate.experiments.figures.shapes import Frame
-from baserate.experiments.screens import Choice, Entry, Feedback, Page, Response, Screen, Slider
+from baserate.experiments.screens import (
+    OUT_OF,
+    Choice,
+    Device,
+    Entry,
+    Response,
+    Screen,
+    Slider,
+)
 from baserate.experiments.window.input.editing import Line, edit, placed, with_word_selected
 from baserate.experiments.window.input.events import (
     Click,
@@ -18,7 +26,6 @@ from baserate.experiments.window.input.events import (
 )
 from baserate.stimuli.parse_probability import plain_numerals
 
-OUT_OF = " out of "  # joins two boxes in the response, whatever stands between them on screen
 BOXES = ("first", "second")  # what a click on each box, or on a slider's line, lands on
 LINE = "line"
 BUTTON = "button"
@@ -37,8 +44,8 @@ class Draft:
     anchor: int | None = None  # the other end of the selection, if there is one
     scroll: int = 0  # the first character in view in that box
     dragging: bool = False  # the last click was in a box or on the slider's line
-    device: str = "key"  # what last set the slider
-    locked: str | None = None  # an option that cannot be chosen just now
+    device: Device = "key"  # what last set the slider
+    locked: str | None = None  # the number of an option that cannot be chosen just now
 
     @property
     def box(self) -> str:
@@ -65,27 +72,7 @@ def first_draft(screen: Screen) -> Draft:
     return Draft(screen.offered, anchor=0) if isinstance(screen, Entry) else Draft()
 
 
-def react(screen: Screen, frame: Frame, draft: Draft, event: Event) -> Draft | Response:
-    """The response that this event gives, still without its time, or else the new draft."""
-    if screen.button and isinstance(event, Click) and frame.option_at(event.x, event.y) == BUTTON:
-        return submitted(screen, draft, "mouse") or replace(draft, dragging=False)
-    match screen:
-        case Feedback() if screen.deadline_s is not None:
-            return draft
-        case Page() | Feedback():
-            return Response(device="key") if event == Press("space") else draft
-        case Choice():
-            return _choose(screen, frame, draft, event)
-        case Entry() if screen.out_of:
-            return _type_two(screen, frame, draft, event)
-        case Entry():
-            return _type(screen, frame, draft, event)
-        case Slider():
-            return _slide(screen, frame, draft, event)
-    return draft
-
-
-def submitted(screen: Screen, draft: Draft, device: str) -> Response | None:
+def submitted(screen: Screen, draft: Draft, device: Device) -> Response | None:
     """What Enter or the button would submit, or None while the answer is not complete."""
     match screen:
         case Slider():
@@ -113,10 +100,18 @@ def slider_value(draft: Draft) -> int | None:
     return int(number[1] or 0) + ((number[2] or "0")[0] >= "5")
 
 
-def _choose(screen: Choice, frame: Frame, draft: Draft, event: Event) -> Draft | Response:
+def wait(screen: Screen, frame: Frame, draft: Draft, event: Event) -> Draft:
+    return draft
+
+
+def go_on(screen: Screen, frame: Frame, draft: Draft, event: Event) -> Draft | Response:
+    return Response(device="key") if event == Press("space") else draft
+
+
+def choose(screen: Choice, frame: Frame, draft: Draft, event: Event) -> Draft | Response:
     match event:
-        case Press(key) if key.isdigit() and 1 <= int(key) <= len(screen.options):
-            response = Response(screen.options[int(key) - 1].value, device="key")
+        case Press(key) if screen.accepts(key):
+            response = Response(key, device="key")
         case Click(x, y):
             response = Response(frame.option_at(x, y), device="mouse")
         case _:
@@ -124,7 +119,9 @@ def _choose(screen: Choice, frame: Frame, draft: Draft, event: Event) -> Draft |
     return draft if response.value in (None, draft.locked) else response
 
 
-def _type(screen: Entry, frame: Frame, draft: Draft, event: Event) -> Draft | Response:
+def type_answer(screen: Entry, frame: Frame, draft: Draft, event: Event) -> Draft | Response:
+    if screen.out_of:
+        return _type_in_two_boxes(screen, frame, draft, event)
     match event:
         case Typed(" ") if screen.offered and draft.line == first_draft(screen).line:
             # Space advanced the pages before this one; one too many must not wipe the offer.
@@ -134,7 +131,7 @@ def _type(screen: Entry, frame: Frame, draft: Draft, event: Event) -> Draft | Re
     return _edit(screen, frame, draft, event)
 
 
-def _type_two(screen: Entry, frame: Frame, draft: Draft, event: Event) -> Draft | Response:
+def _type_in_two_boxes(screen: Entry, frame: Frame, draft: Draft, event: Event) -> Draft | Response:
     match event:
         case Press("tab"):
             return draft.in_box(second=not draft.in_second)
@@ -168,7 +165,7 @@ def _edit(screen: Entry, frame: Frame, draft: Draft, event: Event) -> Draft:
     return replace(draft.with_line(line), scroll=frame.tile_of(draft.box).scroll)
 
 
-def _slide(screen: Slider, frame: Frame, draft: Draft, event: Event) -> Draft | Response:
+def slide(screen: Slider, frame: Frame, draft: Draft, event: Event) -> Draft | Response:
     value = slider_value(draft)
     # A value that was set by moving the mark is selected, so that typing starts afresh.
     kept = "" if draft.line.selection else draft.text

@@ -2,7 +2,7 @@
 
 The rule: after an answer, keys and clicks are ignored until they have paused for `PAUSE_S`, and a
 click on the same spot for as long as a double click can take. What cannot be a slip still counts:
-a choice in a trial that has been seen, and typing that follows Space, Enter or a click.
+a choice in a trial that has been seen, and typing that follows Space, Enter or the button.
 """
 
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from baserate.experiments.window.input.events import (
     ESCAPE,
     Click,
     Event,
+    Focus,
     Press,
     Typed,
 )
@@ -46,15 +47,16 @@ class DoublePressFilter:
             return False
         if event == ESCAPE and answer.event != ESCAPE:
             return False
+        refocused = isinstance(answer.event, Focus)
+        on_button = isinstance(answer.event, Click) and not isinstance(answer.screen, Choice)
         went_on = answer.event in (Press("space"), Press("enter"))
-        no_key = not isinstance(answer.event, Press)
         typing = isinstance(event, Typed) and not event.text.isspace()
-        if (went_on or no_key) and typing and isinstance(screen, Entry | Slider):
+        if (went_on or on_button or refocused) and typing and isinstance(screen, Entry | Slider):
             # Ignoring it could turn a quick 15 into 5.
             self._answer = None
             return False
         since_s = at_s - answer.at_s
-        again = isinstance(event, Click) and event.is_near(answer.event)
+        again = isinstance(event, Click) and (refocused or event.is_near(answer.event))
         wait_s = DOUBLE_CLICK_S if again else PAUSE_S
         if _is_trial(screen) and (went_on or _is_trial(answer.screen)):
             # Here the same key twice running is a usual pair of answers.

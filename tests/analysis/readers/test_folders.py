@@ -199,9 +199,9 @@ def test_an_exclusion_travels_in_the_journal(old, tmp_path, who):
 
 
 def test_an_exclusion_during_the_session_reaches_the_journal_at_its_end(data):
-    with enrol(Folder(data, "casscells"), load_study("casscells"), "A2") as (session, writer):
+    with enrol(Folder(data, "casscells"), load_study("casscells"), "A2") as session:
         baserate.exclude("A2", "used a phone", data=data)
-        session.conduct(Scripted(), writer)
+        session.conduct(Scripted())
     (data / "casscells" / "A2.notes").unlink()
     assert counted(data) == {"A1": "2"} and "damaged" not in told(data)
 

@@ -147,7 +147,7 @@ def test_a_share_that_cannot_lock_is_refused_before_the_window_opens(tmp_path, m
     monkeypatch.setattr(locking, Mock(side_effect=OSError(errno.ENOLCK, "No locks")))
     person = StandIn()
     fail(tmp_path, person, r"cannot store data here \(No locks\)")
-    assert not hasattr(person, "confirm_stop")
+    assert not hasattr(person, "words")
 
 
 @pytest.mark.parametrize(("refusal", "fsyncs"), [(None, 0), (OSError(errno.ENOTSUP, ""), 1)])

@@ -37,8 +37,8 @@ def test_they_are_analysed_whole():
 
 def test_the_unfinished_one_resumes(tmp_path):
     path = Path(shutil.copy(FIXTURE / "unfinished.jsonl", tmp_path))
-    with readmit(path) as (session, writer):
-        assert session.conduct(Scripted(), writer) == "complete"
+    with readmit(path) as session:
+        assert session.conduct(Scripted()) == "complete"
     assert path.read_bytes().startswith((FIXTURE / "unfinished.jsonl").read_bytes())
     assert len(baserate.analyze(path).trials) == 12
 
@@ -55,5 +55,5 @@ def test_an_answer_that_0_2_0_asked_for_again_but_is_now_a_number_still_resumes(
     written = (FIXTURE / path.name).read_text("utf-8")
     assert "weiß nicht" in written
     path.write_text(written.replace("weiß nicht", "١٢٫٥"), "utf-8")
-    with readmit(path) as (session, writer):
-        assert session.conduct(Scripted(), writer) == "complete"
+    with readmit(path) as session:
+        assert session.conduct(Scripted()) == "complete"

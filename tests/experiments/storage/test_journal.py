@@ -38,7 +38,11 @@ def test_the_first_line_holds_the_study_the_seed_and_the_versions(tmp_path):
 
 def test_a_journal_cut_anywhere_keeps_every_whole_line(tmp_path):
     journal = sit(
-        tmp_path, "casscells", person=Scripted(lambda screen: always_correct(screen) or "ü")
+        tmp_path,
+        "casscells",
+        person=Scripted(
+            lambda t: "1 ü" if t.name == "answer" and not t.screen.hint else always_correct(t)
+        ),
     )
     whole = journal.path.read_bytes()
     for cut in range(whole.index(b"\n") + 1, len(whole)):
@@ -103,8 +107,8 @@ def test_a_line_of_another_session_is_foreign(tmp_path):
 def test_windows_line_endings_and_a_byte_order_mark_are_no_damage(tmp_path):
     path = sit(tmp_path, "casscells", "P1", Scripted(patience=2)).path
     path.write_text(path.read_text("utf-8") + "\n", "utf-8-sig", newline="\r\n")
-    with readmit(path) as (session, writer):
-        session.conduct(Scripted(), writer)
+    with readmit(path) as session:
+        session.conduct(Scripted())
     assert read_journal(path).events == session.journal.events
 
 

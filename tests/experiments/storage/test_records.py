@@ -86,8 +86,8 @@ def test_status_tells_every_state_apart(tmp_path):
 def test_merged_folders_count_a_copy_once_and_keep_namesakes_apart(tmp_path):
     one = sit(tmp_path / "a", "casscells", "P1", Scripted(patience=3))
     shutil.copytree(tmp_path / "a", tmp_path / "monday")
-    with readmit(one.path) as (session, writer):
-        session.conduct(Scripted(), writer)
+    with readmit(one.path) as session:
+        session.conduct(Scripted())
     shutil.copy(one.path, one.path.with_name("P1 - Copy.jsonl"))
     two = sit(tmp_path / "b", "casscells", "p1")
     codes = one.header.session[:6], two.header.session[:6]
@@ -102,8 +102,8 @@ def test_a_session_resumed_on_two_computers_counts_once(tmp_path):
     sit(tmp_path / "a", "casscells", "P1", Scripted(patience=2))
     shutil.copytree(tmp_path / "a", tmp_path / "b")
     for place, person in (("a", Scripted()), ("b", Scripted(always_wrong))):
-        with readmit(tmp_path / place / "casscells" / "P1.jsonl") as (session, writer):
-            session.conduct(person, writer)
+        with readmit(tmp_path / place / "casscells" / "P1.jsonl") as session:
+            session.conduct(person)
     assert [bool(why) for why in reasons(tmp_path).values()] == [False, True]
 
 

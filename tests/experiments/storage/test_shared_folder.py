@@ -75,7 +75,7 @@ def test_a_session_that_finishes_while_it_is_being_counted_keeps_its_place(tmp_p
         session, writer = running.enter_context(enrol(shared, study, None))
 
         def finish_first(path, is_running=folder.is_running):
-            session.conduct(Scripted(), writer)
+            session.conduct(Scripted())
             running.close()
             return is_running(path)
 
@@ -117,4 +117,4 @@ def test_the_window_takes_on_the_words_of_the_condition_that_is_drawn(tmp_path):
     person = StandIn(patience=0)
     with suppress(BaserateError):
         visit(study, None, person, data=tmp_path)
-    assert person.confirm_stop.question == "Aufhören?"
+    assert person.words["stop_question"] == "Aufhören?"

@@ -16,9 +16,9 @@ def trials(journal, phase):
 
 
 def erring_in(*blocks):
-    def manner(screen):
-        wrong = screen.row.get("block") in blocks and screen.row["trial"] % 12 == 1
-        return always_wrong(screen) if wrong else always_correct(screen)
+    def manner(trial):
+        wrong = trial.data.get("block") in blocks and trial.data["trial"] % 12 == 1
+        return always_wrong(trial) if wrong else always_correct(trial)
 
     return manner
 
@@ -62,22 +62,23 @@ def test_feedback_follows_each_training_trial_and_no_transfer_trial(tmp_path):
     sit(tmp_path, "medin-edelson", person=person)
     feedback = person.saw("feedback")
     assert [screen.deadline_s for screen in feedback] == [2] + [1] * 35
-    assert {screen.row["phase"] for screen in feedback} == {"training"}
-    names = {option.value: option.label for option in feedback[0].options}
-    assert feedback[0].question == f"Wrong. It is {names[feedback[0].row['disease']]}."
+    assert {trial.data["phase"] for trial in person.did("feedback")} == {"training"}
+    first = person.did("trial")[0]
+    names = dict(zip(first.codes, first.screen.options, strict=True))
+    assert feedback[0].question == f"Wrong. It is {names[first.data['disease']]}."
 
 
 def test_a_seed_fixes_the_session_and_seeds_vary_it(tmp_path):
     def met(seed):
         person = Scripted()
         sit(tmp_path, "medin-edelson", person=person, seed=seed)
-        return person.saw("trial")
+        return [(trial.screen, trial.data, trial.codes) for trial in person.did("trial")]
 
     assert met(1) == met(1)
     firsts = [met(seed)[0] for seed in range(40)]
-    assert {screen.options[0].value for screen in firsts} == {"C1", "C2", "C3", "R1", "R2", "R3"}
-    assert len({screen.row["symptoms"] for screen in firsts}) > 3
-    assert len({o.label for screen in firsts for o in screen.options if o.value == "R1"}) > 6
+    assert {codes[0] for _, _, codes in firsts} == {"C1", "C2", "C3", "R1", "R2", "R3"}
+    assert len({data["symptoms"] for _, data, _ in firsts}) > 3
+    assert len({screen.options[codes.index("R1")] for screen, _, codes in firsts}) > 6
 
 
 def test_a_code_keeps_its_name_and_key_while_positions_vary(tmp_path):

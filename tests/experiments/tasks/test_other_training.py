@@ -19,13 +19,13 @@ def session(tmp_path, study):
 
 def test_watchers_see_each_diagnosis_and_choose_only_at_transfer(tmp_path):
     person = session(tmp_path, "dome-wills-2023")
-    watched = person.saw("watch")
-    seen = Counter((screen.row["symptoms"], screen.correct) for screen in watched)
+    watched = person.did("watch")
+    seen = Counter((t.data["symptoms"], t.answer_from(t.screen.correct)) for t in watched)
     assert seen == {("I1+PC1", "C1"): 18, ("I1+PR1", "R1"): 6}
-    for screen in watched:
-        [name] = (option.label for option in screen.options if option.value == screen.correct)
+    for screen in person.saw("watch"):
+        name = screen.options[int(screen.correct) - 1]
         assert (screen.question, screen.deadline_s) == (f"It is {name}.", 5)
-    assert Counter(screen.row["phase"] for screen in person.saw("trial")) == {"transfer": 120}
+    assert Counter(trial.data["phase"] for trial in person.did("trial")) == {"transfer": 120}
     assert not person.saw("feedback")
 
 
@@ -36,9 +36,9 @@ def test_watchers_cannot_be_held_to_a_criterion(tmp_path):
 
 
 def test_uncertain_symptoms_come_as_often_as_whole_numbers_allow(tmp_path):
-    trials = session(tmp_path, "gluck-bower").saw("trial")
-    assert Counter(screen.row["block"] for screen in trials) == dict.fromkeys(range(1, 6), 50)
-    seen = Counter((screen.row["symptoms"], screen.row["disease"]) for screen in trials)
+    trials = session(tmp_path, "gluck-bower").did("trial")
+    assert Counter(trial.data["block"] for trial in trials) == dict.fromkeys(range(1, 6), 50)
+    seen = Counter((trial.data["symptoms"], trial.data["disease"]) for trial in trials)
     with_a_symptom = 1 - 0.4 * 0.6 * 0.7 * 0.8
     design = [("R", 0.25, (0.6, 0.4, 0.3, 0.2)), ("C", 0.75, (0.2, 0.3, 0.4, 0.6))]
     for (disease, base_rate, rates), has in product(design, product((0, 1), repeat=4)):
@@ -51,15 +51,18 @@ def test_uncertain_symptoms_come_as_often_as_whole_numbers_allow(tmp_path):
 
 def test_a_ratings_key_is_the_share_that_the_person_saw(tmp_path):
     person = session(tmp_path, "gluck-bower")
-    trials, ratings = person.saw("trial"), person.saw("answer")
-    [rare] = (option.label for option in trials[0].options if option.value == "R")
+    trials, ratings = person.did("trial"), person.did("answer")
+    rare = trials[0].screen.options[trials[0].codes.index("R")]
     keys = {}
     for rating in ratings:
-        code = rating.row["item"]
-        name = next(trial.cues[0] for trial in trials if trial.row["symptoms"] == code)
-        assert rating.question == f"Of all the patients with {name}, what percentage had {rare}?"
-        had = [trial.row["disease"] for trial in trials if name in trial.cues]
-        b, h, f = (rating.row[rate] for rate in ("prior", "hit_rate", "false_alarm_rate"))
+        code = rating.data["item"]
+        name = next(trial.screen.cues[0] for trial in trials if trial.data["symptoms"] == code)
+        assert (
+            rating.screen.question
+            == f"Of all the patients with {name}, what percentage had {rare}?"
+        )
+        had = [trial.data["disease"] for trial in trials if name in trial.screen.cues]
+        b, h, f = (rating.data[rate] for rate in ("prior", "hit_rate", "false_alarm_rate"))
         keys[code] = had.count("R") / len(had)
         assert b * h / (b * h + (1 - b) * f) == pytest.approx(keys[code])
     assert sorted(keys) == ["s1", "s2", "s3", "s4"]
@@ -68,7 +71,9 @@ def test_a_ratings_key_is_the_share_that_the_person_saw(tmp_path):
 
 
 def test_base_rates_reverse_after_the_common_cases_have_come_alone(tmp_path):
-    training = [s.row for s in session(tmp_path, "kruschke-2001").saw("trial") if s.row["disease"]]
+    training = [
+        s.data for s in session(tmp_path, "kruschke-2001").did("trial") if s.data["disease"]
+    ]
     rare = Counter(row["block"] for row in training if row["disease"].startswith("R"))
     assert len(training) == 23 * 8
     assert [rare[block] for block in range(1, 24)] == [0] * 3 + [2] * 15 + [6] * 5

@@ -53,26 +53,26 @@ def pose(tmp_path):
             [tasks.q.scenario]{SCENARIOS[language]}
             [tasks.q.problems.p]
             {rates}"""
-        return asked(study_file(tmp_path, text), "all")
+        return asked(study_file(tmp_path, text), "all").screen
 
     return pose
 
 
 def asked(study, condition):
-    screens = play(load_study(study).design(condition), always_correct)
-    [screen] = (screen for screen in screens if screen.name == "answer")
-    return screen
+    trials = play(load_study(study).design(condition), always_correct)
+    [trial] = (trial for trial in trials if trial.name == "answer")
+    return trial
 
 
-def key(screen):
-    b, h, f = (screen.row[name] for name in ("prior", "hit_rate", "false_alarm_rate"))
+def key(trial):
+    b, h, f = (trial.data[name] for name in ("prior", "hit_rate", "false_alarm_rate"))
     return b * h / (b * h + (1 - b) * f)
 
 
 def test_the_key_follows_the_numbers_shown():
     percentages, counts = (asked("mammography", c) for c in ("probabilities", "frequencies"))
-    assert "9.6%" in percentages.text and round(key(percentages), 4) == 0.0776
-    assert "990 who do not have breast cancer, 95 get" in counts.text
+    assert "9.6%" in percentages.screen.text and round(key(percentages), 4) == 0.0776
+    assert "990 who do not have breast cancer, 95 get" in counts.screen.text
     assert key(counts) == pytest.approx(8 / 103) and round(key(counts), 4) == 0.0777
 
 
@@ -156,9 +156,9 @@ def test_a_translation_leaves_no_placeholder_and_has_its_decimal_mark(pose, lang
 
 def test_three_hypotheses_are_all_stated_and_all_in_the_key():
     words, tree = (asked("three-hypotheses", c) for c in ("probabilities", "tree"))
-    assert "comes from Cedar is 60%" in words.text
-    assert "comes from Birch, the probability is 20% that it is red" in words.text
-    assert [farm.children[0].count for farm in tree.figure.children] == [7, 6, 6]
+    assert "comes from Cedar is 60%" in words.screen.text
+    assert "comes from Birch, the probability is 20% that it is red" in words.screen.text
+    assert [farm.children[0].count for farm in tree.screen.figure.children] == [7, 6, 6]
     assert (key(words), key(tree)) == pytest.approx((7 / 19, 7 / 19))
 
 
@@ -181,7 +181,7 @@ def test_experience_has_the_exact_frequencies_in_an_order_of_ones_own(tmp_path):
     for _ in range(2):
         person = Scripted()
         sit(tmp_path, "description-experience", person=person, condition="experience")
-        decks.append([(case.cues[0], case.row["expected"]) for case in person.saw("case")])
+        decks.append([(case.screen.cues[0], case.data["expected"]) for case in person.did("case")])
         assert Counter(decks[-1]) == {
             ("A person tests positive", "H1"): 7,
             ("A person tests negative", "H1"): 3,
@@ -195,7 +195,7 @@ def test_experience_has_the_exact_frequencies_in_an_order_of_ones_own(tmp_path):
 
 def test_description_and_experience_ask_the_very_same_question():
     told, met = (asked("description-experience", c) for c in ("description", "experience"))
-    assert type(told) is type(met) is Slider
-    assert (told.question, told.row) == (met.question, met.row)
+    assert type(told.screen) is type(met.screen) is Slider
+    assert (told.screen.question, told.data) == (met.screen.question, met.data)
     assert key(met) == pytest.approx(Fraction(28, 100))
-    assert "70%" in told.text and "%" not in met.text
+    assert "70%" in told.screen.text and "%" not in met.screen.text

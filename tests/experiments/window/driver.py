@@ -14,7 +14,7 @@ def say(**facts):
 
 
 with Window(
-    pickle.load(sys.stdin.buffer),
+    pickle.load(sys.stdin.buffer),  # the sentences
     windowed="--windowed" in sys.argv,
     on_onset=lambda screen, flip_s: say(onset=screen.name),
 ) as window:

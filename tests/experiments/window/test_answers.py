@@ -7,8 +7,9 @@ from sample_screens import RATIO, SLIDER, SMALL, runs
 
 from baserate.experiments.screens import Response
 from baserate.experiments.window.drawing.layout import lay_out
-from baserate.experiments.window.input.answers import LINE, Draft, first_draft, react
+from baserate.experiments.window.input.answers import LINE, Draft, first_draft
 from baserate.experiments.window.input.events import Click, Dragged, Erased, Moved, Press, Typed
+from baserate.experiments.window.screen_kinds import react
 
 KEYS = {"\r": Press("enter"), "\t": Press("tab"), "\b": Erased()}
 KEYS |= {"<": Moved("left"), ">": Moved("right")}

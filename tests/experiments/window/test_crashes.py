@@ -7,11 +7,11 @@ from desk import Desk
 from lab import lines
 
 from baserate.experiments.session.dry_run import always_correct, play
-from baserate.experiments.session.timeline import farewell, resume_question
+from baserate.experiments.session.timeline import closing_page
 from baserate.experiments.storage.enrolment import unfinished
 from baserate.experiments.storage.folder import Folder
-from baserate.experiments.tasks.instructions import page
 from baserate.experiments.window.drawing.picture import picture
+from baserate.experiments.window.lab_screens import resume_question, welcome_back
 from baserate.stimuli.loading import load_study
 
 RUN = [sys.executable, "-m", "baserate", "run", "casscells"]
@@ -19,7 +19,7 @@ RUN = [sys.executable, "-m", "baserate", "run", "casscells"]
 
 def test_each_way_of_ending_keeps_what_was_given_and_the_session_goes_on():
     [design] = load_study("casscells").conditions.values()
-    screens = list(play(design, always_correct))
+    screens = [trial.screen for trial in play(design, always_correct)]
     with Desk() as desk:  # which skips on Windows, where there is no SIGKILL
         steps = [
             (["space"], signal.SIGTERM),
@@ -37,7 +37,7 @@ def test_each_way_of_ending_keeps_what_was_given_and_the_session_goes_on():
             waiting = unfinished(Folder(desk.home / "data", "casscells"))
             program = desk.start([*RUN, "--resume"])
             see(resume_question(design, waiting, "P1"), "Return")
-            see(page(design, "resumed", design.say("resumed"), "P1"), "space")
+            see(welcome_back(design, "P1"), "space")
             return program
 
         for done, (keys, ending) in enumerate(steps):
@@ -55,7 +55,7 @@ def test_each_way_of_ending_keeps_what_was_given_and_the_session_goes_on():
                 assert "--resume --participant P1" in message
         program = resume()
         see(screens[4], "2")
-        see(farewell(design, "complete"), "space")
+        see(closing_page(design, "complete").screen, "space")
         assert (program.wait(), program.stderr) == (0, "")
         events = lines(desk.home / "data" / "casscells" / "P1.jsonl")[1:]
 

@@ -19,7 +19,6 @@ from sample_screens import (
     TRIAL,
     assert_nothing_cut_or_covered,
     feedback,
-    options,
     phrases,
     runs,
 )
@@ -60,9 +59,8 @@ def test_every_kind_of_screen_is_whole_at_every_size(name):
         text=phrases(60),
         cues=st.lists(phrases(3), max_size=6).map(tuple),
         question=phrases(20),
-        options=st.lists(phrases(5), min_size=2, max_size=9).map(lambda labels: options(*labels)),
+        options=st.lists(phrases(5), min_size=2, max_size=9).map(tuple),
         scale=st.booleans(),
-        footer=phrases(15),
     )
     | st.builds(
         Entry,
@@ -85,7 +83,7 @@ def test_what_fits_the_smallest_screen_is_whole_on_any(screen, size):
 @pytest.mark.parametrize("verdict", ["", "Correct.", PROBLEM[:200]])
 def test_nothing_moves_between_a_choice_and_its_feedback(name, verdict):
     choice = SCREENS[name]
-    after = feedback(choice, question=verdict, footer=verdict[:90], correct="v1", chosen="v2")
+    after = feedback(choice, question=verdict, correct="1", chosen="2")
     for size in SIZES:
         first, second = lay_out(choice, size), lay_out(after, size)
         assert cards(first) == cards(second)
@@ -103,7 +101,7 @@ def test_feedback_is_marked_by_shape_as_well_as_colour():
         for placed in lay_out(FEEDBACK, SMALL).tiles
         if placed.option
     }
-    assert strokes == {"v1": 0, "v2": 0, "v3": 1, "v4": 0, "v5": 2, "v6": 0}  # a tick and a cross
+    assert strokes == {"1": 0, "2": 0, "3": 1, "4": 0, "5": 2, "6": 0}  # a tick and a cross
 
 
 def test_a_diagnosis_that_is_only_told_offers_no_keys():
@@ -133,10 +131,9 @@ def test_a_long_page_shrinks_to_a_floor_and_is_then_refused():
     "changes",
     [
         {"question": "Culprit " * 90},
-        {"footer": "Culprit " * 90},
         {"cues": ("Culprit " * 20, "cough")},
         {"cues": ("Culprit " * 40,)},
-        {"options": options("Culprit" * 30, "b")},
+        {"options": ("Culprit" * 30, "b")},
         {"text": "Culprit " * 100_000},
     ],
     ids=lambda changes: next(iter(changes)),
@@ -148,7 +145,7 @@ def test_the_text_that_does_not_fit_is_named(changes):
 
 def test_more_options_than_digits_are_refused():
     with pytest.raises(BaserateError, match="10 options"):
-        check_screen(replace(TRIAL, options=options(*"abcdefghij")))
+        check_screen(replace(TRIAL, options=tuple("abcdefghij")))
 
 
 @pytest.mark.parametrize(

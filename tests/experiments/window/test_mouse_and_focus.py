@@ -9,13 +9,14 @@ from desk import Desk
 from lab import DIAGNOSIS, study_file
 
 import baserate
-from baserate.experiments.screens import Choice, Entry, Response, Slider
-from baserate.experiments.session.timeline import Script, farewell, participant_question
+from baserate.experiments.screens import OUT_OF, Choice, Entry, Slider
+from baserate.experiments.session.timeline import Timeline
 from baserate.experiments.storage.journal import read_journal
 from baserate.experiments.window.drawing.layout import lay_out
 from baserate.experiments.window.drawing.picture import picture
-from baserate.experiments.window.input.answers import BUTTON, LINE, OUT_OF, Draft, first_draft
+from baserate.experiments.window.input.answers import BUTTON, LINE, Draft, first_draft
 from baserate.experiments.window.input.events import DOUBLE_CLICK_S
+from baserate.experiments.window.lab_screens import participant_question
 from baserate.stimuli.loading import load_study
 
 RUN = [sys.executable, "-m", "baserate", "run"]
@@ -42,7 +43,11 @@ question = "How likely?"
 def start(desk, study, *options):
     path = study_file(desk.home, study)
     [design] = load_study(path).conditions.values()
-    return desk.start([*RUN, path, "--seed", 1, *options]), design, Script(design, design.tasks, 1)
+    return (
+        desk.start([*RUN, path, "--seed", 1, *options]),
+        design,
+        Timeline(design, design.tasks, 1),
+    )
 
 
 def click(desk, screen, option, draft=None):
@@ -54,8 +59,8 @@ def click(desk, screen, option, draft=None):
 
 def answer_by_mouse(desk, screen):
     if isinstance(screen, Choice):
-        click(desk, screen, screen.options[0].value)
-        return screen.options[0].value
+        click(desk, screen, "1")
+        return "1"
     value, draft = None, None
     if isinstance(screen, Slider):
         click(desk, screen, BUTTON)  # too early: nothing is set
@@ -78,11 +83,13 @@ def answer_by_mouse(desk, screen):
 
 def test_a_whole_session_needs_no_key_but_for_typing():
     with Desk() as desk:
-        program, design, script = start(desk, EVERY_SCREEN)
+        program, design, timeline = start(desk, EVERY_SCREEN)
         click(desk, participant_question(design, "P001"), BUTTON)
-        while not script.outcome:
-            script.advance(Response(answer_by_mouse(desk, script.screen)))
-        click(desk, farewell(design, "complete"), BUTTON)
+        while not timeline.outcome:
+            timeline.advance(
+                timeline.trial.answer_from(answer_by_mouse(desk, timeline.trial.screen))
+            )
+        click(desk, timeline.trial.screen, BUTTON)
         assert program.wait() == 0, program.stderr
         responses = read_journal(desk.home / "data/mine/P001.jsonl").responses
     assert [e.response for e in responses if e.screen == "answer"] == ["41", "12 out of 29", "50"]
@@ -95,20 +102,20 @@ def test_a_response_during_which_the_focus_was_lost_keeps_its_choice_and_loses_i
         "pairs = 1", "pairs = 1\nblank_s = 0.6\nfeedback_s = 0.1\nerror_feedback_s = 0.1"
     )
     with Desk() as desk:
-        program, design, script = start(desk, quick.replace("blocks = 2", "blocks = 1"))
+        program, design, timeline = start(desk, quick.replace("blocks = 2", "blocks = 1"))
         click(desk, participant_question(design, "P001"), BUTTON)
-        while not script.outcome:
-            screen, value = script.screen, None
-            if screen.recorded and screen.row.get("disease") and screen.row["trial"] == 2:
-                trial = desk.wait_for_screen(picture(screen, desk.size_px))
+        while not timeline.outcome:
+            trial, screen, value = timeline.trial, timeline.trial.screen, None
+            if trial.recorded and trial.data.get("disease") and trial.data["trial"] == 2:
+                before = desk.wait_for_screen(picture(screen, desk.size_px))
                 window = desk.xdotool("getwindowfocus", "-f").strip()
                 desk.xdotool("search", "--maxdepth", 0, "--name", "", "windowfocus")  # the root
-                desk.wait_for(lambda shown=trial: desk.screenshot() != shown, "the pause")
+                desk.wait_for(lambda shown=before: desk.screenshot() != shown, "the pause")
                 desk.xdotool("windowfocus", window)
-            if screen.recorded:
+            if trial.recorded:
                 value = answer_by_mouse(desk, screen)
-            script.advance(Response(value))
-        click(desk, farewell(design, "complete"), BUTTON)
+            timeline.advance(trial.answer_from(value))
+        click(desk, timeline.trial.screen, BUTTON)
         assert program.wait() == 0, program.stderr
         folder = desk.home / "data/mine"
         lines = map(json.loads, (folder / "P001.jsonl").read_bytes().splitlines())

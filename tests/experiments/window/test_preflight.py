@@ -66,14 +66,15 @@ def test_one_bad_screen_among_many_is_found(tmp_path, change, message):
     ["cab", "stengard-grid", "description-experience", "gluck-bower", "dome-wills-2025", "battery"],
 )
 def test_the_estimated_minutes_count_every_screen(name):
-    def seconds(screen):
+    def seconds(trial):
+        screen = trial.screen
         if isinstance(screen, Blank | Feedback):
             return screen.deadline_s
         thinking = {"trial": 2, "answer": 20, "break": 20}.get(screen.name, 3)
         return min(len(screen.text.split()) / 3 + thinking, screen.deadline_s or 999)
 
-    def never_learning(screen):
-        return (always_wrong if screen.name == "trial" else always_correct)(screen)
+    def never_learning(trial):
+        return (always_wrong if trial.name == "trial" else always_correct)(trial)
 
     for design in load_study(name).conditions.values():
         played = [

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from desk import Desk
-from sample_screens import CONFIRM, ENTRY, FEEDBACK, ICONS, PAGE, SCREENS, TRIAL
+from sample_screens import ENTRY, FEEDBACK, ICONS, PAGE, SCREENS, TRIAL, WORDS
 
 from baserate.experiments.screens import Blank
 from baserate.experiments.window.drawing.layout import lay_out
@@ -29,7 +29,7 @@ class Seat:
     def __init__(self, desk, *arguments):
         self.desk, self._heard = desk, 0
         self.program = desk.start([sys.executable, DRIVER, *arguments])
-        self.send(CONFIRM)
+        self.send(WORDS)
         self.display = self.hear()
 
     def send(self, screen):
@@ -105,7 +105,7 @@ def test_the_window_shows_exactly_the_picture(seat):
 )
 def test_digits_choose_on_any_keyboard(seat, layout, locks, keys):
     with keyboard(seat.desk, layout, *locks):
-        assert [seat.answer(NINE, key) for key in keys] == [f"v{n}" for n in range(1, 10)]
+        assert [seat.answer(NINE, key) for key in keys] == [str(n) for n in range(1, 10)]
 
 
 @pytest.mark.parametrize(
@@ -140,13 +140,13 @@ def test_letting_go_of_shift_first_does_not_jam_a_key(seat):
     for _ in range(2):
         seat.show(TRIAL)
         seat.desk.xdotool("keydown", SHIFT, "keydown", 10, "keyup", SHIFT, "keyup", 10)
-        assert seat.hear()["value"] == "v1"
+        assert seat.hear()["value"] == "1"
 
 
 def test_a_held_key_answers_once(seat):
     seat.show(TRIAL)
     seat.desk.xdotool("keydown", 11)
-    assert seat.hear()["value"] == "v2"
+    assert seat.hear()["value"] == "2"
     # The server starts to repeat a key after 0.66 s, and then does so every 0.04 s.
     for screen in (FEEDBACK, Blank(name="gap"), TRIAL):
         seat.show(replace(screen, deadline_s=0.4))
@@ -154,7 +154,7 @@ def test_a_held_key_answers_once(seat):
     seat.show(ENTRY)
     seat.desk.xdotool("sleep", 0.3, "keyup", 11, "key", 12, "Return")
     assert seat.hear()["value"] == "3"
-    assert seat.answer(TRIAL, 11) == "v2"
+    assert seat.answer(TRIAL, 11) == "2"
 
 
 def test_a_held_backspace_goes_on_erasing(seat):
@@ -224,17 +224,17 @@ def test_persian_digits_are_typed_on_a_persian_keyboard(seat):
 
 def test_an_early_key_or_click_answers_nothing(seat):
     seat.desk.press("1", "2")
-    seat.desk.click(*middle(TRIAL, (1024, 768), "v3"))
-    assert seat.answer(TRIAL, "4") == "v4"
+    seat.desk.click(*middle(TRIAL, (1024, 768), "3"))
+    assert seat.answer(TRIAL, "4") == "4"
 
 
 def test_only_a_left_click_on_an_option_chooses_it(seat):
     seat.show(TRIAL)
     seat.desk.click(512, 200)
-    seat.desk.click(*middle(TRIAL, (1024, 768), "v1"), button=3)
-    seat.desk.click(*middle(TRIAL, (1024, 768), "v6"))
+    seat.desk.click(*middle(TRIAL, (1024, 768), "1"), button=3)
+    seat.desk.click(*middle(TRIAL, (1024, 768), "6"))
     response = seat.hear()
-    assert (response["value"], response["device"]) == ("v6", "mouse")
+    assert (response["value"], response["device"]) == ("6", "mouse")
 
 
 def test_two_boxes_under_a_thousand_icons(seat):
@@ -291,10 +291,10 @@ def test_in_a_window_on_a_large_screen_clicks_land_and_closing_stops():
         size = (seat.display["width_px"], seat.display["height_px"])
         assert size == (1536, 1152)
         seat.show(TRIAL)
-        x, y = middle(TRIAL, size, "v4")
+        x, y = middle(TRIAL, size, "4")
         desk.click(x + (2560 - 1536) // 2, y + (1440 - 1152) // 2)
-        assert seat.hear()["value"] == "v4"
-        assert seat.answer(TRIAL, "2") == "v2"
+        assert seat.hear()["value"] == "4"
+        assert seat.answer(TRIAL, "2") == "2"
         seat.leave()
         seat.send(None)
         assert (seat.program.wait(), seat.program.stderr) == (0, "")
@@ -304,5 +304,5 @@ def test_in_a_window_on_a_large_screen_clicks_land_and_closing_stops():
 def test_no_display_is_said_plainly(display):
     with Desk() as desk:
         program = desk.start([sys.executable, DRIVER], DISPLAY=display)
-        program.process.communicate(pickle.dumps(CONFIRM))
+        program.process.communicate(pickle.dumps(WORDS))
         assert "BaserateError: There is no display" in program.stderr.splitlines()[-1]

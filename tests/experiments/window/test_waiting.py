@@ -4,7 +4,7 @@ from dataclasses import replace
 from unittest.mock import Mock
 
 import pytest
-from sample_screens import CONFIRM, ENTRY, FEEDBACK, PAGE, SCREENS, SLIDER, SMALL, TRIAL
+from sample_screens import CONFIRM, ENTRY, FEEDBACK, PAGE, SCREENS, SLIDER, SMALL, TRIAL, WORDS
 
 from baserate.experiments.screens import Blank, Response, Stopped
 from baserate.experiments.window import display, window
@@ -14,12 +14,14 @@ from baserate.experiments.window.input.events import (
     ESCAPE,
     Click,
     Closed,
+    Dragged,
     Erased,
     Exposed,
     Focus,
     Press,
     Typed,
 )
+from baserate.experiments.window.lab_screens import pause_screen
 from baserate.support.errors import BaserateError
 
 FLIP_S = 0.016
@@ -61,25 +63,25 @@ def sit(monkeypatch):
     def sit(*script):
         scripted = ScriptedDisplay(script)
         monkeypatch.setattr(window, "Display", lambda windowed, monitor: scripted)
-        return window.Window(CONFIRM).__enter__(), scripted
+        return window.Window(WORDS).__enter__(), scripted
 
     return sit
 
 
 def test_reaction_time_runs_from_the_flip_with_no_redrawing(sit):
     person, shown = sit((0.516, Press("3")))
-    assert person.respond(TRIAL) == Response("v3", pytest.approx(0.5), "key")
+    assert person.respond(TRIAL) == Response("3", pytest.approx(0.5), "key")
     assert shown.flips == 1
 
 
 def test_a_key_before_the_flip_or_beyond_the_options_answers_nothing(sit):
     person, _ = sit((0.01, Press("1")), (0.1, Press("7")), (0.2, Press("0")), (0.3, Press("2")))
-    assert person.respond(TRIAL).value == "v2"
+    assert person.respond(TRIAL).value == "2"
 
 
 def test_a_second_key_does_not_spill_into_the_next_screen(sit):
     person, _ = sit((0.1, Press("1")), (0.1, Press("2")), (0.5, Press("3")))
-    assert [person.respond(TRIAL).value for _ in range(2)] == ["v1", "v3"]
+    assert [person.respond(TRIAL).value for _ in range(2)] == ["1", "3"]
 
 
 @pytest.mark.parametrize("screen", [TRIAL, ENTRY, FEEDBACK, Blank(name="gap")])
@@ -89,10 +91,9 @@ def test_a_deadline_ends_a_screen_that_space_does_not(sit, screen):
     assert shown.time == pytest.approx(2 + FLIP_S, abs=0.002)
 
 
-@pytest.mark.parametrize("screen", [PAGE, FEEDBACK])
-def test_only_space_goes_on(sit, screen):
+def test_only_space_goes_on(sit):
     person, _ = sit((0.1, Press("1")), (0.2, ENTER), (1.016, SPACE))
-    assert person.respond(screen) == Response(None, pytest.approx(1), "key")
+    assert person.respond(PAGE) == Response(None, pytest.approx(1), "key")
 
 
 def test_redrawing_does_not_restart_the_clock(sit):
@@ -121,13 +122,13 @@ def test_typing(sit, changes, events, value):
 def test_the_clock_stands_still_during_the_question_about_stopping(sit, back):
     person, _ = sit((0.516, ESCAPE), (9, back), (9.366, Press("4")))
     response = person.respond(replace(TRIAL, deadline_s=1))
-    assert response == Response("v4", pytest.approx(0.85, abs=0.002), "key", interrupted=True)
+    assert response == Response("4", pytest.approx(0.85, abs=0.002), "key", interrupted=True)
 
 
 def test_hammering_after_a_stray_escape_cannot_end_the_session(sit):
     hammering = [(0.3 + 0.7 * n, Press("2")) for n in range(20)]
     person, _ = sit((0.1, ESCAPE), *hammering, (20, Press("1")), (21, Press("5")))
-    assert person.respond(TRIAL).value == "v5"
+    assert person.respond(TRIAL).value == "5"
 
 
 def test_an_escape_between_screens_is_not_lost(sit):
@@ -139,7 +140,7 @@ def test_an_escape_between_screens_is_not_lost(sit):
 
 def test_an_answer_just_before_closing_is_still_returned(sit):
     person, _ = sit((0.1, Press("1")), (0.1, Closed()))
-    assert person.respond(TRIAL).value == "v1"
+    assert person.respond(TRIAL).value == "1"
     with pytest.raises(Stopped, match="closed"):
         person.respond(TRIAL)
 
@@ -164,9 +165,9 @@ def click(at_s, screen, value, shake_px=0):
     ("first", "keys", "second", "meant", "value"),
     [
         (SCALE, "11", CONFIRM, "2", "stop"),
-        (SCALE, "12", SCALE, "3", "v3"),
-        (SCALE, "11", TRIAL, "3", "v3"),
-        (TRIAL, "11", SCALE, "3", "v3"),
+        (SCALE, "12", SCALE, "3", "3"),
+        (SCALE, "11", TRIAL, "3", "3"),
+        (TRIAL, "11", SCALE, "3", "3"),
         (SCALE, "11", ENTRY, "5\r", "5"),
         (SCALE, "11", SLIDER, "5\r", "5"),
         (SCALE, "1\r", OPTIONAL, "5\r", "5"),
@@ -189,15 +190,15 @@ def test_a_double_press_answers_one_screen(sit, gap_s, first, keys, second, mean
 @pytest.mark.parametrize("gap_s", [0.05, 0.3, 0.5])
 @pytest.mark.parametrize("screen", [SCALE, TRIAL])
 def test_a_double_click_answers_one_screen(sit, screen, gap_s):
-    slip = click(1 + gap_s, screen, "v1", shake_px=6)
-    person, _ = sit(click(1, screen, "v1"), slip, click(3, screen, "v2"))
-    assert [person.respond(screen).value for _ in range(2)] == ["v1", "v2"]
+    slip = click(1 + gap_s, screen, "1", shake_px=6)
+    person, _ = sit(click(1, screen, "1"), slip, click(3, screen, "2"))
+    assert [person.respond(screen).value for _ in range(2)] == ["1", "2"]
 
 
 def test_a_click_and_a_key_together_answer_one_screen(sit):
-    script = [click(1, SCALE, "v1"), *key(1.2, "1"), *key(2, "2"), click(2.2, SCALE, "v2")]
+    script = [click(1, SCALE, "1"), *key(1.2, "1"), *key(2, "2"), click(2.2, SCALE, "2")]
     person, _ = sit(*script, *key(3, "3"))
-    assert [person.respond(SCALE).value for _ in range(3)] == ["v1", "v2", "v3"]
+    assert [person.respond(SCALE).value for _ in range(3)] == ["1", "2", "3"]
 
 
 @pytest.mark.parametrize("blank_s", [0, 0.05, 0.5])
@@ -208,12 +209,12 @@ def test_a_key_150_ms_into_a_trial_counts_even_after_a_bounce(sit, blank_s, befo
     person.respond(before)
     if blank_s:
         person.respond(Blank(name="gap", deadline_s=blank_s))
-    assert person.respond(TRIAL) == Response("v1", pytest.approx(0.15, abs=0.003), "key")
+    assert person.respond(TRIAL) == Response("1", pytest.approx(0.15, abs=0.003), "key")
 
 
 def test_a_quick_click_on_another_option_counts_in_a_trial(sit):
-    person, _ = sit(click(1, TRIAL, "v1"), click(1.2, TRIAL, "v2"))
-    assert [person.respond(TRIAL).value for _ in range(2)] == ["v1", "v2"]
+    person, _ = sit(click(1, TRIAL, "1"), click(1.2, TRIAL, "2"))
+    assert [person.respond(TRIAL).value for _ in range(2)] == ["1", "2"]
 
 
 @pytest.mark.parametrize("screen", [ENTRY, SLIDER])
@@ -231,7 +232,7 @@ def test_someone_who_never_stops_pressing_still_goes_on(sit):
 
 def test_double_presses_around_the_question_about_stopping(sit):
     person, _ = sit((1, ESCAPE), (1.2, ESCAPE), *key(3, "1"), *key(3.2, "1"), *key(5, "4"))
-    assert person.respond(TRIAL).value == "v4"
+    assert person.respond(TRIAL).value == "4"
 
 
 def test_the_refresh_rate_is_measured_on_a_page_and_never_on_a_trial(sit):
@@ -246,7 +247,7 @@ def test_the_refresh_rate_is_measured_on_a_page_and_never_on_a_trial(sit):
 
 def test_without_psychopy_the_error_names_the_remedy(monkeypatch):
     monkeypatch.setattr(display, "find_spec", lambda name: None)
-    with pytest.raises(BaserateError, match=r"not installed.*3\.11"), window.Window(CONFIRM):
+    with pytest.raises(BaserateError, match=r"not installed.*3\.11"), window.Window(WORDS):
         pytest.fail("it opened")
 
 
@@ -256,13 +257,13 @@ AWAY, BACK = Focus(gained=False), Focus(gained=True)
 def test_a_lost_focus_is_recorded_and_no_deadline_passes_meanwhile(sit):
     person, _ = sit((0.516, AWAY), (14, BACK), (14.416, Press("4")), (15, Press("2")))
     response = person.respond(replace(TRIAL, deadline_s=1))
-    assert response == Response("v4", pytest.approx(0.9, abs=0.002), "key", lost_focus=True)
+    assert response == Response("4", pytest.approx(0.9, abs=0.002), "key", lost_focus=True)
     assert not person.respond(TRIAL).lost_focus
 
 
 def test_the_click_that_brings_the_focus_back_answers_nothing(sit):
-    person, _ = sit((0.5, AWAY), (3, BACK), click(3.05, TRIAL, "v1"), click(4, TRIAL, "v5"))
-    assert person.respond(TRIAL).value == "v5"
+    person, _ = sit((0.5, AWAY), (3, BACK), click(3.05, TRIAL, "1"), click(4, TRIAL, "5"))
+    assert person.respond(TRIAL).value == "5"
 
 
 def test_what_was_typed_outlasts_a_lost_focus(sit):
@@ -270,16 +271,41 @@ def test_what_was_typed_outlasts_a_lost_focus(sit):
     assert person.respond(ENTRY).value == "15"
 
 
-def test_a_focus_lost_during_feedback_holds_it_and_marks_the_next_response(sit):
-    person, shown = sit((0.516, AWAY), (5, BACK), (7, Press("2")))
-    person.respond(replace(FEEDBACK, recorded=False, deadline_s=1))
+def test_a_focus_lost_during_feedback_holds_it(sit):
+    person, shown = sit((0.516, AWAY), (5, BACK))
+    assert person.respond(replace(FEEDBACK, deadline_s=1)).lost_focus
     assert shown.time == pytest.approx(5.516, abs=0.002)
-    assert person.respond(TRIAL).lost_focus
+
+
+def test_a_double_click_that_brings_the_focus_back_answers_nothing(sit):
+    clicks = [click(3, TRIAL, "1"), click(3.4, TRIAL, "1"), click(5, TRIAL, "5")]
+    person, _ = sit((0.5, AWAY), (3, BACK), *clicks)
+    assert person.respond(TRIAL).value == "5"
+
+
+def test_the_click_that_brings_the_focus_back_moves_no_slider(sit):
+    line = lay_out(SLIDER, SMALL).tile_of("line")
+    at_25, middle = (Click(line.x + line.overhang + x, line.y + 9) for x in (175, 350))
+    shaky = [(3.05, middle), (3.06, Dragged(middle.x + 1, middle.y))]
+    person, _ = sit((0.2, at_25), (0.5, AWAY), (3, BACK), *shaky, (5, ENTER))
+    assert person.respond(SLIDER).value == "25"
+
+
+def test_the_click_that_brings_the_focus_back_cannot_end_the_session(sit):
+    back = [(6, BACK), click(6, CONFIRM, "2"), (8, Press("1"))]
+    person, _ = sit((0.1, ESCAPE), (3, AWAY), *back, (9, Press("4")))
+    assert person.respond(TRIAL).value == "4"
+
+
+def test_a_stray_key_after_a_click_on_an_option_is_not_typed_into_the_next_answer(sit):
+    person, _ = sit(click(1, SCALE, "1"), *key(1.1, "1"), *key(3, "5"), *key(4, "\r"))
+    assert [person.respond(screen).value for screen in (SCALE, ENTRY)] == ["1", "5"]
 
 
 def test_a_pause_ends_at_its_button_if_the_system_never_says_that_the_focus_is_back(sit):
-    paused = replace(CONFIRM, heading="", question="", options=CONFIRM.options[:1])
-    person, _ = sit((0.5, AWAY), click(3, paused, "continue"), (4, Press("2")), (5, Press("3")))
+    person, _ = sit(
+        (0.5, AWAY), click(3, pause_screen(WORDS), "1"), (4, Press("2")), (5, Press("3"))
+    )
     assert [person.respond(TRIAL).lost_focus for _ in range(2)] == [True, False]
 
 

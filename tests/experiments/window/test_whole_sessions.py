@@ -7,16 +7,14 @@ import pytest
 from checkout import ROOT
 from desk import Desk
 
-from baserate.experiments.screens import Response
-from baserate.experiments.session.timeline import (
-    Script,
-    farewell,
-    participant_question,
-    stop_question,
-)
+from baserate.experiments.session.timeline import Timeline
 from baserate.experiments.window.drawing.layout import lay_out
 from baserate.experiments.window.drawing.picture import picture
 from baserate.experiments.window.input.double_press import FASTEST_CHOICE_S, PAUSE_S
+from baserate.experiments.window.lab_screens import (
+    participant_question,
+    stop_question,
+)
 from baserate.stimuli.loading import load_study, study_path
 
 RUN = [sys.executable, "-m", "baserate", "run"]
@@ -24,7 +22,7 @@ SCRIPTS = ROOT / "experiments"
 
 
 class Person:
-    """Follows the session with a copy of its script, to know which screen to wait for."""
+    """Follows the session with a copy of its timeline, to know which screen to wait for."""
 
     def __init__(self, desk, study):
         self.desk = desk
@@ -37,29 +35,29 @@ class Person:
 
         self.path = self.desk.wait_for(started, "the journal")
         self.header = json.loads(self.path.read_text(encoding="utf-8"))
-        self.script = Script(self.design, self.header["task_order"], self.header["seed"])
+        self.timeline = Timeline(self.design, self.header["task_order"], self.header["seed"])
 
     def see(self, screen):
         pause_s = FASTEST_CHOICE_S if screen.name == "trial" else PAUSE_S
         self.desk.wait_for_screen(picture(screen, self.desk.size_px), pause_s)
 
     def do(self, *keys, meaning=None):
-        self.see(self.script.screen)
+        self.see(self.timeline.trial.screen)
         self.desk.press(*keys)
-        self.script.advance(Response(meaning))
-        while not self.script.outcome and not self.script.screen.recorded:
-            self.script.advance(Response())
+        self.timeline.advance(meaning)
+        while not self.timeline.outcome and not self.timeline.trial.recorded:
+            self.timeline.advance(None)
 
     def choose(self, value):
-        values = [option.value for option in self.script.screen.options]
+        values = self.timeline.trial.codes
         self.do(str(values.index(value) + 1), meaning=value)
 
     def read_on(self):
-        while self.script.screen.name in ("welcome", "instructions"):
+        while self.timeline.trial.screen.name in ("welcome", "instructions"):
             self.do("space")
 
     def leave(self):
-        self.see(farewell(self.design, "complete"))
+        self.see(self.timeline.trial.screen)
         self.desk.press("space")
 
     def lines(self, **wanted):
@@ -111,9 +109,9 @@ def test_medin_edelson(desk):
     person = Person(desk, study)
     person.begin()
     chosen = []
-    while not person.script.outcome:
+    while not person.timeline.outcome:
         person.read_on()
-        disease = person.script.screen.row["disease"]
+        disease = person.timeline.trial.data["disease"]
         if not chosen:  # one mistake, which costs a block
             disease = "C2" if disease == "C1" else "C1"
         chosen.append(disease or "R3")
@@ -135,9 +133,9 @@ def test_the_script_asks_for_the_id_and_escape_keeps_the_answers(desk):
     person.begin()
     person.read_on()
     person.do(*"95", "Return", meaning="95")
-    person.see(person.script.screen)
+    person.see(person.timeline.trial.screen)
     desk.press("Escape")
-    person.see(stop_question(person.design))  # as it looks once ending is unlocked
+    person.see(stop_question(person.design.text))  # as it looks once ending is unlocked
     desk.press("2")
 
     assert program.wait() != 0
@@ -175,16 +173,16 @@ def test_someone_who_presses_everything_twice_answers_each_screen_once(desk):
     person.begin()
 
     def twice(*keys, meaning=None):
-        person.see(person.script.screen)
+        person.see(person.timeline.trial.screen)
         desk.xdotool("key", "--delay", 2, *keys, "sleep", 0.12, "key", keys[-1])
-        person.script.advance(Response(meaning))
+        person.timeline.advance(meaning)
 
     twice("space")
     twice("space")
-    person.see(person.script.screen)
-    yes = lay_out(person.script.screen, desk.size_px).tile_of("yes")
+    person.see(person.timeline.trial.screen)
+    yes = lay_out(person.timeline.trial.screen, desk.size_px).tile_of("1")
     desk.xdotool("mousemove", yes.x + 99, yes.y + 30, "click", 1, "sleep", 0.35, "click", 1)
-    person.script.advance(Response("yes"))
+    person.timeline.advance("yes")
     twice("2", meaning="Right")
     twice("v", "e", "t", "Return", meaning="vet")
     twice("U", "l", "m", "Return", meaning="Ulm")

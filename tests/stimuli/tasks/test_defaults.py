@@ -93,8 +93,8 @@ def test_a_problem_that_asks_nothing_cannot_be_run(screens, tmp_path, text):
 )
 def test_a_session_of_0_2_0_goes_on_as_it_began(tmp_path, name, text, question, rates):
     path, person = Path(shutil.copy(UNDER_WAY / "data" / name / "P001.jsonl", tmp_path)), Scripted()
-    with readmit(path) as (session, writer):
-        assert session.conduct(person, writer) == "complete"
+    with readmit(path) as session:
+        assert session.conduct(person) == "complete"
     [screen] = person.saw("answer")
     assert screen.text.startswith(text) and screen.question.startswith(question)
     assert bool(screen.question) == bool(question)

@@ -1,0 +1,27 @@
+"""A rough guess at how long a task of word problems takes."""
+
+import math
+
+from baserate.experiments.tasks.pace import (
+    ESTIMATE_S,
+    OTHER_RESPONSE_S,
+    breaks_s,
+    pages_s,
+    reading_s,
+)
+from baserate.experiments.tasks.word_problems.experience import BLANK_S, FEEDBACK_S
+from baserate.stimuli.study import Design
+from baserate.stimuli.tasks.word_problems.narration import Narrator, problem_words
+
+
+def duration_s(design: Design, name: str, learns: bool) -> float:
+    task = design.word_problem_tasks[name]
+    total_s = breaks_s(design, task, len(task.problems))
+    for problem in task.posed.values():
+        text, _ = problem_words(design.text, problem)
+        total_s += min(reading_s(text) + ESTIMATE_S, task.deadline_s or math.inf)
+        total_s += OTHER_RESPONSE_S * (task.confidence + task.seen_before)
+        if problem.format == "experience" and problem.scenario:
+            total_s += pages_s(Narrator(design.text, problem.scenario).introduction(problem))
+            total_s += problem.size * (BLANK_S + OTHER_RESPONSE_S + FEEDBACK_S)
+    return total_s
