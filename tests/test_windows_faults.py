@@ -16,6 +16,8 @@ from made_up import answers
 import baserate
 from baserate import cli
 from baserate.experiments.storage.folder import Folder
+from baserate.support.output_folder import output_folder
+from baserate.support.paths import expand_wildcards
 
 
 def test_an_unwritable_folder_is_refused_without_tempfiles_endless_retries(tmp_path, monkeypatch):
@@ -90,3 +92,37 @@ def test_wildcards_work_in_any_part_of_a_path_though_no_shell_expands_them(tmp_p
         sit(tmp_path / "[2027]" / room, "casscells", f"P{number}")
     results = baserate.analyze(tmp_path / "[2027]" / "room ?" / "*" / "*.jsonl", out=None)
     assert list(results.participants.participant) == ["P0", "P1"]
+
+
+def test_two_stars_reach_every_level_and_no_wildcard_enters_a_hidden_folder(tmp_path):
+    for number, place in enumerate([".", "a", "a/b", ".trash"]):
+        (tmp_path / place).mkdir(exist_ok=True)
+        (tmp_path / place / f"{number}.csv").touch()
+    assert {path.stem for path in expand_wildcards(tmp_path / "**/*.csv")} == {"0", "1", "2"}
+    assert {path.stem for path in expand_wildcards(tmp_path / "*/*.csv")} == {"1"}
+
+
+def test_a_name_that_begins_with_a_tilde_is_not_a_home_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("~draft.csv").write_text(answers(["2%", "95%"]).to_csv(index=False), encoding="utf-8")
+    assert list(baserate.analyze("~draft.csv").problems.n) == [2]
+
+
+def test_an_old_report_comes_back_if_a_new_file_cannot_be_put_in_place(tmp_path, monkeypatch):
+    def write(*names):
+        with output_folder(tmp_path, "analyze") as stage:
+            for name in names:
+                (stage / name).parent.mkdir(exist_ok=True)
+                (stage / name).write_text(" ".join(names))
+
+    def scanned(source, target, rename=Path.rename):  # as when a virus scanner holds a new file
+        if source.name == "z.csv":
+            raise PermissionError(errno.EACCES, "In use", str(source), None, str(target))
+        return rename(source, target)
+
+    write("a.csv", "figures/b.svg")
+    monkeypatch.setattr(Path, "rename", scanned)
+    with pytest.raises(baserate.BaserateError, match=r"z\.csv: cannot write"):
+        write("a.csv", "c.csv", "z.csv")
+    left = {path.name: path.read_text() for path in tmp_path.rglob("*.[cs][sv][vg]")}
+    assert left == dict.fromkeys(["a.csv", "b.svg"], "a.csv figures/b.svg")

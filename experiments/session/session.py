@@ -1,6 +1,7 @@
 """A session under way. `Session.submit` is the one way for a response to get into its journal."""
 
 import math
+import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,6 +15,7 @@ from baserate.experiments.storage.journal_writer import JournalWriter, WriteFail
 from baserate.experiments.trial import Participant
 from baserate.support.errors import BaserateError
 
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 _DEVICES = (None, *get_args(Device))
 LONGEST_UNSENT = 1000  # far more characters than any box holds
 
@@ -164,4 +166,6 @@ def _fault_in(response: Response, screen: Screen) -> str:
         return "comes from an unknown device"
     if len(response.unsent) > LONGEST_UNSENT:
         return "has more unsent text than a box holds"
+    if _HALF_A_CHARACTER.search(f"{value}{response.unsent}"):
+        return "has half of a character, which cannot be saved"
     return ""

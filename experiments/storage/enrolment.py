@@ -89,7 +89,7 @@ def readmit(path: Path) -> Iterator[Session]:
             writer = held.enter_context(closing(JournalWriter.reopen(path)))
             # The index has it as abandoned. If this fails, the journal's next line corrects that.
             with suppress(BaserateError, OSError):
-                remove_from_index(path.parent, {hashed(session.journal.header.session)})
+                remove_from_index(path.parent, {hashed(journal.header.session)})
         except OSError as error:
             raise BaserateError(f"{path}: cannot go on writing ({error.strerror}).") from None
         yield Session(journal, writer)

@@ -13,7 +13,7 @@ from typing import Any
 
 from baserate.experiments.figures.shapes import PAPER, Frame, Size
 from baserate.experiments.screens import Stopped
-from baserate.experiments.window import mac_flips
+from baserate.experiments.window import mac_flips, x11
 from baserate.experiments.window.drawing.textures import Textures
 from baserate.experiments.window.input.events import Event
 from baserate.experiments.window.input.keyboards import native_keyboard
@@ -35,6 +35,9 @@ class Display:
         self._textures = Textures(self._window.backend.GL)
         self._listener = Listener(self._handle, native_keyboard(self._handle))
         # Without a window manager, or started from a terminal, it may not get the keys otherwise.
+        self.take_focus()
+
+    def take_focus(self) -> None:
         self._handle.activate()
 
     @property
@@ -110,6 +113,9 @@ def _open(windowed: bool, monitor: int) -> Any:
             gc.enable()
     if sys.platform == "darwin":
         mac_flips.limit_waiting(window.backend)
+    elif sys.platform != "win32" and not windowed:
+        x11.fill_monitor(window.winHandle, window.screen)
+        x11.release_pointer(window.winHandle)
     return window
 
 

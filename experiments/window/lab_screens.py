@@ -38,9 +38,9 @@ def stop_question(words: Mapping[str, str]) -> Choice:
     return Choice(name="stop", question=words["stop_question"], options=options)
 
 
-def pause_screen(words: Mapping[str, str]) -> Choice:
+def pause_screen(words: Mapping[str, str]) -> Page:
     """Shown while another window has the focus."""
-    return Choice(name="paused", options=(words["stop_no"],))
+    return Page(name="paused", text=words["stop_paused"])
 
 
 def every_screen(design: Design) -> list[Screen]:

@@ -59,7 +59,7 @@ SCREEN_KINDS: dict[type[Screen], ScreenKind] = {
     Blank: ScreenKind(),
     Page: ScreenKind(
         react=answers.go_on,
-        hint=lambda screen: "press_space",
+        hint=lambda screen: "" if screen.name == "paused" else "press_space",
         button=answers.submitted,
         keys=lambda screen, value: " ",
     ),

@@ -144,8 +144,10 @@ class Window:
                     raise Stopped("closed")
                 exposed |= isinstance(event, Exposed)
                 if isinstance(event, Press | Click):
-                    # Not every system says when the focus is back, but only then do these come.
-                    last_input, self._focused = when, True
+                    last_input = when
+                    self._focused |= isinstance(event, Press)  # keys come only with the focus
+                    if not self._focused:  # not every window manager gives it for a click
+                        display.take_focus()
                 outcome: Draft | Response | Event
                 if isinstance(event, Focus):
                     self._focused = event.gained

@@ -17,7 +17,7 @@ from baserate.stimuli.tasks.word_problems.narration import Narrator, problem_wor
 def duration_s(design: Design, name: str, learns: bool) -> float:
     task = design.word_problem_tasks[name]
     total_s = breaks_s(design, task, len(task.problems))
-    for problem in task.posed.values():
+    for problem in task.resolved_problems.values():
         text, _ = problem_words(design.text, problem)
         total_s += min(reading_s(text) + ESTIMATE_S, task.deadline_s or math.inf)
         total_s += OTHER_RESPONSE_S * (task.confidence + task.seen_before)

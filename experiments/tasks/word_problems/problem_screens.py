@@ -12,7 +12,7 @@ from baserate.stimuli.tasks.word_problems.settings import WordProblems
 
 
 def problem_trial(design: Design, task: WordProblems, name: str, number: int) -> Trial:
-    problem = task.posed[name]
+    problem = task.resolved_problems[name]
     rates = {key: None if r is None else float(r) for key, r in problem.rates._asdict().items()}
     unit = "percent" if problem.answer == "slider" else task.unit
     data = {"item": name, "trial": number, **rates, "unit": unit}

@@ -27,7 +27,7 @@ def word_problems(
     items = list(task.problems)
     for done, item in enumerate(shuffled(items, rng) if task.order == "shuffled" else items):
         yield from break_if_due(design, task, done)
-        problem = task.posed[item]
+        problem = task.resolved_problems[item]
         if problem.format == "experience" and problem.scenario:
             narrator = Narrator(design.text, problem.scenario)
             yield from experience(design, item, problem, narrator, rng)

@@ -31,9 +31,11 @@ def footer(sheet: Sheet, screen: Screen, draft: Draft, words: Mapping[str, str])
     gap = sheet.fixed(GAP)
     room = max(sheet.fixed(FULL_WIDTH) - button.width - gap, sheet.fixed(WIDEST_BUTTON))
     hint = sheet.slot(text, HINT, HEIGHT, width_px=room)
-    left = max((placed.x + placed.tile.width + gap for placed in hint.tiles), default=0)
+    # The button is in the same place on every screen, and the hint ends just before it.
+    left = sheet.centre_px + sheet.fixed(FULL_WIDTH) // 2 - button.width
+    hint_end = max((placed.x + placed.tile.width for placed in hint.tiles), default=0)
     placed = Placed(left, (hint.height_px - button.height) // 2, button, BUTTON)
-    whole = sheet.centred(overlay([hint, Part(hint.height_px, (placed,))]))
+    whole = overlay([hint.shifted(left - gap - hint_end), Part(hint.height_px, (placed,))])
     too_wide = button.width > sheet.fixed(WIDEST_BUTTON)
     return replace(whole, unreadable=label) if too_wide else whole
 

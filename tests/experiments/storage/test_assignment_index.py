@@ -118,7 +118,7 @@ class Lab:
             people = [Scripted(), Scripted(), Scripted(declining), Scripted(patience=0), None]
             with stack, suppress(Stopped):
                 if person := self.rng.choice(people):  # None is a kill, which writes nothing
-                    session.conduct(person, writer)
+                    session.conduct(person)
 
     def resume(self):
         if waiting := sorted(journal.path for journal in unfinished(self.folder)):

@@ -72,7 +72,7 @@ def test_a_session_that_finishes_while_it_is_being_counted_keeps_its_place(tmp_p
     shared = folder.Folder(tmp_path, "mine")
     shared.prepare()
     with ExitStack() as running:
-        session, writer = running.enter_context(enrol(shared, study, None))
+        session = running.enter_context(enrol(shared, study, None))
 
         def finish_first(path, is_running=folder.is_running):
             session.conduct(Scripted())

@@ -163,7 +163,7 @@ def test_what_cannot_be_drawn_rightly_is_refused_wherever_it_stands(text, cause)
     for screen in (
         replace(PAGE, heading=text),
         replace(TRIAL, cues=(text,)),
-        replace(TRIAL, options=options("a", text)),
+        replace(TRIAL, options=("a", text)),
         replace(ENTRY, unit=text),
     ):
         with pytest.raises(BaserateError, match=f"'Fever.*{cause}"):

@@ -11,7 +11,7 @@ from sample_screens import ENTRY, RATIO, SCREENS, SIZES, SMALL, assert_nothing_c
 
 from baserate.experiments.figures.shapes import ACCENT, Box, Run
 from baserate.experiments.window.drawing.layout import lay_out
-from baserate.experiments.window.input.answers import Draft, first_draft, react
+from baserate.experiments.window.input.answers import Draft, first_draft
 from baserate.experiments.window.input.editing import Line, edit
 from baserate.experiments.window.input.events import (
     Click,
@@ -21,6 +21,7 @@ from baserate.experiments.window.input.events import (
     SelectedAll,
     Typed,
 )
+from baserate.experiments.window.screen_kinds import react
 
 LONG = replace(ENTRY, max_length=200)
 MOTIONS = st.sampled_from(["left", "right", "word left", "word right", "start", "end"])

@@ -51,6 +51,9 @@ class ScriptedDisplay:
         del self.script[: len(due)]
         return due
 
+    def take_focus(self):
+        self.script.insert(0, (self.time, Focus(gained=True)))
+
     def hide_pointer(self):
         pass
 
@@ -302,11 +305,16 @@ def test_a_stray_key_after_a_click_on_an_option_is_not_typed_into_the_next_answe
     assert [person.respond(screen).value for screen in (SCALE, ENTRY)] == ["1", "5"]
 
 
-def test_a_pause_ends_at_its_button_if_the_system_never_says_that_the_focus_is_back(sit):
-    person, _ = sit(
-        (0.5, AWAY), click(3, pause_screen(WORDS), "1"), (4, Press("2")), (5, Press("3"))
-    )
+def test_a_click_during_a_pause_asks_for_the_focus(sit):
+    person, _ = sit((0.5, AWAY), (3, Click(5, 5)), (4, Press("2")), (5, Press("3")))
     assert [person.respond(TRIAL).lost_focus for _ in range(2)] == [True, False]
+
+
+def test_answers_by_mouse_stay_marked_for_as_long_as_the_focus_is_refused(sit):
+    clicks = [click(3, pause_screen(WORDS), BUTTON), click(4, TRIAL, "2"), click(5, TRIAL, "3")]
+    person, shown = sit((0.5, AWAY), *clicks)
+    shown.take_focus = lambda: None
+    assert [person.respond(TRIAL).lost_focus for _ in range(2)] == [True, True]
 
 
 def test_escape_during_a_pause_can_end_the_session(sit):

@@ -149,8 +149,10 @@ def _dataset(
     beside, study_named = session_csvs.files_beside(rows), study is not None
     study = study or session_csvs.own_study(rows, beside)
     rows = identify(rows, declared, study, notes, warnings)
-    # A session's CSV marks the times that have no meaning.
-    if (disturbed := (rows["interrupted"] == "1") | (rows["lost_focus"] == "1")).any():
+    # A session's CSV marks the times that have no meaning. A mark becomes 1.0 when the file is
+    # joined with older ones that lack its column.
+    marks = rows[["interrupted", "lost_focus"]]
+    if (disturbed := marks.isin(["1", "1.0", "1,0"]).any(axis="columns")).any():
         rows = rows.assign(rt=rows["rt"].mask(disturbed, ""))
     answers, trials = (rows[rows["screen"] == screen] for screen in ("answer", "trial"))
     taken = rows[["source", "participant", "line"]].assign(reason="another screen")
