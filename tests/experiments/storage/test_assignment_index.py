@@ -114,7 +114,7 @@ class Lab:
 
     def end(self):
         if self.running:
-            stack, session, writer = self.running.pop(self.rng.choice(sorted(self.running)))
+            stack, session = self.running.pop(self.rng.choice(sorted(self.running)))
             people = [Scripted(), Scripted(), Scripted(declining), Scripted(patience=0), None]
             with stack, suppress(Stopped):
                 if person := self.rng.choice(people):  # None is a kill, which writes nothing
