@@ -13,6 +13,7 @@ from baserate.analysis.claims.scales import SCALES
 from baserate.analysis.claims.verdicts import NO_VERDICT, NOT_ESTIMABLE, tested_samples
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.describe_tests import (
+    Row,
     against_published,
     apa,
     format_value,
@@ -60,7 +61,7 @@ def _measure(measure: Any, item: str) -> str:
     return measure_of(measure, probe_name(item) if measure == "rare_share" else item)
 
 
-def _sentence(analysis: Analysis, test: Any) -> str:
+def _sentence(analysis: Analysis, test: Row) -> str:
     show, what = value_format(test), f"the {_measure(test['measure'], test['item'])}"
     if test["correlate"]:
         other = _measure(test["correlate"], test["correlate_item"])
@@ -69,25 +70,25 @@ def _sentence(analysis: Analysis, test: Any) -> str:
         groups = (_group(analysis, test, test[side]) for side in ("condition", "versus"))
         what = f"the difference in {what} between the {' and the '.join(groups)}"
     if test["result"] == NOT_ESTIMABLE and test["uniform"]:
-        said = f"was {show(test['estimate'])}; participants did not vary, so it was not tested"
+        text = f"was {show(test['estimate'])}; participants did not vary, so it was not tested"
     elif test["result"] == NOT_ESTIMABLE:
-        said = why_not(test)
+        text = why_not(test)
     else:
         relation = _RELATIONS[test["result"]]
         if test["result"] == "undecided" and test["p_adjusted"] < analysis.plan.alpha:
-            relation = "had an interval that included"  # a correlation's test is a little laxer
+            relation = "had an interval that included"  # Spearman's test is a little more liberal
         null = test["null"]
         null_text = f"{null:g}" if null in (0, 1) else re.sub(r"(\.\d\d)0$", r"\1", show(null))
-        said = f"{relation} {null_text}"
+        text = f"{relation} {null_text}"
         if relation == _RELATIONS["undecided"] and test["versus"] and not null:
-            said = "was not significant"
-        said += f", {apa(test, analysis.plan.alpha)}"
+            text = "was not significant"
+        text += f", {apa(test, analysis.plan.alpha)}"
     where = NO_CONDITION if test["versus"] else test["condition"]
-    return in_condition(where, f"{what} {said}. {left_out_note(test)}".rstrip())
+    return in_condition(where, f"{what} {text}. {left_out_note(test)}".rstrip())
 
 
-def _group(analysis: Analysis, test: Any, condition: str) -> str:
-    """The mean and SD are those of the people in the test."""
+def _group(analysis: Analysis, test: Row, condition: str) -> str:
+    """A condition's name, with the mean and SD of its people who are in the test."""
     contrast = Hypothesis(test["measure"], test["item"], test["condition"], 0, "", test["versus"])
     samples = tested_samples(contrast, analysis.scores)
     scores = samples.second if condition == test["versus"] else samples.first
@@ -100,7 +101,7 @@ def _group(analysis: Analysis, test: Any, condition: str) -> str:
     return f"{condition} condition ({mean}{spread})"
 
 
-def _claim(analysis: Analysis, tests: list[Any]) -> Iterator[str]:
+def _claim(analysis: Analysis, tests: list[Row]) -> Iterator[str]:
     """One claim, with its test in each condition."""
     kind = "prediction" if tests[0]["prediction"] else "claim"
     yield f"We tested the {kind} “{tests[0]['claim'].rstrip('.')}.”"
@@ -112,25 +113,25 @@ def _claim(analysis: Analysis, tests: list[Any]) -> Iterator[str]:
             yield test["caveat"]
 
 
-def _size(test: Any) -> str:
+def _size(test: Row) -> str:
     """The clauses on an effect's size, unless a caveat has taken the verdict away."""
     if test["caveat"] and test["verdict"] in (NO_VERDICT, "inconclusive"):
         return ""
-    said = ""
+    text = ""
     if test["result"] == test["direction"] and test["within_margin"]:
-        said += ", although the whole interval lay within the equivalence margin"
+        text += ", although the whole interval lay within the equivalence margin"
     if not pd.isna(test["size_agrees"]):
         source = f" of {test['source'].replace(' & ', ' and ')}" if test["source"] else ""
         holds = "included" if test["size_agrees"] else "did not include"
-        said += f"; the interval {holds} the published {format_value(test, 'published')}{source}"
+        text += f"; the interval {holds} the published {format_value(test, 'published')}{source}"
     if size := against_published(test):
         effect = "any effect" if test["result"] in ("undecided", "equivalent") else "the effect"
-        said += f", so {effect} was {size} the published one"
-    return said
+        text += f", so {effect} was {size} the published one"
+    return text
 
 
-def _unplanned(analysis: Analysis, tests: list[Any]) -> Iterator[str]:
-    """The main ones are chosen by their kind, never by their result."""
+def _unplanned(analysis: Analysis, tests: list[Row]) -> Iterator[str]:
+    """The main unplanned tests, which are chosen by their kind and never by their result."""
     probes = analysis.table("probes")
     deciding = {(p.condition, p.probe) for p in probes.itertuples() if p.base_rate_decides}
     main = [

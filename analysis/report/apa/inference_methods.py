@@ -1,20 +1,19 @@
 """The sentences of a Method section that say how intervals and tests were made."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
 from baserate.analysis.claims.scales import SCALES
 from baserate.analysis.pipeline import Analysis
-from baserate.analysis.report.describe_tests import italic
+from baserate.analysis.report.describe_tests import Row, italic
 from baserate.analysis.report.numbers import listed, spelled
 from baserate.analysis.stats.intervals import ENOUGH_SUCCESSES, NEAR_SDS, NEAR_SHARE
 from baserate.analysis.stats.means import GAFFKE, MOVER
 from baserate.analysis.stats.proportions import MCNEMAR
 
 _T = italic("t")
-# Each is said if the name of any test holds its key.
+# A sentence is included if its key is part of the name of any test that was made.
 _TESTS = {
     "Welch": f"Means of groups were compared by Welch's {_T} test.",
     "paired t": f"Means of the same participants were compared by the paired {_T} test.",
@@ -56,8 +55,10 @@ def inference_methods(analysis: Analysis) -> Iterator[str]:
             f"{'All other tests' if planned else 'Tests'} were adjusted for multiplicity within "
             "each family of tests (Holm, 1979); confidence intervals were not."
         )
-    yield from (said for name, said in _TESTS.items() if _used(tests, name))
-    yield from (said for name, said in _EFFECTS.items() if (tests["effect_name"] == name).any())
+    yield from (sentence for name, sentence in _TESTS.items() if _used(tests, name))
+    yield from (
+        sentence for name, sentence in _EFFECTS.items() if (tests["effect_name"] == name).any()
+    )
     if tests["bf_prior"].str.contains("JZS").any():
         welch = f", and for two groups Welch's {_T} and degrees of freedom"
         yield (
@@ -93,15 +94,15 @@ def _intervals(analysis: Analysis) -> Iterator[str]:
     if bounded_means:
         yield (
             f"Intervals for means are {_T} intervals over participants, except near the floor or "
-            "ceiling of a scale, where those cover too seldom. The distribution-free interval and "
-            "test of Gaffke (2005), in a beta approximation, were used where all scores were "
+            "ceiling of a scale, where their coverage is too low. The distribution-free interval "
+            "and test of Gaffke (2005), in a beta approximation, were used where all scores were "
             f"equal, or where the mean lay within {NEAR_SHARE:.0%} of the scale or {NEAR_SDS:g} "
             f"{italic('SD')} of a bound in a small sample (for a share, one whose scores added up "
             f"to fewer than {ENOUGH_SUCCESSES} successes or failures)."
         )
 
 
-def _margin(test: Any) -> str:
+def _margin(test: Row) -> str:
     if pd.notna(test["margin_odds"]):
         return f"a factor of {test['margin_odds']:.3g} in odds"
     unit = "a correlation" if test["correlate"] else f"the {SCALES[test['measure']].label}"

@@ -85,7 +85,7 @@ def _exclusion_rule(analysis: Analysis) -> Iterator[str]:
 
 
 def _demographic(replies: pd.Series) -> str:
-    """The replies are only ones that the question offered, since `sharing` withholds the rest."""
+    """Summarise one question's replies. privacy/shareable.py has removed any free text."""
     replies = replies[replies != ""]
     if len(replies) > 1 and replies.str.fullmatch(r"-?[0-9]+").all():
         values = replies.astype(int)
@@ -114,7 +114,7 @@ def _procedure(analysis: Analysis) -> Iterator[str]:
 
 
 def _differences(analysis: Analysis) -> Iterator[str]:
-    # They describe our own procedure, which a table's study may not have had.
+    # The differences are those of our own procedure, so they do not apply to imported data.
     study = analysis.dataset.study
     if study and analysis.dataset.from_journals and (found := differences_from_original(study)):
         yield (

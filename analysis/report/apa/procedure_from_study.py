@@ -42,7 +42,7 @@ _ONLY_A_TABLE = (
 
 
 def what_was_done(analysis: Analysis) -> Iterator[str]:
-    """Only the conditions and tasks that somebody did. What they all share is said once."""
+    """The Procedure of each condition and task that has data. What they share is said once."""
     dataset, study = analysis.dataset, analysis.dataset.study
     names = {
         group_of(analysis, name)
@@ -128,7 +128,7 @@ def word_problem_procedure(task: WordProblems) -> Iterator[str]:
 
 
 def _counts(problems: list[Problem]) -> str:
-    """Whole numbers explain a rate such as 5.01%."""
+    """The counts behind a single problem's rates, which explain a rate such as 5.01%."""
     if len(problems) > 1 or problems[0].format == "probabilities":
         return ""
     counts = "{cases} of {population}, {hits} of {cases} and {false_alarms} of {others}"
@@ -136,7 +136,7 @@ def _counts(problems: list[Problem]) -> str:
 
 
 def diagnosis_procedure(task: Diagnosis, phases: set[str], answered: set[str]) -> Iterator[str]:
-    """`phases` and `answered` are the phases and the ratings that anyone got as far as."""
+    """`phases` and `answered` are the phases and the ratings that any participant reached."""
     pairs = f" in {spelled(task.pairs, 'pair')}" if task.pairs and task.pairs > 1 else ""
     yield (
         f"Participants learned to diagnose {spelled(len(task.diseases))} fictitious diseases"
@@ -181,7 +181,7 @@ def _codes_of(structure: Structure) -> Iterator[str]:
 
 
 def _codes(task: Diagnosis) -> Iterator[str]:
-    """A paper's reader has not met them."""
+    """Explain the codes of symptoms and diseases, which a paper's reader will not know."""
     roles = {role_and_pair(symptom)[0] for symptom in task.symptoms}
     if {"PC", "PR"} <= roles:
         yield (

@@ -1,4 +1,4 @@
-"""What a table shows of its procedure. Its study file may describe more than was run."""
+"""The Procedure of imported data, told from the rows, as a study file may describe more."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ MAX_LISTED_RATES = 5
 
 
 def shown_by_table(analysis: Analysis, condition: str, design: Design | None) -> Iterator[str]:
-    """The sentences that the rows of this condition bear out."""
+    """Sentences on what the rows of this condition show that participants did."""
     answers = rows_in(analysis, "answers", condition)
     if len(answers):
         yield from _problems(answers, design)
@@ -35,7 +35,7 @@ def shown_by_table(analysis: Analysis, condition: str, design: Design | None) ->
 
 
 def group_of(analysis: Analysis, condition: str) -> str:
-    """The condition without the task that the analysis adds where there are several."""
+    """The condition's name without the `/task` that is added in studies with several tasks."""
     study = analysis.dataset.study
     group = condition.partition("/")[0]
     return group if study and condition in study.analysed_conditions else condition
@@ -66,7 +66,7 @@ def _problems(answers: pd.DataFrame, design: Design | None) -> Iterator[str]:
 
 
 def _each(rows: pd.DataFrame, noun: str) -> str:
-    """How many of these rows a person has."""
+    """How many of these rows each person has, as in "12 trials" or "10 to 12 trials"."""
     sizes = rows.groupby("participant").size()
     least, most = sizes.min(), sizes.max()
     return spelled(most, noun) if least == most else f"{count(least)} to {count(most)} {noun}s"

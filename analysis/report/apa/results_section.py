@@ -97,7 +97,7 @@ def _accounts(analysis: Analysis) -> Iterator[str]:
         names = accounts["account"].mask(accounts["account"].str.contains(TIE, regex=False), "tied")
         sizes = names.value_counts().sort_index().sort_values(ascending=False, kind="stable")
         groups = (f"{name} ({italic('n')} = {n})" for name, n in sizes.items())
-        yield f"By their best-fitting account, participants were classed as {listed(groups)}."
+        yield f"By their best-fitting strategy, participants were classed as {listed(groups)}."
 
 
 def _learning(analysis: Analysis) -> Iterator[str]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from baserate.analysis.claims.verdicts import NOT_ESTIMABLE
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.describe_tests import (
+    Row,
     conditions_label,
     effect,
     format_interval,
@@ -22,20 +22,20 @@ FAMILIES = {
     "planned": "Tests planned in the study file",
     "contrasts": "Contrasts between conditions",
     "direction": "Rare shares against one half",
-    "matching": "Rare shares against the Bayesian posterior, as a matcher would choose",
+    "matching": "Rare shares against the Bayesian posterior, as in probability matching",
     "weights": "Weights against Bayes' weight of 1, and against each other",
     "correlations": "Correlations over people (Spearman's ρ)",
 }
 
 
-def _people(test: Any) -> str:
+def _people(test: Row) -> str:
     """As `20`, or `20 paired (5 left out)`."""
     paired = " paired" if test["paired"] and test["versus"] else ""
     left_out = f" ({count(test['n_left_out'])} left out)" if test["n_left_out"] else ""
     return f"{count(test['n'])}{paired}{left_out}"
 
 
-def _result(test: Any) -> str:
+def _result(test: Row) -> str:
     if test["result"] == NOT_ESTIMABLE:
         return why_not(test)
     result = "inconclusive" if test["result"] == "undecided" else str(test["result"])
@@ -50,9 +50,10 @@ def tests(analysis: Analysis) -> Iterator[Part]:
     yield (
         f"The participant is the unit of every test. Tests are two-sided, at {plan.alpha:g}. Those "
         "that the study file did not plan are adjusted by Holm's method within each table, and "
-        "intervals are not adjusted. A Bayes factor above 1 speaks for an effect, and one below 1 "
-        f"against it (JZS with scale {plan.bf_scale:g} for means, uniform priors for counts). "
-        "A test of a mean near the floor or ceiling of its scale (Gaffke's, or MOVER) has none."
+        "intervals are not adjusted. A Bayes factor above 1 is evidence for an effect, and one "
+        f"below 1 is evidence against it (JZS with scale {plan.bf_scale:g} for means, uniform "
+        "priors for counts). A mean near the floor or ceiling of its scale (Gaffke's test, or "
+        "MOVER) has no Bayes factor."
     )
     rows = table.to_dict("records")
     table = table.assign(

@@ -17,13 +17,13 @@ def individuals(analysis: Analysis) -> Iterator[Part]:
         columns: dict[str, Cell] = {"Case": "probe"}
         for side in ("common", "even", "rare"):
             columns["Even" if side == "even" else f"Lean to {side}"] = (f"lean_{side}", count)
-        note = "Numbers of people. With few trials a person, chance alone spreads them out."
+        note = "Numbers of people. With few trials each, people will differ by chance alone."
         if probes["rt"].notna().any():
             columns["Time (s)"] = ("rt", decimal)
             columns |= interval_column(analysis.plan.alpha, decimal, "rt_low", "rt_high")
             note += " The time is the mean of each person's median reaction time."
-        no_contest = probes["rare"] == ""
-        probes = probes.assign(**probes.filter(like="lean_").mask(no_contest, axis=0))
+        no_rivals = probes["rare"] == ""
+        probes = probes.assign(**probes.filter(like="lean_").mask(no_rivals, axis=0))
         yield listing("Each transfer case, by person", probes, columns, note, file="shares")
     yield from _correlations(analysis)
 
@@ -39,8 +39,8 @@ def _weights(analysis: Analysis) -> Iterator[Chart]:
             "weights",
             people_figures.weights(both, groups),
             f"Each person's weights, {caption} On the dotted line the base rate is ignored. On the "
-            "dashed one both weights are equal, as lapses and caution leave them, and neglect of "
-            f"the base rate lies above it.{canvas.cut_note(both['condition'].nunique())}",
+            "dashed line both weights are equal, as with lapses or caution. People who neglect "
+            f"the base rate lie above it.{canvas.cut_note(both['condition'].nunique())}",
         )
     for term in known:
         if len(one := people[known[term] & ~known.all(axis=1)]):
@@ -54,27 +54,27 @@ def _weights(analysis: Analysis) -> Iterator[Chart]:
 
 def _word_problems(analysis: Analysis) -> Iterator[Part]:
     yield from _weights(analysis)
-    accounts = analysis.table("accounts")
-    if accounts.empty:
+    fits = analysis.table("accounts")
+    if fits.empty:
         return
     means = {name: (name, "mean") for name in ("n", "matches", "chance_matches")}
-    summary = accounts.groupby(["condition", "account"]).agg(people=("n", "size"), **means)
+    summary = fits.groupby(["condition", "account"]).agg(people=("n", "size"), **means)
     matched: dict[str, Cell] = {
         "Answers": ("n", count),
         "Matched": ("matches", count),
         "By chance": ("chance_matches", count),
     }
     yield listing(
-        "The best account of each person's answers",
+        "The strategy that best fits each person's answers",
         summary.reset_index().sort_values(["condition", "people"], ascending=[True, False]),
-        {"Account": "account", "People": ("people", count), **matched},
-        f"For those with at least {MIN_ANSWERS} problems, by BIC corrected for few answers. Any "
-        f"within {TIE_BIC:g} of the best are tied. "
-        "Weighted has free weights on the log odds of the prior and the evidence, "
-        "and linear-additive on the three rates. Unclassified means that nothing beat one fixed "
-        "answer. Matched is the mean number of a person's answers that the account gets right, and "
-        "by chance how many it would if those answers were shuffled over the problems. Each "
-        "person's account is in the private tables/accounts.csv.",
+        {"Strategy": "account", "People": ("people", count), **matched},
+        f"For people with at least {MIN_ANSWERS} problems, the strategies are compared by BIC, "
+        f"corrected for small samples. Any within {TIE_BIC:g} of the best are tied. The weighted "
+        "strategy has free weights on the log odds of the prior and the evidence, and the "
+        "linear-additive one on the three rates. Unclassified means that no strategy fitted better "
+        "than giving one answer to every problem. Matched is the mean number of a person's answers "
+        "that their strategy predicts. By chance is that number if the answers were shuffled over "
+        "the problems. Each person's strategy is in the private tables/accounts.csv.",
     )
 
 
@@ -88,6 +88,7 @@ def _correlations(analysis: Analysis) -> Iterator[Part]:
         yield Chart(
             "correlations",
             people_figures.correlations(drawn, analysis.scores),
-            "Transfer choices against the same people's other results, with Spearman's ρ. A larger "
-            f"dot is more people. The tests are in the next section.{canvas.cut_note(len(drawn))}",
+            "Transfer choices against the same people's other results, with Spearman's ρ. Larger "
+            "dots stand for more people. The tests are in the next section."
+            + canvas.cut_note(len(drawn)),
         )

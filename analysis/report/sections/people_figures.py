@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from baserate.analysis.claims.measures import Scores
 from baserate.analysis.report import canvas
-from baserate.analysis.report.describe_tests import measure_of
+from baserate.analysis.report.describe_tests import Row, measure_of
 from baserate.analysis.report.numbers import proportion
 from baserate.analysis.report.phrases import capital
 from baserate.stimuli.analysis_plan import EVERY_ITEM
@@ -18,7 +18,7 @@ from baserate.stimuli.study import NO_CONDITION
 
 
 def _dots(panel: Axes, x: pd.Series, y: pd.Series, **style: Any) -> Any:
-    """People who lie together share one larger dot, so the file does not grow with the sample."""
+    """People at the same point share a larger dot, so the file does not grow with the sample."""
     dots = pd.DataFrame({"x": x, "y": y}).dropna().round(3).value_counts()
     dots = dots.sort_index().reset_index()  # or an SVG would list people in the order of their IDs
     sizes = 14 + 90 * (dots["count"] - 1) / max(dots["count"].max(), 8)
@@ -52,7 +52,7 @@ def weights(people: pd.DataFrame, groups: pd.DataFrame) -> Figure:
 
 
 def one_weight(people: pd.DataFrame, groups: pd.DataFrame, term: str) -> Figure:
-    """A row for each condition, where the rate behind the other weight does not vary."""
+    """One weight, with a row for each condition, if the other weight cannot be estimated."""
     conditions = list(people["condition"].unique())[: canvas.MAX_PANELS]
     labels = ["" if name == NO_CONDITION else canvas.wrapped(name) for name in conditions]
     lines = max(2, *(label.count("\n") + 1 for label in labels))
@@ -73,7 +73,7 @@ def one_weight(people: pd.DataFrame, groups: pd.DataFrame, term: str) -> Figure:
     return figure
 
 
-def correlations(tests: Sequence[Any], scores: Scores) -> Figure:
+def correlations(tests: Sequence[Row], scores: Scores) -> Figure:
     """A scatter plot for each of these rows of the tests table."""
     titles = [
         (f"{test['condition']}: " if test["condition"] != NO_CONDITION else "")

@@ -13,11 +13,12 @@ from baserate.analysis.report.phrases import differences_from_original
 
 
 def input_hash(dataset: Dataset) -> str:
-    """The same for the same files, whatever their names and order."""
+    """A hash of the input files' contents, which does not depend on their names or order."""
     whole = hashlib.sha256()
     for digest in sorted(hashlib.sha256(path.read_bytes()).digest() for path in dataset.files):
         whole.update(digest)
-    whole.update("".join(dataset.participants["excluded"]).encode())  # kept beside the journals
+    # The experimenter's exclusions are stored outside the journals, so they are hashed too.
+    whole.update("".join(dataset.participants["excluded"]).encode())
     if not dataset.sources:
         for table in (dataset.answers, dataset.trials):
             whole.update(table.to_csv(index=False, lineterminator="\n").encode())
@@ -54,9 +55,9 @@ def record(analysis: Analysis, inputs: dict[str, str]) -> Iterator[Part]:
         facts["Design"] = f"{study.name}, version {study.version}"
         if plan.trained_accuracy and not analysis.keep_all:
             cases = ", ".join(plan.trained_probes) or "trained cases"
-            facts[f"Least accuracy on {cases}"] = f"{plan.trained_accuracy:g}"
-        facts["After"] = study.citation
-        if dataset.from_journals:  # a table's study may have had another procedure
-            facts["Differences from it"] = " ".join(differences_from_original(study))
+            facts[f"Minimum accuracy on {cases}"] = f"{plan.trained_accuracy:g}"
+        facts["Based on"] = study.citation
+        if dataset.from_journals:  # imported data may come from a different procedure
+            facts["Differences from the original"] = " ".join(differences_from_original(study))
     rows = pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["fact", "value"])
     yield listing("Input and settings", rows, {"What": "fact", "Value": "value"})

@@ -9,6 +9,7 @@ import pandas as pd
 from baserate.analysis.claims.scales import SCALES
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.describe_tests import (
+    Row,
     against_published,
     conditions_label,
     format_interval,
@@ -36,16 +37,16 @@ def _agrees(value: Any) -> str:
     return MISSING if pd.isna(value) else "yes" if value else "no"
 
 
-def _size(test: Any) -> str:
+def _size(test: Row) -> str:
     size = against_published(test)
     return f"no: {size.split()[0]}" if size else _agrees(test["size_agrees"])
 
 
-def _margin(test: Any) -> str:
+def _margin(test: Row) -> str:
     return span(test["margin_low"], test["margin_high"], value_format(test))
 
 
-def _verdict(test: Any) -> str:
+def _verdict(test: Row) -> str:
     return f"{test['verdict']}. {test['caveat']}" if test["caveat"] else str(test["verdict"])
 
 
@@ -82,8 +83,8 @@ def replication(analysis: Analysis) -> Iterator[Part]:
             },
             "A claim is replicated if its interval excludes the null in the claimed direction. It "
             "is not replicated if the interval lies on the other side, or wholly within the "
-            "equivalence margin, which holds the values that count as no effect. Otherwise it is "
-            "inconclusive. The size agrees if the interval holds the published figure."
+            "equivalence margin, the range of values that count as no effect. Otherwise it is "
+            "inconclusive. The size agrees if the interval includes the published figure."
             + (
                 " A prediction that no paper made is supported or not, by the same rule."
                 if claims["prediction"].any()
@@ -114,12 +115,12 @@ def replication(analysis: Analysis) -> Iterator[Part]:
             "The published figures have sampling error too, so some disagree by chance alone.",
             file="published",
         )
-    # They describe our procedure, which need not be the one that made a table.
+    # The differences are those of our own procedure, so they do not apply to imported data.
     if analysis.dataset.from_journals and (found := differences_from_original(study)):
         yield Prose("Differences from the original", [" ".join([_PROCEDURE_MATTERS, *found])])
 
 
-def _describe(row: Any) -> str:
+def _describe(row: Row) -> str:
     own = _MEASURES.get(row["measure"])
     what = own.format(of=row["of"]) if own else SCALES[row["measure"]].label
     return what if row["item"] == EVERY_ITEM else f"{row['item']}: {what}"

@@ -15,7 +15,7 @@ MAX_UNGROUPED = 12  # rows; beyond this, cases or problems with several rows get
 
 
 def beside_published(published: pd.DataFrame) -> Figure:
-    """`what` says what each row measures, after its item and a colon if it has one."""
+    """The `what` column labels each row, as in "PC+PR: chose R" or "median answer"."""
     where = (published["condition"] + ", ").where(published["condition"] != NO_CONDITION, "")
     rows = published.assign(label=where + published["what"])
     rows = rows.sort_values("item", key=lambda items: pd.factorize(items)[0], kind="stable")

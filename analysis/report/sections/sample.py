@@ -1,4 +1,4 @@
-"""The report's section on who counts, and who does not."""
+"""The report's section on who was included in the analysis, and who was left out."""
 
 from collections.abc import Iterator
 
@@ -59,8 +59,8 @@ def _losses(analysis: Analysis) -> Listing:
         "The sample, and what each condition lost",
         _in_order(analysis, losses),
         {heading: (key, count) for key, heading in _LOSSES.items() if key in losses},
-        "Anyone who declined consent did not take part. Responses are those of the people who "
-        "count.",
+        "People who declined consent are not listed. Answers and trials are those of the people "
+        "who were not left out.",
         file="losses" if run else "",
     )
 
