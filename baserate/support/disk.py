@@ -1,4 +1,4 @@
-"""Getting bytes onto the disk, on systems and shares that differ in what they allow."""
+"""Writes files safely, on systems and network drives that differ in what they allow."""
 
 import os
 import sys
@@ -12,7 +12,7 @@ RESERVE_BYTES = 256_000
 def check_writable(folder: Path) -> None:
     """Make the folder if need be, and raise `OSError` unless a new file can be written in it.
 
-    Not with `tempfile`, which on Windows answers a refusal by trying two billion other names.
+    This avoids `tempfile`, which on Windows answers a refusal by trying two billion other names.
     """
     folder.mkdir(parents=True, exist_ok=True)
     probe = folder / f".{uuid.uuid4().hex[:8]}.part"
@@ -27,7 +27,7 @@ def sync_file(descriptor: int) -> None:
     if sys.platform == "darwin":
         import fcntl
 
-        # A Mac's fsync leaves the data in the drive's cache. Shares refuse the stronger call.
+        # A Mac's fsync leaves the data in the drive's cache. Network drives refuse the full one.
         with suppress(OSError):
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
             return
@@ -35,7 +35,7 @@ def sync_file(descriptor: int) -> None:
 
 
 def sync_folder(folder: Path) -> None:
-    """Make a new file's name last. Windows and some shares refuse, which is no reason to stop."""
+    """Make a new file's name survive a power cut, where the system and the drive allow it."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -61,7 +61,7 @@ def write_whole(path: Path, content: bytes, *, sync: bool = True) -> None:
 
 
 def drafts_of(paths: list[Path]) -> list[Path]:
-    """What `write_whole` left behind if it was killed."""
+    """The temporary files that `write_whole` left for these paths, if it was killed."""
     drafts = {folder: [*folder.glob(".*.part")] for folder in {path.parent for path in paths}}
     return [d for path in paths for d in drafts[path.parent] if d.name.startswith(f".{path.name}.")]
 
@@ -71,7 +71,7 @@ def _reserve(folder: Path) -> Path:
 
 
 def keep_reserve(folder: Path) -> None:
-    """Set room aside for the response that finds the disk full."""
+    """Set some space aside, so that one more response can be saved when the disk fills."""
     path = _reserve(folder)
     with suppress(OSError):
         if not path.exists():

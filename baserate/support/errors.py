@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 
 class BaserateError(ValueError):
-    """Bad input or a failed resource. The message names the file, the place and the cause."""
+    """Bad input or a failed resource. The message names the file, the line and the cause."""
 
 
 class EndedEarly(BaserateError):
@@ -13,7 +13,7 @@ class EndedEarly(BaserateError):
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """A remedy for a word that is not among the known ones."""
+    """A sentence that offers the closest known word, or else lists them all."""
     names = list(known)
     if close := get_close_matches(word.lower(), names, n=1, cutoff=0.7):
         return f"Did you mean '{close[0]}'?"

@@ -1,6 +1,7 @@
 """Progress on standard error, which appears only once a job has proved slow.
 
-Jobs nest. A thread shows the innermost, so that neither a long step nor many short ones are silent.
+Jobs can be nested. A background thread shows the innermost one, so progress appears both during one
+long step and during many short ones.
 """
 
 import sys
@@ -10,9 +11,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-PATIENCE_S = 1.0
+DRAW_AFTER_S = 1.0
 REDRAW_S = 0.1
-LOG_PATIENCE_S = 2.0
+LOG_AFTER_S = 2.0
 LOG_EVERY_S = 10.0
 Item = TypeVar("Item")
 
@@ -36,17 +37,19 @@ def progress(items: Iterable[Item], total: int, doing: str) -> Iterator[Item]:
 
 @contextmanager
 def working(doing: str) -> Iterator[_Job]:
-    job, over, watcher = _Job(doing), threading.Event(), None
+    job, finished, watcher = _Job(doing), threading.Event(), None
     if not _jobs:
         show = _draw if sys.stderr and sys.stderr.isatty() else _log
-        watcher = threading.Thread(target=show, args=(lambda: [job, *_jobs][-1], over), daemon=True)
+        watcher = threading.Thread(
+            target=show, args=(lambda: [job, *_jobs][-1], finished), daemon=True
+        )
     _jobs.append(job)
     try:
         if watcher:
             watcher.start()
         yield job
     finally:
-        over.set()
+        finished.set()
         if watcher:
             _jobs.clear()  # an error can leave an inner loop unfinished
             watcher.join()
@@ -54,16 +57,16 @@ def working(doing: str) -> Iterator[_Job]:
             _jobs.remove(job)
 
 
-def _log(innermost: Callable[[], _Job], over: threading.Event) -> None:
-    pause_s = LOG_PATIENCE_S
-    while not over.wait(pause_s):
+def _log(innermost: Callable[[], _Job], finished: threading.Event) -> None:
+    pause_s = LOG_AFTER_S
+    while not finished.wait(pause_s):
         job, pause_s = innermost(), LOG_EVERY_S
         done = "" if job.share_done is None else f": {job.share_done:.0%}"
         print(f"{job.doing}{done}...", file=sys.stderr)
 
 
-def _draw(innermost: Callable[[], _Job], over: threading.Event) -> None:
-    if over.wait(PATIENCE_S):
+def _draw(innermost: Callable[[], _Job], finished: threading.Event) -> None:
+    if finished.wait(DRAW_AFTER_S):
         return
     from rich.console import Console
     from rich.markup import escape
@@ -74,7 +77,7 @@ def _draw(innermost: Callable[[], _Job], over: threading.Event) -> None:
         console=console, transient=True, auto_refresh=False, redirect_stdout=False
     ) as bar:
         shown, line = None, bar.add_task("")
-        while not over.wait(REDRAW_S):
+        while not finished.wait(REDRAW_S):
             job = innermost()
             if job is not shown:
                 bar.remove_task(line)

@@ -1,4 +1,4 @@
-"""A user's file as text."""
+"""Reads a user's file as text, in whatever encoding it was saved."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,7 +38,7 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 
 def decode_file(path: Path, max_bytes: int, legacy: str | None = None) -> Decoded:
-    """`legacy` is the encoding to use if the file is not Unicode. Without it, chardet says."""
+    """`legacy` is the encoding to use if the file is not Unicode. Without it, chardet guesses."""
     content = read_bytes(path, max_bytes)
     found = chardet.detect(
         content, max_bytes=len(content) + 1, include_encodings=ENCODINGS, compat_names=False

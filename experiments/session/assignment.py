@@ -30,16 +30,16 @@ def checked_condition(study: Study, condition: str | None) -> str | None:
 def assign(
     study: Study, taken: Counter[Assignment], rng: Random, condition: str | None = None
 ) -> Assignment:
-    """Draw among the emptiest conditions, and then among that condition's emptiest task orders.
+    """Draw a condition among those with the fewest sessions, and then a task order likewise.
 
-    With no dropouts this is randomisation in permuted blocks. It needs no list to be kept, and a
-    place that is not counted in `taken` is simply offered again.
+    `taken` counts the sessions so far. With no dropouts this is randomisation in permuted blocks.
+    It needs no list to be kept, and a dropout who is left out of `taken` is simply replaced.
     """
     if condition is None:
         sizes = dict.fromkeys(study.conditions, 0)
-        for place, size in taken.items():
-            sizes[place.condition] += size
+        for cell, size in taken.items():
+            sizes[cell.condition] += size
         condition = rng.choice([name for name in sizes if sizes[name] == min(sizes.values())])
-    places = [Assignment(condition, order) for order in task_orders(study.conditions[condition])]
-    fewest = min(taken[place] for place in places)
-    return rng.choice([place for place in places if taken[place] == fewest])
+    cells = [Assignment(condition, order) for order in task_orders(study.conditions[condition])]
+    fewest = min(taken[cell] for cell in cells)
+    return rng.choice([cell for cell in cells if taken[cell] == fewest])

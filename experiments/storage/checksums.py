@@ -1,6 +1,6 @@
 """JSON lines that end in a check: the CRC-32 of every byte of the file before the check's digits.
 
-So the last line vouches for the whole file, and the first line whose check fails shows where a line
+So the last line's check covers the whole file. The first check that fails shows where a line
 was changed, lost, moved or brought in from another file. This detects accidents, not forgery.
 """
 
@@ -29,7 +29,7 @@ def passes_check(lines: bytes, checksum: int = 0) -> bool:
 
 
 def numbered_lines(content: bytes) -> Iterator[tuple[int, bytes]]:
-    """Without what editors and Git add: a byte-order mark, carriage returns and blank lines."""
+    """The lines, without a byte-order mark, carriage returns or blank lines, which editors add."""
     for number, line in enumerate(content.removeprefix(BOM_UTF8).split(b"\n"), 1):
         if line.strip():
             yield number, line.rstrip(b"\r")

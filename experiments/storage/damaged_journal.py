@@ -1,4 +1,4 @@
-"""Finds out whose a journal is when it cannot be read."""
+"""Finds out which session a journal belongs to when it cannot be read."""
 
 import re
 from contextlib import suppress
@@ -21,7 +21,7 @@ class HeaderClues:
     study: str = ""
     mode: str = ""
     started: str = ""
-    certain: bool = False  # the line is whole
+    intact: bool = False  # the first line is undamaged, so all of these are certain
 
     @classmethod
     def of(cls, path: Path) -> "HeaderClues":
@@ -40,17 +40,16 @@ class HeaderClues:
             r'"study":\{"name":"([\w-]+)"',
             r'"mode":"(real|pilot|simulated)"',
         )
-        code, participant, study, mode = (
-            found[1] if (found := re.search(pattern, line)) else "" for pattern in patterns
-        )
+        matches = [re.search(pattern, line) for pattern in patterns]
+        code, participant, study, mode = (match[1] if match else "" for match in matches)
         return cls(code, participant, study, mode)
 
-    def could_match(self, csv_file: SessionCsv, name: str) -> bool:
-        """Whether a CSV with the journal's name can be of the same session."""
-        same_id = loose_id(csv_file.participant) == loose_id(self.participant)
-        if self.certain and not csv_file.session:
-            return same_id and csv_file.study == self.study
-        if self.code and csv_file.session:  # in a damaged line, one of its digits may have changed
-            wrong = sum(a != b for a, b in zip(self.code, csv_file.session, strict=False))
-            return wrong <= (0 if self.certain else 1)
-        return same_id or loose_id(csv_file.participant) == loose_id(name)
+    def could_match(self, csv: SessionCsv, name: str) -> bool:
+        """Whether a CSV that has the journal's file name can be of the same session."""
+        same_id = loose_id(csv.participant) == loose_id(self.participant)
+        if self.intact and not csv.session:
+            return same_id and csv.study == self.study
+        if self.code and csv.session:  # in a damaged line, one of its digits may have changed
+            wrong = sum(a != b for a, b in zip(self.code, csv.session, strict=False))
+            return wrong <= (0 if self.intact else 1)
+        return same_id or loose_id(csv.participant) == loose_id(name)

@@ -48,7 +48,7 @@ def enrol(
     display: Facts | None = None,
     simulator: Facts | None = None,
 ) -> Iterator[Session]:
-    """Start a journal under this ID, or the next free one, and hold it as running."""
+    """Start a journal under this ID, or the next free one, and lock it as running."""
     with ExitStack() as held:
         try:
             with folder.locked():
@@ -78,7 +78,7 @@ def enrol(
 
 @contextmanager
 def readmit(path: Path) -> Iterator[Session]:
-    """Take up a journal again, at its next unanswered screen."""
+    """Resume a session at its next unanswered screen, and lock it as running."""
     with ExitStack() as held:
         try:
             held.enter_context(_running(path))
@@ -96,14 +96,14 @@ def readmit(path: Path) -> Iterator[Session]:
 
 
 def _read_to_resume(path: Path) -> Journal:
-    """Going on with the wrong file, or with half of the right one, would spoil a session."""
+    """Read a journal, but refuse one that is withdrawn, renamed or cut short."""
     csv_files = [session_csv_path(path, finished=finished) for finished in (True, False)]
     try:
         journal = read_journal(path)
     except NeverStarted as error:
         if beside := next(filter(Path.exists, csv_files), None):
             raise BaserateError(
-                f"{error} It has lost those that {beside.name} has. Restore it from a backup."
+                f"{error} It has lost the answers in {beside.name}. Restore it from a backup."
             ) from None
         raise BaserateError(f"{error} Delete that file, and run without --resume.") from None
     if hashed(journal.header.session) in withdrawn_hashes(path.parent):
@@ -151,15 +151,15 @@ def _running(path: Path) -> Iterator[None]:
     try:
         keep_reserve(path.parent)
         yield
-        with suppress(BaserateError, OSError):  # the notes still have them
+        with suppress(BaserateError, OSError):  # the .notes file still has the decisions
             copy_decisions_to_journal(path)
     finally:
-        with suppress(OSError):  # a share that went away must not hide why the session ended
+        with suppress(OSError):  # a lost network drive must not hide why the session ended
             lock.release()
 
 
 def stored_folder(data: Path, study: str | Path, mode: Mode) -> Folder:
-    """Where a study's sessions are, whatever has become of its file."""
+    """The folder of a study's sessions, even if the study's file is now missing or broken."""
     try:
         return Folder(data, study_name(study), mode)
     except BaserateError:
@@ -172,7 +172,7 @@ def resumable(folder: Folder, participant: str | None, station: str) -> Journal:
         try:
             return _read_to_resume(find_journal(folder, participant))
         except BadId as error:
-            raise BadId(f"{error}{_elsewhere(folder, participant)}") from None
+            raise BadId(f"{error}{_hint_at_other_folders(folder, participant)}") from None
     waiting = unfinished(folder)
     if ours := [j for j in waiting if id_key(j.header.station) == id_key(station)]:
         return ours[-1]
@@ -181,15 +181,17 @@ def resumable(folder: Folder, participant: str | None, station: str) -> Journal:
             f"{folder.path}: the unfinished sessions are another station's. Name one with "
             f"--participant: {', '.join(journal.path.stem for journal in waiting)}."
         )
-    raise BaserateError(
-        f"{folder.path}: there is no unfinished session to resume.{_elsewhere(folder)}"
-    )
+    hint = _hint_at_other_folders(folder)
+    raise BaserateError(f"{folder.path}: there is no unfinished session to resume.{hint}")
 
 
-def _elsewhere(folder: Folder, participant: str = "") -> str:
-    """A study's file may have been renamed inside or out, or an option forgotten."""
+def _hint_at_other_folders(folder: Folder, participant: str = "") -> str:
+    """The commands that would resume a session in another study's folder, or in another mode.
 
-    def meant(journal: Journal) -> bool:
+    The user may have renamed the study or its file, or have forgotten --pilot.
+    """
+
+    def has_the_id(journal: Journal) -> bool:
         return not participant or id_key(journal.path.stem) == id_key(participant)
 
     modes: dict[Mode, str] = {"real": "", "pilot": " --pilot"}
@@ -199,7 +201,7 @@ def _elsewhere(folder: Folder, participant: str = "") -> str:
         for path in sorted(folder.data.glob("[!.]*"))
         for mode, option in modes.items()
         if (other := Folder(folder.data, path.name, mode)) != folder
-        for journal in list(filter(meant, unfinished(other)))[-1:]
+        for journal in list(filter(has_the_id, unfinished(other)))[-1:]
     ]
     return f" Unfinished elsewhere in {folder.data}: {'; '.join(commands)}" if commands else ""
 

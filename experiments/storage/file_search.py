@@ -1,6 +1,6 @@
 """Finds every file under a folder or in a zip, and sorts out those that hold sessions.
 
-A session's files are told by what they hold, since people copy and rename them.
+A session's files are recognised by their content, since people copy and rename them.
 """
 
 import os
@@ -40,7 +40,7 @@ _NOTES = re.compile(rb'\{"session":"\w+","action":')
 _SESSION_CSV = re.compile(
     rb"participant\W+condition\W+task\W+screen\W+phase\W+block\W+trial\W+symptoms"
 )
-# What systems and programs keep for themselves, and never holds a response.
+# Files that systems and programs keep for themselves, and that never hold a response.
 _NOT_DATA = re.compile(
     r"\.locks|__MACOSX|__pycache__|\.DS_Store|Thumbs\.db|desktop\.ini|_window\.log|(\._|~\$).*"
     rf"|.*\{RETIRED}"
@@ -49,24 +49,26 @@ VERSION_CONTROL = (".git", ".hg", ".svn")
 
 
 class Priority(IntEnum):
-    """What it takes for a session in this file to count."""
+    """How a file was come upon, which decides whether a session in it counts."""
 
-    BESIDE = 0  # lies beside a file that was named, and only helps to understand it
-    HIDDEN = 1  # hidden or renamed, so it counts only as a copy of another
-    PACKED = 2  # in a zip or an export that the search came upon, which may be an old backup
+    BESIDE = 0  # It lies beside a file that the user named, and is only used to check that one.
+    HIDDEN = 1  # It is hidden or renamed, so it counts only as a copy of another.
+    PACKED = 2  # It is in a zip or an export inside the folder, which may be an old backup.
     NORMAL = 3
 
 
 @dataclass
 class Files:
+    """What a search found, sorted by kind."""
+
     journals: dict[Path, Priority] = field(default_factory=dict)
-    csv_files: dict[Path, Priority] = field(default_factory=dict)  # sessions' CSV files
+    csv_files: dict[Path, Priority] = field(default_factory=dict)  # those of sessions
     notes: dict[Path, Priority] = field(default_factory=dict)
     exports: dict[Path, Priority] = field(default_factory=dict)  # folders
     replaced: dict[Path, Priority] = field(default_factory=dict)  # `exports` being made again
-    withdrawal_records: dict[Path, Priority] = field(default_factory=dict)  # of withdrawals
+    withdrawal_records: dict[Path, Priority] = field(default_factory=dict)
     others: dict[Path, Priority] = field(default_factory=dict)
-    results: dict[Path, Priority] = field(default_factory=dict)  # folders that we wrote
+    results: dict[Path, Priority] = field(default_factory=dict)  # folders of reports and the like
     with_locks: dict[Path, None] = field(default_factory=dict)  # folders that may have an index
     unsearched: dict[Path, str] = field(default_factory=dict)  # each with the reason
     heads: dict[Path, bytes] = field(default_factory=dict)  # how each of the `csv_files` begins
@@ -90,7 +92,7 @@ class Files:
         return None
 
     def shown(self, text: str | Path) -> str:
-        """With each temporary folder called by the name of its zip."""
+        """The text, with the path of each temporary folder replaced by that of its zip."""
         if isinstance(text, Remark):
             return type(text)(text.shareable, self.shown(text.private))
         text = str(text)
@@ -107,7 +109,7 @@ class _Unzipped:
 
 
 def remark_listing(what: str, names: list[str] | list[Path], advice: str = "") -> Remark:
-    """`what`, with how many there are, and in private which they are."""
+    """A remark that counts some files or people, and names them only in its private part."""
     more = f", and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else ""
     listed = ", ".join(map(str, names[:MAX_NAMED])) + more
     return Remark(f"{what}: {len(names)}.", f"They are {listed}. {advice}".strip())
@@ -118,7 +120,7 @@ def is_zip(path: Path) -> bool:
 
 
 def search(path: Path) -> Files:
-    """All under a folder or in a zip, or else one file with the others of its session."""
+    """Find every file in a folder or a zip. Given one file, add the others of its session."""
     files = Files()
     if path.is_dir():
         _add_folder(files, path, Priority.NORMAL, depth=0)
@@ -151,15 +153,15 @@ def _add_folder(files: Files, top: Path, priority: Priority, depth: int) -> None
         for name in manifests:
             with suppress(OSError, ValueError):  # then its files are sorted like any others
                 results |= {str(folder / written) for written in listed_in(folder / name)}
-        ours = manifests
+        skipped = manifests
         if EXPORT_INDEX in names:
             files.exports[folder] = here if folder == top else min(here, Priority.PACKED)
-            ours = ours | EXPORT_FILES
+            skipped = skipped | EXPORT_FILES
         if manifests - ({f"{MANIFEST}export"} if EXPORT_INDEX in names else set()):
             files.results[folder] = here
         for entry in entries:
             path = folder / entry.name
-            if entry.name in ours or (results and str(path) in results):
+            if entry.name in skipped or (results and str(path) in results):
                 continue
             own = Priority.HIDDEN if entry.name.startswith(".") else here
             if entry.name.lower().endswith(".zip"):
@@ -215,9 +217,8 @@ def _add_file(files: Files, path: Path, priority: Priority, *, named: bool = Fal
     if suffix == journal.SUFFIX:
         files.journals[path] = priority
         return
-    if suffix == ".count" and path.name.startswith(
-        Path(WITHDRAWN).stem
-    ):  # "withdrawn - Copy.count" too
+    # "withdrawn - Copy.count" is a record of withdrawals too.
+    if suffix == ".count" and path.name.startswith(Path(WITHDRAWN).stem):
         files.withdrawal_records[path] = priority
         return
     if suffix == ".part" and not named:  # half of a file that was being written

@@ -1,4 +1,4 @@
-"""Decides which sessions count in any pile of files, and says what became of all the others."""
+"""Decides which sessions count in any collection of files, and says what became of the rest."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -28,15 +28,16 @@ class StudyWarning(NamedTuple):
 
 @dataclass
 class Archive(Generic[Digest]):
+    """The sessions in a collection of files, and what there is to say about those files."""
+
     files: Files
-    found: list[SessionFiles[Digest]]  # every session of which anything was found
+    found: list[SessionFiles[Digest]]  # every session of which any file was found
     sessions: list[Stored[Digest]] = field(default_factory=list)  # those that can be used
-    lost: list[SessionFiles[Digest]] = field(
-        default_factory=list
-    )  # with no whole journal or export
-    withdrawn: dict[str, Withdrawal] = field(default_factory=dict)  # by the code of what remains
+    lost: list[SessionFiles[Digest]] = field(default_factory=list)  # no whole journal or export
+    withdrawn: dict[str, Withdrawal] = field(default_factory=dict)  # of those found, by their code
+    # One hash for each withdrawal, whether or not any file of it is left.
     withdrawals: dict[StudyAndMode, set[str]] = field(default_factory=lambda: defaultdict(set))
-    tables: list[Path] = field(default_factory=list)  # like a session's CSV, but not one session
+    tables: list[Path] = field(default_factory=list)  # like a session's CSV, but not of one session
     unclear: list[Path] = field(default_factory=list)  # CSV files that fit several journals
     backups: set[Path] = field(default_factory=set)  # zips and exports that repeat other files
     remarks: list[Remark] = field(default_factory=list)
@@ -51,6 +52,7 @@ class Archive(Generic[Digest]):
 def load_sessions(
     files: Files, digest: Callable[[Journal], Digest], exported: Iterable[Stored[Digest]] = ()
 ) -> Archive[Digest]:
+    """Read each session once, from its best copy. `digest` says what to keep of a journal."""
     grouper = FileGrouper(files, digest, exported)
     found = [session for session in grouper.found.values() if session.priority > Priority.BESIDE]
     archive = Archive(files, found, tables=grouper.tables, unclear=grouper.unclear)
@@ -101,21 +103,24 @@ def load_sessions(
 
 
 def _find_withdrawn(archive: Archive[Digest], grouper: FileGrouper[Digest]) -> set[StudyAndMode]:
-    """Returns the studies with a withdrawal by 0.2.0, which did not record whose it was."""
+    """Mark the withdrawn sessions in the archive.
+
+    Returns the studies that had a withdrawal under 0.2.0, which did not record who withdrew.
+    """
     by_hash: dict[str, Withdrawal] = {}
     unidentified = set()
     for record in archive.files.withdrawal_records:
         for line in read_withdrawals(record):
             by_hash |= dict.fromkeys(line.hashes, line)
-            of = (line.study, line.mode) if line.study else grouper.study_in(record.parent)
+            study = (line.study, line.mode) if line.study else grouper.study_in(record.parent)
             if not line.study:
-                unidentified.add(of)
-            # An export that was made again since has this withdrawal in its own count.
+                unidentified.add(study)
+            # If the export has been made again since, it already counts this withdrawal.
             if record.parent not in archive.files.exports:
-                archive.withdrawals[of].add(line.hashes[0])
+                archive.withdrawals[study].add(line.hashes[0])
     for session in archive.found if by_hash else ():
         own, *others = map(hashed, session.keys)
-        # Other keys decide only for a withdrawal that was made without knowing the code.
+        # The other keys count only for a withdrawal that was made without the session code.
         known = [own, *(key for key in others if key in by_hash and by_hash[key].hashes[0] == key)]
         if withdrawal := next(filter(None, map(by_hash.get, known)), None):
             archive.withdrawn[session.code] = withdrawal
@@ -124,6 +129,7 @@ def _find_withdrawn(archive: Archive[Digest], grouper: FileGrouper[Digest]) -> s
 
 
 def _container(files: Files, path: Path) -> Path | None:
+    """The zip or export that this path is part of, if any."""
     return files.zip_of(path) or (path if path in files.exports else None)
 
 
@@ -172,7 +178,7 @@ def _choose_copy(archive: Archive[Digest], session: SessionFiles[Digest]) -> Non
 
 
 def _distinct_copies(session: SessionFiles[Digest], files: Files) -> list[Stored[Digest]]:
-    """The fullest copy, and any that went its own way: one taken earlier is only its beginning."""
+    """The fullest copy of the journal, and any whose responses are not just the start of it."""
     if len(session.journals) < 2:
         return list(session.journals)
     responses = {copy.path: read_journal(copy.path).responses for copy in session.journals}
@@ -222,17 +228,16 @@ def _remark_on_copies(archive: Archive[Any]) -> None:
 
 
 def _rename_shared_ids(archive: Archive[Any]) -> list[str]:
+    """Add the start of the session code to each ID that several have. Returns the new names."""
     sessions = archive.sessions
     keys = [(stored.study.name, stored.header.mode, id_key(stored.name)) for stored in sessions]
     holders = Counter(keys)
     sharing = [stored for stored, key in zip(sessions, keys, strict=True) if holders[key] > 1]
     codes = {
-        id(s): session.code
-        for session in archive.found
-        for s in session.journals + session.exported
+        stored: each.code for each in archive.found for stored in each.journals + each.exported
     }
     for stored in sharing:
-        stored.name += f" ({codes[id(stored)][:6]})"
+        stored.name += f" ({codes[stored][:6]})"
     return sorted(stored.name for stored in sharing)
 
 
@@ -247,7 +252,7 @@ def _remark_on_uncopied_notes(archive: Archive[Any]) -> None:
     if copied := sorted(folder for folder in folders if not (folder / LOCKS).is_dir()):
         archive.remarks.append(
             remark_listing(
-                "Copied folders of sessions by baserate 0.2.0 that have no .notes file, which is "
+                "Copied folders of sessions from baserate 0.2.0 that have no .notes file, which is "
                 "the only place where 0.2.0 kept an exclusion",
                 copied,
                 "If anyone was excluded there, copy the .notes files too.",
@@ -256,10 +261,8 @@ def _remark_on_uncopied_notes(archive: Archive[Any]) -> None:
 
 
 def describe_loss(session: SessionFiles[Any]) -> str:
-    """Who it is, what is wrong and what can be done, for a session that cannot be used."""
-    csv_files = sorted(
-        filter(None, session.csv_files.values()), key=lambda csv_file: not csv_file.finished
-    )
+    """For a session that cannot be used: whose it is, what is wrong, and what can be done."""
+    csv_files = sorted(filter(None, session.csv_files.values()), key=lambda csv: not csv.finished)
     faults = " ".join(session.damaged.values()) or f"{csv_files[0].path} has no journal."
     remedy = "Restore the journal from a backup"
     if csv_files:

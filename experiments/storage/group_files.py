@@ -39,12 +39,14 @@ from baserate.support.errors import BaserateError
 
 
 class FileGrouper(Generic[Digest]):
+    """Sorts files into sessions: whole journals first, as they are the surest evidence."""
+
     def __init__(
         self, files: Files, digest: Callable[[Journal], Digest], exported: Iterable[Stored[Digest]]
     ) -> None:
         self.files = files
-        self.found: dict[str, SessionFiles[Digest]] = {}
-        self.tables: list[Path] = []  # with the columns of a session's CSV, but not one session
+        self.found: dict[str, SessionFiles[Digest]] = {}  # by session code
+        self.tables: list[Path] = []  # laid out like a session's CSV, but not of one session
         self.unclear: list[Path] = []  # CSV files that fit more than one journal
         self.note_faults: dict[Path, str] = {}
         self._unmatched_csvs: dict[tuple[str, str], list[Path]] = defaultdict(list)
@@ -64,6 +66,7 @@ class FileGrouper(Generic[Digest]):
         self._add_notes()
 
     def _session(self, code: str, priority: Priority, *known: str) -> SessionFiles[Digest]:
+        """Find or add a session. `known` is its participant, study, mode and starting time."""
         if code not in self.found:
             participant, study, mode, started = known
             self.found[code] = SessionFiles(code, participant, study, mode, started)
@@ -74,25 +77,23 @@ class FileGrouper(Generic[Digest]):
     def _add_journal(self, journal: Journal, digest: Callable[[Journal], Digest]) -> None:
         header, path = journal.header, journal.path
         csv_files: dict[Path, SessionCsv | None] = {}
-        checked = header.format > 1
+        checked = header.format > 1  # format 1 has no checks, so it needs its CSV or a replay
         finished = journal.status != "incomplete"
         for beside in self._unmatched_csvs.get(folder_and_name(path), ()):
             head = self.files.heads[beside]
-            # Reading every CSV would take longer than reading the journals.
+            # Reading every CSV in full would take longer than reading the journals.
             has_code = finished and header.format > 1 and header.session.encode() in head
             has_no_rows = head.endswith(b"\r\n") and head.count(b"\n") == 1
             if has_code or has_no_rows:
                 csv_files[beside] = None
             elif finished and header.format == 1 and confirms_journal(beside, journal):
                 csv_files[beside], checked = None, True
-            elif (csv_file := read_session_csv(beside)) and belongs_to(
-                csv_file, journal, beside=True
-            ):
-                csv_files[beside] = csv_file
+            elif (csv := read_session_csv(beside)) and belongs_to(csv, journal, beside=True):
+                csv_files[beside] = csv
         if not checked:
             replay(journal)
-        read = [csv_file for csv_file in csv_files.values() if csv_file]
-        for fault in filter(None, (lost_end_fault(csv_file, journal) for csv_file in read)):
+        read = [csv for csv in csv_files.values() if csv]
+        for fault in filter(None, (lost_end_fault(csv, journal) for csv in read)):
             raise BaserateError(fault)
         session = self._session(
             header.session,
@@ -101,33 +102,29 @@ class FileGrouper(Generic[Digest]):
         )
         session.journals.append(Stored.of(journal, digest))
         session.notes += notes.decisions_in(journal)
-        session.differences += filter(None, (difference(csv_file, journal) for csv_file in read))
+        session.differences += filter(None, (difference(csv, journal) for csv in read))
         for beside in csv_files:
             self._attach_csv(session, beside, csv_files[beside])
 
     def _attach_csv(
-        self, session: SessionFiles[Digest], path: Path, csv_file: SessionCsv | None
+        self, session: SessionFiles[Digest], path: Path, csv: SessionCsv | None
     ) -> None:
-        session.csv_files[path] = csv_file
+        session.csv_files[path] = csv
         session.priority = max(session.priority, self.files.csv_files[path])
         self._unmatched_csvs[folder_and_name(path)].remove(path)
 
     def _add_damaged(self, path: Path, fault: str) -> None:
-        """Whose it is, from what is left of its first line, or else from the files beside it."""
+        """Identify a damaged journal by its first line, or else by the files beside it."""
         clues = HeaderClues.of(path)
-        beside = filter(
-            None, map(read_session_csv, self._unmatched_csvs.get(folder_and_name(path), ()))
-        )
-        csv_files = [
-            csv_file for csv_file in beside if clues.could_match(csv_file, session_name(path))
-        ]
-        csv_files = [csv_file for csv_file in csv_files if csv_file.session == csv_files[0].session]
-        if csv_files and not clues.certain:
+        beside = map(read_session_csv, self._unmatched_csvs.get(folder_and_name(path), ()))
+        csv_files = [csv for csv in beside if csv and clues.could_match(csv, session_name(path))]
+        csv_files = [csv for csv in csv_files if csv.session == csv_files[0].session]
+        if csv_files and not clues.intact:
             first = csv_files[0]
             clues = HeaderClues(
                 first.session or clues.code, first.participant, first.study, first.mode
             )
-        if not clues.certain and clues.code not in self.found:
+        if not clues.intact and clues.code not in self.found:
             noted = {
                 note.session
                 for file, read in self._notes.items()
@@ -136,10 +133,8 @@ class FileGrouper(Generic[Digest]):
             }
             if len(noted) == 1 and not clues.code:
                 clues.code = noted.pop()
-            if not csv_files and clues.study not in {
-                session.study for session in self.found.values()
-            }:
-                clues.study = ""
+            if not csv_files and clues.study not in {each.study for each in self.found.values()}:
+                clues.study = ""  # no other file confirms it, so it may be the damaged part
         code = clues.code or (csv_files[0].key if csv_files else _file_key(path))
         if not clues.code and csv_files and len(same := self._journals_with(csv_files[0])) == 1:
             code = same[0].code
@@ -151,11 +146,11 @@ class FileGrouper(Generic[Digest]):
             *(clues.study or study, clues.mode or mode, clues.started),
         )
         session.damaged[path] = fault
-        for csv_file in csv_files:
-            self._attach_csv(session, csv_file.path, csv_file)
+        for csv in csv_files:
+            self._attach_csv(session, csv.path, csv)
 
     def study_in(self, folder: Path) -> tuple[str, str]:
-        """The study and mode of the journals in a folder, or else those that it is named for."""
+        """The study and mode of the journals in a folder, or else those in the folder's name."""
         for session in self.found.values():
             if any(stored.path.parent == folder for stored in session.journals):
                 return session.study, session.mode
@@ -164,22 +159,25 @@ class FileGrouper(Generic[Digest]):
             return named.parent.name, named.name
         return named.name, "real"
 
-    def _journals_with(self, csv_file: SessionCsv) -> list[SessionFiles[Digest]]:
-        """The sessions whose journals have the very rows of a CSV by 0.2.0: those near it first."""
+    def _journals_with(self, csv: SessionCsv) -> list[SessionFiles[Digest]]:
+        """The sessions with the same rows as a CSV from 0.2.0. Any in its own folder win."""
         fitting, near = {}, {}
         for session in self.found.values():
-            if session.study == csv_file.study and session.journals:
-                if loose_id(session.participant) != loose_id(csv_file.participant):
+            if session.study == csv.study and session.journals:
+                if loose_id(session.participant) != loose_id(csv.participant):
                     continue
                 for stored in session.journals:
-                    if belongs_to(csv_file, read_journal(stored.path), beside=False):
+                    if belongs_to(csv, read_journal(stored.path), beside=False):
                         fitting[session.code] = session
-                        if stored.path.parent == csv_file.path.parent:
+                        if stored.path.parent == csv.path.parent:
                             near[session.code] = session
         return list((near or fitting).values())
 
     def _add_other_csvs(self) -> None:
-        """Those that are not beside their journals. The longest first, as others may begin it."""
+        """Add the CSV files that are not beside their journals.
+
+        The longest come first, since a shorter one may be an earlier copy of the same session.
+        """
         read = {
             path: read_session_csv(path)
             for paths in self._unmatched_csvs.values()
@@ -188,34 +186,26 @@ class FileGrouper(Generic[Digest]):
         self.tables = [path for path in read if not read[path]]
         without_journal = defaultdict(list)
         for session in self.found.values():
-            for csv_file in filter(None, () if session.journals else session.csv_files.values()):
-                without_journal[loose_id(csv_file.participant), csv_file.study].append(
-                    (csv_file, session)
-                )
-        for csv_file in sorted(
-            filter(None, read.values()), key=lambda csv_file: -len(csv_file.rows)
-        ):
-            namesakes = without_journal[loose_id(csv_file.participant), csv_file.study]
-            fitting = [] if csv_file.session else self._journals_with(csv_file)
+            for csv in filter(None, () if session.journals else session.csv_files.values()):
+                without_journal[loose_id(csv.participant), csv.study].append((csv, session))
+        for csv in sorted(filter(None, read.values()), key=lambda csv: -len(csv.rows)):
+            namesakes = without_journal[loose_id(csv.participant), csv.study]
+            fitting = [] if csv.session else self._journals_with(csv)
             if len(fitting) > 1:
-                self.unclear.append(csv_file.path)
+                self.unclear.append(csv.path)
                 continue
-            if not (csv_file.session or fitting):
-                fitting = [
-                    session for other, session in namesakes if matches_rows(csv_file, other.rows)
-                ]
-            code = fitting[0].code if fitting else csv_file.key
-            priority = self.files.csv_files[csv_file.path]
-            session = self._session(
-                code, priority, csv_file.participant, csv_file.study, csv_file.mode, ""
-            )
-            self._attach_csv(session, csv_file.path, csv_file)
-            namesakes.append((csv_file, session))
+            if not (csv.session or fitting):
+                fitting = [session for other, session in namesakes if matches_rows(csv, other.rows)]
+            code = fitting[0].code if fitting else csv.key
+            priority = self.files.csv_files[csv.path]
+            session = self._session(code, priority, csv.participant, csv.study, csv.mode, "")
+            self._attach_csv(session, csv.path, csv)
+            namesakes.append((csv, session))
             if session.journals and all(
                 stored.status == "incomplete" for stored in session.journals
             ):
                 faults = {
-                    s.path: lost_end_fault(csv_file, read_journal(s.path)) for s in session.journals
+                    s.path: lost_end_fault(csv, read_journal(s.path)) for s in session.journals
                 }
                 if all(faults.values()):
                     session.damaged |= faults
@@ -229,7 +219,7 @@ class FileGrouper(Generic[Digest]):
                 by_start = self._by_start()
             start = start_key(header, stored.study)
             known = by_start.get(start)
-            # A row and a trace that both have a code of their own are one only if that agrees.
+            # The start identifies a session only if the export or the other files lack a code.
             if known and (not header.session or known.code == start):
                 code = known.code
             else:
@@ -263,12 +253,12 @@ class FileGrouper(Generic[Digest]):
         return read
 
     def _add_notes(self) -> None:
-        # A CSV by 0.2.0 has no code, so without its journal only the file's name ties notes to it.
+        # A CSV from 0.2.0 has no session code, so without a journal its notes go by file name.
         uncoded = {
             folder_and_name(path): session
             for session in self.found.values()
-            for path, csv_file in session.csv_files.items()
-            if csv_file and not csv_file.session and not session.journals
+            for path, csv in session.csv_files.items()
+            if csv and not csv.session and not session.journals
         }
         for path, read in self._notes.items():
             unused_lines = list(read.unreadable)
@@ -292,7 +282,7 @@ class FileGrouper(Generic[Digest]):
 
 
 def _file_key(path: Path) -> str:
-    """For a file that says nothing of itself."""
+    """Stands in for the session code of a file in which nothing can be read."""
     with suppress(OSError):
         return hashed(f"{path.resolve()} {path.stat().st_mtime_ns}")
     return hashed(str(path))

@@ -43,7 +43,10 @@ def at_station(participant: str, station: str) -> str:
 
 
 def next_free_id(used: Collection[str], prefix: str, *, withdrawn: int = 0) -> str:
-    """The number after the highest in use. A withdrawal's number is gone, but its count is not."""
+    """The ID with the number after the highest in use.
+
+    A withdrawal deletes its ID, so the number is also kept above the count of all who enrolled.
+    """
     pattern = re.compile(re.escape(id_key(prefix)) + "([0-9]+)")
     numbers = [int(found[1]) for name in used if (found := pattern.fullmatch(id_key(name)))]
     return f"{prefix}{max([*numbers, len(numbers) + withdrawn]) + 1:03}"

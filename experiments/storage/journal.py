@@ -34,7 +34,7 @@ Facts = dict[str, str | int | float | None]
 
 
 def session_name(path: Path) -> str:
-    """Of any file of a session. Not its stem, as P001.incomplete.csv has two suffixes."""
+    """The ID in a file's name. This is not its stem, as P001.incomplete.csv has two suffixes."""
     return path.name.partition(".")[0]
 
 
@@ -64,7 +64,7 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Event(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
-    """A response, a turn in the session, or a decision on it. data/README.md has the fields."""
+    """A response; a stop, resume or end; or an exclusion. data/README.md explains the fields."""
 
     event: Literal["response", "stop", "resume", "end", Decision] = "response"
     screen: str = ""
@@ -124,9 +124,9 @@ class NeverStarted(BaserateError):
 class Journal:
     path: Path
     header: Header
-    events: list[Event]  # of the session itself
+    events: list[Event]  # what happened in the session
     decisions: Sequence[Event] = ()  # the experimenter's exclusions, and their undoing
-    lines: Sequence[int] = ()  # where each of the `events` stands in the file
+    lines: Sequence[int] = ()  # the line number of each of the `events`
 
     @cached_property
     def study(self) -> Study:
@@ -148,7 +148,7 @@ class Journal:
 
     @property
     def numbered_responses(self) -> list[tuple[int, Event]]:
-        """Each with its line in the file."""
+        """Each response with its line number in the file."""
         numbered = zip(self.lines, self.events, strict=False)
         return [(line, event) for line, event in numbered if event.event == "response"]
 
@@ -179,7 +179,7 @@ def journal_bytes(path: Path) -> bytes:
 
 
 def read_journal(path: Path) -> Journal:
-    """A journal of any format, in today's. Damage is an error that names the line."""
+    """Read a journal of any format as the current one. Damage is an error that names the line."""
     content = journal_bytes(path)
     header = read_header(path, content)
     events = _read_at_once(header, content)
@@ -250,7 +250,7 @@ def _from_format_1(lines: bytes) -> list[Event]:
 
 
 def _read_at_once(header: Header, content: bytes) -> list[Event] | None:
-    """The quick way, for a journal that is all of one format and has no torn or damaged line."""
+    """Decode all events in one fast call. None if formats are mixed or any line is faulty."""
     lines = content.partition(b"\n")[2]
     with suppress(*UNDECODABLE):
         if header.format > 1 and passes_check(content.removesuffix(b"\n")):
@@ -261,9 +261,10 @@ def _read_at_once(header: Header, content: bytes) -> list[Event] | None:
 
 
 def _read_line_by_line(path: Path, header: Header, content: bytes) -> dict[int, Event]:
-    """A crash tears only the last line, or the last before a resume. Other damage is an error.
+    """The events by line number, without any line that a crash left half written ("torn").
 
-    A journal of format 1 goes on in today's format, from its first line that has a check.
+    Only the last line, or the last before a resume, can be torn. Other damage is an error.
+    A journal of format 1 continues in the current format from its first line that has a check.
     """
     events = {}
     checksum, checked, torn = 0, header.format > 1, None
@@ -287,7 +288,7 @@ def _read_line_by_line(path: Path, header: Header, content: bytes) -> dict[int, 
 
 
 def _is_torn(line: bytes) -> bool:
-    """It lacks its end, or has the zeros that a power cut can leave."""
+    """Whether the line lacks its end, or has the zero bytes that a power cut can leave."""
     with suppress(*UNDECODABLE):
         return not isinstance(msgspec.json.decode(line), dict)
     return b"\0" in line or not (has_check(line) or _FORMAT_1_END.search(line))

@@ -16,7 +16,7 @@ from baserate.support.errors import BaserateError
 
 
 class WriteFailed(BaserateError):
-    """The disk did not take a line. Nothing more may be written until the session is resumed."""
+    """A line could not be written. Nothing more may be written until the session is resumed."""
 
 
 class JournalWriter:
@@ -27,13 +27,14 @@ class JournalWriter:
         self._sync = sync
         self._checksum = 0  # of the lines so far
         self._file = path.open(mode, buffering=0)
-        self._linked = sync and self._has_name()  # some shares never count links
+        # Some network drives report no links to any file, which would look like a deletion.
+        self._can_see_deletion = sync and self._still_exists()
 
     @classmethod
     def create(cls, path: Path, header: Header, *, sync: bool = True) -> Self:
         writer = cls(path, "xb", sync=sync)
         try:
-            writer._put(bytearray(writer._line(header)))
+            writer._write_and_sync(bytearray(writer._line(header)))
         except OSError as error:
             writer.close()
             with suppress(OSError):
@@ -65,40 +66,40 @@ class JournalWriter:
     def _write(self, content: bytes) -> None:
         rest = bytearray(content)
         try:
-            self._put(rest)
+            self._write_and_sync(rest)
         except OSError as error:
             saved = "Every response but the last is saved, and that one will be asked again"
-            # Not if it was the sync that failed: a second one can succeed with the data gone.
+            # Try again only if the write failed. A second sync can succeed with the data gone.
             if rest and error.errno in (errno.ENOSPC, errno.EDQUOT):
                 free_reserve(self.path.parent)
                 with suppress(OSError):
-                    self._put(rest)
+                    self._write_and_sync(rest)
                     saved = "Every response is saved"
             raise WriteFailed(
                 f"{self.path}: could not write ({error.strerror}), so the session was stopped. "
                 f"{saved}. Put this right, then run again with --resume --participant "
                 f"{self.path.stem}."
             ) from None
-        # macOS and Linux go on taking lines for a file that is gone, without a word.
-        if self._linked and not self._has_name():
+        # On macOS and Linux, writing to a file that has been deleted gives no error.
+        if self._can_see_deletion and not self._still_exists():
             raise WriteFailed(
                 f"{self.path}: another program deleted or replaced this file, so the session was "
                 "stopped. Copy the CSV beside it to a safe place before you try --resume."
             )
 
-    def _put(self, rest: bytearray) -> None:
-        """Write and sync. After an error, `rest` holds what the disk did not take."""
+    def _write_and_sync(self, rest: bytearray) -> None:
+        """After an error, `rest` holds the bytes that were not written."""
         while rest:  # a nearly full disk takes part of a line without an error
             del rest[: self._file.write(bytes(rest))]
         if self._sync:
             sync_file(self._file.fileno())
 
-    def _has_name(self) -> bool:
+    def _still_exists(self) -> bool:
         try:
             return os.fstat(self._file.fileno()).st_nlink > 0
         except OSError:
             return False
 
     def close(self) -> None:
-        with suppress(OSError):  # a share that went away, which a write has already reported
+        with suppress(OSError):  # a lost network drive, which a write has already reported
             self._file.close()

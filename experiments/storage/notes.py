@@ -36,7 +36,7 @@ class Note(msgspec.Struct, frozen=True):
     action: Action
     text: str
     at: str
-    number: int = 0  # its place among the session's notes, which no clock can upset
+    number: int = 0  # orders the session's notes, since computers' clocks can be wrong
 
 
 class NoteFile(NamedTuple):
@@ -57,7 +57,7 @@ def read_notes(path: Path) -> NoteFile:
         if note.number and not passes_check(line):
             read.unreadable[number] = line
             continue
-        # 0.2.0 wrote neither a number nor a check, so its notes count on from the line before.
+        # 0.2.0 wrote neither a number nor a check, so its notes are numbered by position.
         latest[note.session] = note.number or latest.get(note.session, 0) + 1
         read.notes[number] = msgspec.structs.replace(note, number=latest[note.session])
     return read
@@ -95,7 +95,7 @@ def decisions_in(journal: Journal) -> list[Note]:
 
 
 def copy_decisions_to_journal(path: Path) -> None:
-    """Append those in the notes beside it that it lacks. The caller holds the session's lock."""
+    """Append the decisions that only its .notes file has. The caller holds the session's lock."""
     beside = session_file(path, SUFFIX)
     if not beside.exists():
         return
@@ -109,12 +109,12 @@ def copy_decisions_to_journal(path: Path) -> None:
 
 
 def in_order(notes: Iterable[Note]) -> list[Note]:
-    """As they were written. Of two written on different computers at once, an exclusion is last."""
+    """In the order written. If two computers gave the same number, an exclusion comes last."""
     return sorted(dict.fromkeys(notes), key=lambda note: (note.number, note.action == "exclude"))
 
 
 def exclusion(notes: list[Note]) -> str:
-    """The reason for which the session stands excluded, or "". The last decision holds."""
+    """The reason for which the session is excluded, or "". The last decision holds."""
     decisions = [note for note in notes if note.action != "note"]
     return decisions[-1].text if decisions and decisions[-1].action == "exclude" else ""
 

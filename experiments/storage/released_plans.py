@@ -1,7 +1,7 @@
 """Lets a bundled study's analysis plan and claims be improved while a lab is running it.
 
 Sessions with different plans are not analysed together. So a stored session that has a bundled
-study's plan exactly as it was released counts as having that study's plan of today.
+study's plan exactly as it was released counts as having that study's current plan.
 """
 
 import hashlib
@@ -38,7 +38,7 @@ def fingerprint(study: Study) -> str:
 
 
 def is_improved_plan(study: Study) -> bool:
-    """Whether it has a bundled study's plan of today, and no earlier release had that."""
+    """Whether it has a bundled study's current plan, and no earlier release had that plan."""
     own = study.name, fingerprint(study)
     if study.name not in bundled_studies() or own in _RELEASED:
         return False

@@ -1,4 +1,4 @@
-"""What a session's CSV shows: whose it is, and whether the journal still has all that it had."""
+"""Matches a session's CSV to its journal, and uses it to notice that the journal has changed."""
 
 import csv
 import io
@@ -16,13 +16,13 @@ from baserate.experiments.storage.withdrawal_record import hashed
 from baserate.support.errors import BaserateError
 from baserate.support.textfile import read_text
 
-# Two people with one ID never share so many different response times.
+# This many different response times are enough to tell apart two people who have the same ID.
 MIN_DISTINCT_RTS = 3
 _NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
 
 
 class Row(NamedTuple):
-    """A response, as far as a journal and a CSV that Excel has saved again both have it."""
+    """The parts of a response that can be compared even after Excel has saved the CSV again."""
 
     screen: str
     response: float | str
@@ -33,7 +33,7 @@ class Row(NamedTuple):
 @dataclass(frozen=True)
 class SessionCsv:
     path: Path
-    session: str  # "" in a CSV by 0.2.0, which is known only by its rows
+    session: str  # the session code; empty in a CSV from 0.2.0, which is identified by its rows
     participant: str
     study: str
     version: str
@@ -51,7 +51,10 @@ def rows_key(participant: str, study: str, rows: list[Row]) -> str:
 
 
 def _identifying(rows: list[Row]) -> list[Row]:
-    """What shows whose rows these are. Excel makes a date of 1/2, and people correct answers."""
+    """The rows without their responses, if the times alone identify the session.
+
+    Responses are less reliable: Excel turns 1/2 into a date, and experimenters correct answers.
+    """
     if len({row.rt for row in rows} - {""}) < MIN_DISTINCT_RTS:
         return rows
     return [row._replace(response="") for row in rows]
@@ -59,13 +62,12 @@ def _identifying(rows: list[Row]) -> list[Row]:
 
 def matches_rows(csv_file: SessionCsv, rows: list[Row]) -> bool:
     """Whether a CSV has these rows or, if it is unfinished, the first of them."""
-    return _identifying(csv_file.rows) == _identifying(
-        rows if csv_file.finished else rows[: len(csv_file.rows)]
-    )
+    expected = rows if csv_file.finished else rows[: len(csv_file.rows)]
+    return _identifying(csv_file.rows) == _identifying(expected)
 
 
 def loose_id(participant: str) -> str:
-    return id_key(participant).lstrip("0")  # Excel makes 7 of 007
+    return id_key(participant).lstrip("0")  # Excel turns 007 into 7
 
 
 def rows_of(journal: Journal) -> list[Row]:
@@ -76,7 +78,7 @@ def rows_of(journal: Journal) -> list[Row]:
 
 
 def read_session_csv(path: Path) -> SessionCsv | None:
-    """None unless it holds one session from its first screen on: people also join these files."""
+    """None unless it holds just one session, from its first screen on. People join these files."""
     try:
         text = read_text(path, MAX_JOURNAL_BYTES)
         delimiter = max(",;\t", key=text.partition("\n")[0].count)
@@ -90,7 +92,7 @@ def read_session_csv(path: Path) -> SessionCsv | None:
     table = [row for row in table if row.get("screen")]
 
     def commonest(column: str) -> str:
-        """Every row repeats it, so a damaged cell is outvoted."""
+        """Every row has the same value in such a column, so one damaged cell does no harm."""
         return str(Counter(row.get(column, "") for row in table).most_common(1)[0][0])
 
     if [row["screen"] for row in table].count("welcome") != 1:
@@ -119,17 +121,17 @@ def _number(cell: str) -> float | str:
 
 
 def belongs_to(csv_file: SessionCsv, journal: Journal, *, beside: bool) -> bool:
-    """A CSV by 0.2.0 has no code, so its responses and their times must be the journal's.
+    """Whether a CSV is of this journal's session.
 
-    Under the journal's own name, half of them are enough: either file may have been changed.
+    A CSV from 0.2.0 has no session code, so its responses and their times must be the journal's.
+    If it lies `beside` the journal, under the same name, then half of them are enough, since either
+    file may have been changed.
     """
     header = journal.header
     if csv_file.session or header.format > 1:
         return csv_file.session == header.session
-    if (loose_id(csv_file.participant), csv_file.study) != (
-        loose_id(header.participant),
-        journal.study.name,
-    ):
+    same_id = loose_id(csv_file.participant) == loose_id(header.participant)
+    if not same_id or csv_file.study != journal.study.name:
         return False
     rows = rows_of(journal)
     if beside:
@@ -138,7 +140,11 @@ def belongs_to(csv_file: SessionCsv, journal: Journal, *, beside: bool) -> bool:
 
 
 def confirms_journal(path: Path, journal: Journal) -> bool:
-    """Whether the CSV has just what the journal has. Trials are many, so they get a quick look."""
+    """Whether the CSV has the same responses as a journal of format 1, which has no checks.
+
+    For speed, the many diagnosis trials are only searched for their main cells, in the order in
+    which 0.2.0 wrote them. After False, the caller reads the CSV in full.
+    """
     try:
         heading, *lines = path.read_bytes().decode().removesuffix("\r\n").split("\r\n")
     except (OSError, UnicodeDecodeError):
@@ -163,19 +169,19 @@ def confirms_journal(path: Path, journal: Journal) -> bool:
 
 
 def difference(csv_file: SessionCsv, journal: Journal) -> str:
-    """Where a journal that may have been changed departs from its CSV, or ""."""
+    """A message that names the line at which a journal differs from its CSV, or ""."""
     rows, line = rows_of(journal), None
-    if journal.header.format == 1 and csv_file.finished:  # a later format's checks settle it
+    if journal.header.format == 1 and csv_file.finished:  # later formats have their own checks
         pairs = zip(journal.numbered_responses, rows, csv_file.rows, strict=False)
         line = next((line for (line, _), own, other in pairs if own != other), None)
-    # An unfinished CSV may have one more response: that which the disk refused to the journal.
+    # An unfinished CSV may have one more response, if writing that to the journal failed.
     elif journal.status == "incomplete" and len(csv_file.rows) > len(rows) + 1:
         line = _next_line(journal)
     return f"{journal.path}, line {line}, is not as in {csv_file.path.name}." if line else ""
 
 
 def lost_end_fault(csv_file: SessionCsv, journal: Journal) -> str:
-    """The fault of a journal that stops short although its CSV is finished, or ""."""
+    """An error message if the journal is unfinished although its CSV is finished, or ""."""
     if journal.status != "incomplete" or not csv_file.finished:
         return ""
     return (

@@ -9,36 +9,30 @@ from typing import Generic, TypeVar
 import msgspec
 
 from baserate.experiments.storage.file_search import Priority
-from baserate.experiments.storage.journal import (
-    Header,
-    Journal,
-    Status,
-)
+from baserate.experiments.storage.journal import Header, Journal, Status
 from baserate.experiments.storage.notes import Note
-from baserate.experiments.storage.session_csv_check import (
-    SessionCsv,
-)
+from baserate.experiments.storage.session_csv_check import SessionCsv
 from baserate.experiments.storage.withdrawal_record import hashed
 from baserate.stimuli.study import Study
 
-# What a caller takes from a journal's events. Keeping them all would take most of the time and
-# memory of reading a folder.
+# The summary that a caller makes of a journal's events, such as its table of responses. Keeping
+# every event would take most of the time and memory that reading a folder needs.
 Digest = TypeVar("Digest")
 
 
 @dataclass(eq=False)
 class Stored(Generic[Digest]):
-    """A session as one journal or one export has it."""
+    """A session as it is stored in one journal or one export."""
 
     path: Path  # the journal, or the export's folder
     header: Header
     study: Study
     status: Status
     digest: Digest
-    name: str  # the ID, with the start of the session's own code if another has that ID too
+    name: str  # the ID, with the start of the session code if another session has that ID too
     notes: list[Note] = field(default_factory=list)
     copies: list[Path] = field(default_factory=list)
-    fork_of: Path | None = None  # set if a copy with other responses counts instead
+    fork_of: Path | None = None  # the copy that counts instead, if the two have other responses
 
     @classmethod
     def of(cls, journal: Journal, digest: Callable[[Journal], Digest]) -> "Stored[Digest]":
@@ -49,19 +43,17 @@ class Stored(Generic[Digest]):
 
 @dataclass(eq=False)
 class SessionFiles(Generic[Digest]):
-    """All that the files hold of one session. What is not known is ""."""
+    """Every file that was found of one session. A text that is not known is empty."""
 
-    code: str  # the session's own, or else a hash of what is left of it
+    code: str  # the random session code or, if no file has it, a hash that stands in for it
     participant: str = ""
     study: str = ""
     mode: str = ""
     started: str = ""
-    priority: Priority = Priority.BESIDE  # the best among its files
+    priority: Priority = Priority.BESIDE  # the highest among its files
     journals: list[Stored[Digest]] = field(default_factory=list)
-    damaged: dict[Path, str] = field(default_factory=dict)  # journals, each with its fault
-    csv_files: dict[Path, SessionCsv | None] = field(
-        default_factory=dict
-    )  # None if it was not needed
+    damaged: dict[Path, str] = field(default_factory=dict)  # journals, each with its error message
+    csv_files: dict[Path, SessionCsv | None] = field(default_factory=dict)  # None if not read
     exported: list[Stored[Digest]] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     note_files: list[Path] = field(default_factory=list)
@@ -69,9 +61,9 @@ class SessionFiles(Generic[Digest]):
 
     @property
     def keys(self) -> list[str]:
-        """What its files are known by. Those written by 0.2.0 do not all hold its code."""
+        """All that identifies its files, since CSV files and exports from 0.2.0 have no code."""
         starts = [start_key(s.header, s.study) for s in (*self.journals, *self.exported)]
-        csv_files = [csv_file.key for csv_file in self.csv_files.values() if csv_file]
+        csv_files = [csv.key for csv in self.csv_files.values() if csv]
         return list(dict.fromkeys([self.code, *starts, *csv_files]))
 
     @property
@@ -81,11 +73,11 @@ class SessionFiles(Generic[Digest]):
 
 
 def start_key(header: Header, study: Study) -> str:
-    """Identifies a session in an export by 0.2.0."""
+    """Identifies a session in an export from 0.2.0, by who began it and when."""
     return hashed(f"{study.name} {header.participant} {header.started} {header.seed}")
 
 
 def folder_and_name(path: Path) -> tuple[str, str]:
-    """The same for the files that baserate writes for one session."""
+    """The folder, and the name without suffixes, which all of a session's own files share."""
     folder, name = os.path.split(path)
     return folder, name.partition(".")[0] or name

@@ -1,7 +1,7 @@
 """Deletes one session, and nothing of anyone else.
 
 The withdrawal is recorded first, so that the session stops counting at once. Its journals, or else
-its CSV files, go last: they show which other files are its own if the deleting is taken up again.
+its CSV files, are deleted last, since they identify its other files if it must be run again.
 """
 
 import re
@@ -50,17 +50,17 @@ class Erasure(list[Path]):
 
 
 def plan_erasure(archive: Archive[Any], session: SessionFiles[Any]) -> Erasure:
-    """In the order of deleting."""
+    """List the files that are certainly this session's alone, and name those that may hold it."""
     files, erasure = archive.files, Erasure()
     erasure.left = {}
     journals = [*session.damaged, *(stored.path for stored in session.journals)]
-    coded = {path: set(SESSION_CODE.findall(_content(path))) for path in session.damaged}
+    codes_in = {path: set(SESSION_CODE.findall(_content(path))) for path in session.damaged}
     proven = [
         *_files_without_data(archive, session),
-        *(path for path in session.damaged if not coded[path]),  # known only by the files beside it
+        *(path for path in session.damaged if not codes_in[path]),  # identified by its neighbours
         *session.note_files,
         *(path for path in session.csv_files if read_session_csv(path)),
-        *(path for path in journals if len(coded.get(path, [session.code])) == 1),
+        *(path for path in journals if len(codes_in.get(path, [session.code])) == 1),
     ]
     for path in dict.fromkeys(proven):
         if packed := files.zip_of(path):
@@ -75,7 +75,7 @@ def plan_erasure(archive: Archive[Any], session: SessionFiles[Any]) -> Erasure:
 
 
 def _files_without_data(archive: Archive[Any], session: SessionFiles[Any]) -> list[Path]:
-    """Crash logs, drafts and empty files show nobody's data, so they go with the files' name."""
+    """The session's crash logs, half-written and empty files, which only their names identify."""
     named = [
         session_file(path, suffix)
         for path in session.paths
@@ -126,10 +126,8 @@ def _others_that_may_hold(
     for other in archive.found:
         if other is session:
             continue
-        if other in archive.lost and (other.participant, other.study) == (
-            session.participant,
-            session.study,
-        ):
+        same_id = (other.participant, other.study) == (session.participant, session.study)
+        if same_id and other in archive.lost:
             yield from ((path, "has this ID, but may be someone else's") for path in other.paths)
         for path in other.damaged:  # two journals may have been joined into one file
             if session.code.encode() in _content(path):
@@ -143,7 +141,7 @@ def _content(path: Path) -> bytes:
 
 
 def _may_mention(path: Path, mention: re.Pattern[str]) -> bool:
-    """True, too, for a file that cannot be searched."""
+    """Whether the file mentions the ID or the session code, or cannot be searched."""
     try:
         if path.stat().st_size > MAX_SEARCHED_BYTES:
             return True
@@ -171,8 +169,8 @@ def erase(archive: Archive[Any], session: SessionFiles[Any], erasure: Erasure) -
     faults += _remove_from_indexes(archive.files, withdrawal, erasure)
     journals = [stored.path for stored in session.journals]
     journals += [path for path in session.damaged if SESSION_CODE.search(_content(path))]
-    real = {path.resolve() for path in journals or session.csv_files}
-    last = [path for path in erasure if path.resolve() in real]
+    identifying = {path.resolve() for path in journals or session.csv_files}
+    last = [path for path in erasure if path.resolve() in identifying]
     for path in erasure:
         if path.suffix == SUFFIX:
             with suppress(OSError):
@@ -195,7 +193,7 @@ def erase(archive: Archive[Any], session: SessionFiles[Any], erasure: Erasure) -
 
 
 def _retire_id(folder: Path, participant: str) -> None:
-    """Mark a serial number that would be offered again, which gaps in the numbers can cause."""
+    """Keep a withdrawn serial number from being offered again, as it could be after a gap."""
     serial = re.fullmatch(r"(?:(.+)-)?P([0-9]+)", participant)
     if serial and any(folder.glob(f"*{SUFFIX}")):
         offered = Folder(folder.parent, folder.name).next_id(serial[1] or "")
@@ -236,9 +234,7 @@ def _withdrawal_of(
     archive: Archive[Any], session: SessionFiles[Any], erasure: Erasure
 ) -> Withdrawal:
     """The record to keep, with a hash of each key by which a copy of the session may be known."""
-    keys = session.keys + [
-        csv_file.key for csv_file in map(read_session_csv, session.csv_files) if csv_file
-    ]
+    keys = session.keys + [csv.key for csv in map(read_session_csv, session.csv_files) if csv]
     for stored in session.journals:
         keys.append(
             rows_key(session.participant, session.study, rows_of(read_journal(stored.path)))

@@ -1,4 +1,4 @@
-"""The record of withdrawals, by which a copy of a withdrawn session is known and never counted.
+"""The record of withdrawals, by which any copy of a withdrawn session is recognised and skipped.
 
 Each line of `withdrawn.count` is one withdrawal: the study, the mode, and one-way hashes of what
 identifies the session's files. It tells nothing about the person to anyone who lacks those files.
@@ -17,9 +17,9 @@ RETIRED = ".retired"  # an empty file that keeps a withdrawn serial number from 
 
 
 class Withdrawal(NamedTuple):
-    study: str  # "" in a line by 0.2.0, like the mode
+    study: str  # empty in a line from 0.2.0, as is the mode
     mode: str
-    hashes: tuple[str, ...]  # the first stands for the withdrawal, in every line about it
+    hashes: tuple[str, ...]  # the first identifies the withdrawal, if several lines record it
 
 
 def hashed(key: str) -> str:

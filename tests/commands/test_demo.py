@@ -44,9 +44,9 @@ def test_ctrl_c_while_writing_leaves_the_earlier_report_as_it_was(tmp_path):
 def test_progress_shows_the_innermost_job_once_the_whole_outlasts_its_patience(monkeypatch):
     said = queue.Queue()
     monkeypatch.setattr(progress, "print", lambda line, file: said.put(line), raising=False)
-    monkeypatch.setattr(progress, "LOG_PATIENCE_S", 3600)
+    monkeypatch.setattr(progress, "LOG_AFTER_S", 3600)
     assert list(progress.progress("abc", 3, "Spelling")) == [*"abc"] and said.empty()
-    for name in ("LOG_PATIENCE_S", "LOG_EVERY_S"):
+    for name in ("LOG_AFTER_S", "LOG_EVERY_S"):
         monkeypatch.setattr(progress, name, 0.001)
     with progress.working("All of it"):
         assert said.get(timeout=60) == "All of it..."
