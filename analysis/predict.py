@@ -1,4 +1,4 @@
-"""What a model expects on each trial that somebody saw."""
+"""`baserate.predict`: a model's choice probabilities on each trial that people saw."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -31,9 +31,9 @@ def predict(
     out: str | Path | None = None,
     **reading: Unpack[ReadingOptions],
 ) -> pd.DataFrame:
-    """The trials in their input order, with `p_C1`, `p_R1`, ...: the chance of each choice.
+    """The trials in their input order, with each choice's probability as `p_C1`, `p_R1`, ...
 
-    Each participant starts from nothing, and a trial is predicted before it is learned from.
+    The model starts untrained for each participant, and predicts a trial before it learns from it.
     The input is read as by `analyze`, and `attrs["notes"]` says what was assumed or set aside.
     """
     found = find_model(model)

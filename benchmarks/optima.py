@@ -13,9 +13,9 @@ from scipy.optimize import differential_evolution
 
 from baserate.analysis.diagnosis.structure import find_structure
 from baserate.analysis.fitting.likelihood import log_likelihood
+from baserate.analysis.fitting.parameter_space import ParameterSpace
 from baserate.analysis.fitting.participants import encode
 from baserate.analysis.fitting.search import THOROUGH_STARTS
-from baserate.analysis.fitting.space import Space
 from baserate.analysis.fitting.trial_arrays import Choices
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.registry import bundled_models
@@ -26,7 +26,7 @@ from one_model import fit_participants
 SAMPLE = slice(4, None, 9)
 
 
-def evolved(model: Model, space: Space, choices: Choices, person: int) -> float:
+def evolved(model: Model, space: ParameterSpace, choices: Choices, person: int) -> float:
     def cost(points: np.ndarray) -> np.ndarray:
         who = np.full(points.shape[1], person)
         p = choices.predict(model, space.values(points.T), who)
@@ -57,7 +57,7 @@ def main(path: str) -> None:
     people = range(len(choices.people))
     print(f"Log likelihood behind differential evolution, over {len(people)} people")
     for name, model in bundled_models().items():
-        space = Space(model, structure, {})
+        space = ParameterSpace(model, structure, {})
         reference = np.array([evolved(model, space, choices, person) for person in people])
         for starts in sorted({model.starts, THOROUGH_STARTS}):
             began = time.process_time()

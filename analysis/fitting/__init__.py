@@ -1,1 +1,4 @@
-"""Fits the models to choices. Its modules load numba, so only commands that fit import them."""
+"""`baserate fit` and `baserate recover`. Start reading at `fit.py` or `recover.py`.
+
+The modules here load numba, which is slow, so only those two commands import them.
+"""

@@ -19,7 +19,7 @@ def patterns(cells: pd.DataFrame, models: Sequence[str]) -> Figure:
     """A panel for each probe, and in it a bar of choices for people, each model and Bayes."""
     probes, choices = list(cells["probe"].unique()), list(cells["choice"].unique())
     labels = ["People", *(canvas.wrapped(model, 24) for model in models), "Bayes' rule"]
-    places = np.array([-0.4, *range(1, len(models) + 1), len(models) + 1.4])
+    positions = np.array([-0.4, *range(1, len(models) + 1), len(models) + 1.4])
     figure, axes = canvas.panels(probes, 0.55 + 0.135 * len(labels), columns=3)
     fills = {choice: _FILLS[index % len(_FILLS)] for index, choice in enumerate(choices)}
     for index, (panel, probe) in enumerate(zip(axes, probes, strict=False)):
@@ -28,35 +28,35 @@ def patterns(cells: pd.DataFrame, models: Sequence[str]) -> Figure:
             predicted = rows.set_index("model")["predicted"][list(models)]
             widths = np.array([rows["observed"].iloc[0], *predicted, rows["bayes"].iloc[0]])
             colour, hatch = fills[choice]
-            panel.barh(places, widths, 0.8, left, color=colour, hatch=hatch, ec="white", lw=0)
+            panel.barh(positions, widths, 0.8, left, color=colour, hatch=hatch, ec="white", lw=0)
             if not left.any():
                 panel.axvline(widths[0], color=INK, linewidth=0.7)
             left += widths
-        panel.set(xlim=(0, 1), ylim=(places[-1] + 0.6, -1), xticks=[0, 0.5, 1])
-        panel.set_yticks(*((places, labels) if index % 3 == 0 else ([],)))
+        panel.set(xlim=(0, 1), ylim=(positions[-1] + 0.6, -1), xticks=[0, 0.5, 1])
+        panel.set_yticks(*((positions, labels) if index % 3 == 0 else ([],)))
         panel.tick_params(axis="y", length=0, labelsize=7.5)
         canvas.as_percent(panel.xaxis)
-    keys = [Patch(fc=fc, hatch=hatch, ec="white", label=c) for c, (fc, hatch) in fills.items()]
-    canvas.legend_above(figure, keys, columns=5)
+    legend = [Patch(fc=fc, hatch=hatch, ec="white", label=c) for c, (fc, hatch) in fills.items()]
+    canvas.legend_above(figure, legend, columns=5)
     return figure
 
 
 def winners(comparison: pd.DataFrame) -> Figure:
     figure, axes = canvas.panels(["By BIC", "By AIC"], 0.6 + 0.19 * len(comparison), columns=2)
-    places = np.arange(len(comparison))
+    positions = np.arange(len(comparison))
     for panel, name in zip(axes, ("bic", "aic"), strict=True):
         best, tied = comparison[f"best_{name}"], comparison[f"tied_{name}"]
-        keys = [
-            panel.barh(places, best, color=BLUE, label="Best alone"),
-            panel.barh(places, tied, left=best, color=SKY, hatch="////", ec="white", lw=0),
+        legend = [
+            panel.barh(positions, best, color=BLUE, label="Best alone"),
+            panel.barh(positions, tied, left=best, color=SKY, hatch="////", ec="white", lw=0),
         ]
-        keys[1].set_label("Tied for best")
-        panel.set_yticks(places, [canvas.wrapped(model, 24) for model in comparison["model"]])
-        panel.set(xlabel="People", ylim=(len(places) - 0.4, -0.6))
+        legend[1].set_label("Tied for best")
+        panel.set_yticks(positions, [canvas.wrapped(model, 24) for model in comparison["model"]])
+        panel.set(xlabel="People", ylim=(len(positions) - 0.4, -0.6))
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes[1].sharex(axes[0])
     axes[0].autoscale(axis="x")
-    canvas.legend_above(figure, keys)
+    canvas.legend_above(figure, legend)
     return figure
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from baserate.analysis.fitting.fit_condition import OWN_TABLE, Fitted
-from baserate.analysis.fitting.identification import PINNED
+from baserate.analysis.fitting.fit_condition import POOLED_TABLE, Fitted
+from baserate.analysis.fitting.identification import PINNED_DOWN
 from baserate.analysis.fitting.papers import GIVEN_TABLE
 from baserate.analysis.fitting.ranking import TIE
 from baserate.analysis.fitting.search import THOROUGH_STARTS
@@ -13,7 +13,7 @@ from baserate.analysis.report.numbers import count, counted, listed, percent, pr
 
 _CONFLICT = ("PC+PR", "R")
 _SAME_RMSE = 0.001
-_SEARCH_GAIN = 2  # in AIC or BIC, what a longer search may find for each person
+_SEARCH_GAIN = 2  # how much a longer search may lower each person's AIC or BIC
 
 
 def findings(fitted: Fitted) -> list[str]:
@@ -21,12 +21,12 @@ def findings(fitted: Fitted) -> list[str]:
     sentences = list(_sample(fitted)) if "participants" in tables else []
     if "fits" in tables:
         sentences += [*_comparison(tables["comparison"], tables["fits"]), *_close_rivals(fitted)]
-        sentences += _conflict(fitted)
+        sentences += _conflict_probe(fitted)
     if "prediction_summary" in tables:
         sentences.append(_prediction(fitted))
     if "table_fits" in tables:
         sentences += _whole_tables(tables["table_fits"])
-    sentences += _loose_parameters(fitted)
+    sentences += _unidentified_parameters(fitted)
     return [*sentences, *_unconverged(fitted), *fitted.caveats, *fitted.group.warnings]
 
 
@@ -39,12 +39,12 @@ def _sample(fitted: Fitted) -> Iterator[str]:
         yield f"No participant could be fitted.{left_out}"
         if not people["included"].any():
             yield "Use --keep-all to turn the exclusions off."
-        elif fitted.request.on == "transfer" and not people["fitted"].any():
+        elif fitted.request.scored == "transfer" and not people["fitted"].any():
             yield "Use --trials all to fit any choices made in training."
         return
     trials, n = fitted.group.trials, int(people["fitted"].sum())
     watched = (trials["response"][trials["phase"] == "training"] == "").all()
-    if fitted.request.on == "transfer" or watched:
+    if fitted.request.scored == "transfer" or watched:
         trials = trials[trials["phase"] == "transfer"]
     kinds = listed(trials["phase"].unique())
     missed = int((trials["response"] == "").sum())
@@ -60,7 +60,11 @@ def _comparison(comparison: pd.DataFrame, fits: pd.DataFrame) -> Iterator[str]:
     if len(comparison) > 1:
         bic, aic = (_leaders(comparison, name) for name in ("bic", "aic"))
         over = f"Summed over the {count(n)} people, " if n > 1 else "For this one person, "
-        agreed = "so does AIC" if aic == bic else f"AIC, which charges less, favours {listed(aic)}"
+        agreed = (
+            "so does AIC"
+            if aic == bic
+            else f"AIC, which penalises parameters less, favours {listed(aic)}"
+        )
         lead = comparison.iloc[1]
         margin = f", by {count(lead['delta_bic'])} over {lead['model']}"
         yield (
@@ -92,24 +96,29 @@ def _leaders(comparison: pd.DataFrame, criterion: str) -> list[str]:
 
 
 def _close_rivals(fitted: Fitted) -> Iterator[str]:
-    """Models that learn, with more to search than a choice rule, have local optima."""
+    """Warn of a narrow loss by a learning model, since its fits may be only local optima."""
     comparison = fitted.tables["comparison"]
     models, starts = fitted.request.models, fitted.request.starts
-    hasty = [m.name for m in models if m.learns and (starts or m.starts) < THOROUGH_STARTS]
-    searched = comparison[comparison["model"].isin(hasty) & (comparison["free_parameters"] > 2)]
-    chances = []
+    briefly_searched = [
+        m.name for m in models if m.learns and (starts or m.starts) < THOROUGH_STARTS
+    ]
+    # With only phi and lapse free, a model has no local optima to speak of.
+    searched = comparison[
+        comparison["model"].isin(briefly_searched) & (comparison["free_parameters"] > 2)
+    ]
+    upsets = []
     for criterion in ("aic", "bic"):
         behind = searched[f"delta_{criterion}"] / searched["n"]
         if len(rivals := searched["model"][(behind > 0) & (behind < _SEARCH_GAIN)]):
-            chances.append(f"{' or '.join(rivals)} first on {criterion.upper()}")
-    if chances:
+            upsets.append(f"{' or '.join(rivals)} first on {criterion.upper()}")
+    if upsets:
         yield (
-            f"A longer search could put {', and '.join(chances)}. Check with --starts "
+            f"A longer search could put {', and '.join(upsets)}. Check with --starts "
             f"{THOROUGH_STARTS}."
         )
 
 
-def _conflict(fitted: Fitted) -> Iterator[str]:
+def _conflict_probe(fitted: Fitted) -> Iterator[str]:
     if "patterns" not in fitted.tables:
         return
     cells = fitted.tables["patterns"]
@@ -131,7 +140,7 @@ def _conflict(fitted: Fitted) -> Iterator[str]:
 def _prediction(fitted: Fitted) -> str:
     summary, guess = fitted.tables["prediction_summary"], 1 / len(fitted.group.structure.diseases)
     best = summary.iloc[0]
-    level = summary["median_chance"].map(proportion) == proportion(best["median_chance"])
+    leading = summary["median_chance"].map(proportion) == proportion(best["median_chance"])
     in_sum = summary["model"][summary["log_likelihood"].idxmax()]
     if best["median_chance"] <= guess:
         return (
@@ -139,14 +148,14 @@ def _prediction(fitted: Fitted) -> str:
             f"gives each choice a probability of {proportion(guess)}. The nearest is "
             f"{best['model']}, with {proportion(best['median_chance'])} for the median person."
         )
-    verb = "predicts" if level.sum() == 1 else "predict"
+    verb = "predicts" if leading.sum() == 1 else "predict"
     how = f"{verb} transfer best, giving" if len(summary) > 1 else "gives"
     sentence = (
-        f"Fitted to training alone, {listed(summary['model'][level])} {how} the median person's "
+        f"Fitted to training alone, {listed(summary['model'][leading])} {how} the median person's "
         f"transfer choices a probability of {proportion(best['median_chance'])} each, where "
         f"guessing gives {proportion(guess)}."
     )
-    if in_sum not in {*summary["model"][level]}:
+    if in_sum not in {*summary["model"][leading]}:
         sentence += f" Summed over people, {in_sum} does best."
     if len(summary) > 1:
         sentence += " Training may not pin down the parameters that transfer depends on."
@@ -155,7 +164,7 @@ def _prediction(fitted: Fitted) -> str:
 
 def _whole_tables(fits: pd.DataFrame) -> Iterator[str]:
     for name, rows in fits.groupby("table", sort=False):
-        what = "The pooled transfer table" if name == OWN_TABLE else f"The table of {name}"
+        what = "The pooled transfer table" if name == POOLED_TABLE else f"The table of {name}"
         what = name if name.startswith(GIVEN_TABLE) else what
         rows = rows.sort_values("rmse", kind="stable")
         lowest = rows["rmse"].iloc[0]
@@ -166,26 +175,28 @@ def _whole_tables(fits: pd.DataFrame) -> Iterator[str]:
         if len(rows) == 1:
             yield f"{what} is fitted by {best}."
         else:
-            yield f"{what} is fitted most closely by {best}. RMSE does not charge for parameters."
+            yield f"{what} is fitted most closely by {best}. RMSE has no penalty for parameters."
 
 
-def _loose_parameters(fitted: Fitted) -> Iterator[str]:
+def _unidentified_parameters(fitted: Fitted) -> Iterator[str]:
     tables = fitted.tables
     if "parameter_summary" in tables:
         best, summary = tables["comparison"]["model"].iloc[0], tables["parameter_summary"]
-        loose = summary[(summary["model"] == best) & (2 * summary["pinned_down"] <= summary["n"])]
-        if len(loose):
-            whom = "For half of the people or more, the" if loose["n"].iloc[0] > 1 else "The"
+        uncertain = summary[
+            (summary["model"] == best) & (2 * summary["pinned_down"] <= summary["n"])
+        ]
+        if len(uncertain):
+            whom = "For half of the people or more, the" if uncertain["n"].iloc[0] > 1 else "The"
             yield (
-                f"{whom} choices do not pin down {best}'s {listed(loose['parameter'])}: do not "
+                f"{whom} choices do not pin down {best}'s {listed(uncertain['parameter'])}: do not "
                 "interpret those estimates."
             )
     elif "table_parameters" in tables:
         for name, rows in tables["table_fits"].groupby("table", sort=False):
             best, found = rows["model"][rows["rmse"].idxmin()], tables["table_parameters"]
-            loose = found[(found["table"] == name) & (found["model"] == best)]
-            if len(loose := loose[loose["status"] != PINNED]):
-                yield f"{name} does not pin down {best}'s {listed(loose['parameter'])}."
+            uncertain = found[(found["table"] == name) & (found["model"] == best)]
+            if len(uncertain := uncertain[uncertain["status"] != PINNED_DOWN]):
+                yield f"{name} does not pin down {best}'s {listed(uncertain['parameter'])}."
 
 
 def _unconverged(fitted: Fitted) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""From sessions, tables of trials or a paper's table to fitted models."""
+"""`baserate.fit`: fits learning models to sessions, tables of trials or a paper's table."""
 
 from collections.abc import Mapping
 from itertools import count
@@ -8,12 +8,12 @@ from typing import Unpack
 import pandas as pd
 
 from baserate.analysis.dataset import Dataset
-from baserate.analysis.fitting.candidates import ModelSources, Trials, request
 from baserate.analysis.fitting.findings import findings
 from baserate.analysis.fitting.fit_condition import Fitted, fit_group
-from baserate.analysis.fitting.groups import groups_in, groups_of, with_papers
-from baserate.analysis.fitting.join_conditions import Outcome, model_results
-from baserate.analysis.fitting.papers import GIVEN_TABLE, Paper, paper_page, read_papers
+from baserate.analysis.fitting.groups import groups_from_data, groups_from_study, with_papers
+from baserate.analysis.fitting.join_conditions import ConditionResults, model_results
+from baserate.analysis.fitting.papers import GIVEN_TABLE, Paper, read_if_paper, read_papers
+from baserate.analysis.fitting.request import FittedTrials, ModelSources, checked_request
 from baserate.analysis.privacy.shareable import shareable_names
 from baserate.analysis.readers.inputs import Source, Sources, each_source
 from baserate.analysis.readers.options import ReadingOptions, with_reading_options
@@ -33,7 +33,7 @@ def fit(
     *,
     model: ModelSources = None,
     parameters: Mapping[str, float] | None = None,
-    trials: Trials = "transfer",
+    trials: FittedTrials = "transfer",
     starts: int | None = None,
     jobs: int | None = None,
     keep_all: bool = False,
@@ -42,22 +42,22 @@ def fit(
 ) -> Results:
     """Fit models to each participant whom the analysis counts, and to whole transfer tables.
 
-    `paths` are read as by `analyze`, and may also hold a paper's table. With none, the study's
-    published choices are fitted. `model` is one or several, and by default all. `parameters` are
-    held at the given values. With `out`, the report, tables and figures are written.
+    `paths` are read as by `analyze`, and may include a paper's table. Without paths, the study's
+    published choices are fitted. `model` names one model or several, and by default all are fitted.
+    `parameters` are held at the given values. With `out`, the report, tables and figures are saved.
     """
-    asked = request(model, parameters, trials, starts, jobs)
+    request = checked_request(model, parameters, trials, starts, jobs)
     data: list[Source] = []
     papers: list[Paper] = []
     files: list[Path] = []
-    given = (f"{GIVEN_TABLE} {number}" for number in count(1))
+    labels = (f"{GIVEN_TABLE} {number}" for number in count(1))
     for source in each_source(paths):
-        if (page := paper_page(source)) is None:
+        if (raw := read_if_paper(source)) is None:
             data.append(source)
         elif isinstance(source, pd.DataFrame):
-            papers += read_papers(page, "The given table", next(given))
+            papers += read_papers(raw, "The given table", next(labels))
         else:
-            papers += read_papers(page, Path(source).name, next(given))
+            papers += read_papers(raw, Path(source).name, next(labels))
             files.append(Path(source))
     datasets: list[Dataset] = []
     mode: Mode = "real"
@@ -68,7 +68,7 @@ def fit(
         files += [path for dataset in datasets for path in dataset.files]
         groups = []
         for dataset, label in zip(datasets, shareable_names(datasets), strict=True):
-            groups += groups_in(dataset, label, keep_all=keep_all)
+            groups += groups_from_data(dataset, label, keep_all=keep_all)
             if dataset.trials.empty:
                 named = "" if label == dataset.name else f"It is {dataset.name}."
                 remarks.append(Remark(f"{label} has no diagnosis trials.", named))
@@ -79,29 +79,31 @@ def fit(
             else "Give the data to fit, or a study with published choices: --study kruschke-1996."
         )
     else:
-        groups = groups_of(load_study(study))
+        groups = groups_from_study(load_study(study))
     if not groups:
-        raise BaserateError(
-            "These models are of the diagnosis task, and there is none here to fit."
-        )
+        raise BaserateError("The learning models need a diagnosis task, and there is none here.")
     if not (groups := with_papers(groups, papers)):
         raise BaserateError(
             "There is nothing to fit: no responses, and no published figures with the measure "
             "`choice`. Add data, or a paper's table with the columns probe, C, R and so on."
         )
-    asked.check_settings(group.structure for group in groups)
+    request.check_settings(group.structure for group in groups)
 
-    fitted = [fit_group(group, asked) for group in groups]
-    outcomes = [Outcome(f.group.name, f.group.condition, f.tables, findings(f)) for f in fitted]
+    fitted = [fit_group(group, request) for group in groups]
+    conditions = [
+        ConditionResults(f.group.name, f.group.condition, f.tables, findings(f)) for f in fitted
+    ]
     if not any(map(_has_fits, fitted)):
-        raise BaserateError(" ".join(dict.fromkeys(s for each in outcomes for s in each.findings)))
+        raise BaserateError(
+            " ".join(dict.fromkeys(s for each in conditions for s in each.findings))
+        )
 
-    def write(stage: Path) -> None:
+    def write(folder: Path) -> None:
         from baserate.analysis.fitting.report import write_report  # matplotlib is slow to import
 
-        write_report(stage, fitted, mode, remarks)
+        write_report(folder, fitted, mode, remarks)
 
-    results = model_results("fit", outcomes, mode, write, remarks, files, datasets)
+    results = model_results("fit", conditions, mode, write, remarks, files, datasets)
     if out is not None:
         results.save(out)
     return results

@@ -1,32 +1,37 @@
-"""One condition, from its trials to every table of fits."""
+"""Fits the models in one condition, and makes all of its tables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from baserate.analysis.fitting import ranking
-from baserate.analysis.fitting.candidates import Request
 from baserate.analysis.fitting.groups import Group
 from baserate.analysis.fitting.likelihood import log_likelihood
-from baserate.analysis.fitting.participants import ParticipantFits, Wanted, encode, fit_together
+from baserate.analysis.fitting.parallel import name_if_bundled, run_in_parallel
+from baserate.analysis.fitting.participants import (
+    FitSpec,
+    ParticipantFits,
+    encode,
+    fit_participants,
+)
 from baserate.analysis.fitting.pooling import Pooling
-from baserate.analysis.fitting.table_fit import TableFit, fit_table
-from baserate.analysis.fitting.trial_arrays import Choices, Scored
-from baserate.analysis.fitting.workers import portable, spread
+from baserate.analysis.fitting.request import Request
+from baserate.analysis.fitting.table_fit import fit_table
+from baserate.analysis.fitting.trial_arrays import Choices, ScoredTrials
 from baserate.analysis.models.model import Model
-from baserate.analysis.models.registry import ModelSource
 
 Tables = dict[str, pd.DataFrame]
-OWN_TABLE = "These participants"
+POOLED_TABLE = "These participants"
 
 
 @dataclass(frozen=True)
 class Fitted:
     group: Group
     request: Request  # with only the models that could be fitted here
-    tables: Tables  # only those that have rows
+    tables: Tables  # empty tables are left out
     caveats: list[str]
 
 
@@ -37,52 +42,57 @@ def fit_group(group: Group, request: Request) -> Fitted:
         request = replace(request, models=[model for model in request.models if not model.learns])
         caveats.append("There are no training trials, so the models that learn were not fitted.")
     if len(group.people):
-        tables["participants"] = people = _usable(group, request)
+        tables["participants"] = people = _who_can_be_fitted(group, request)
         kept = group.trials["participant"].isin(people["participant"][people["fitted"]])
         if kept.any():
             group = replace(group, trials=group.trials[kept])
         if kept.any() and request.models:
-            tables |= _each_person(group, request)
+            tables |= _fit_each_person(group, request)
             if "predictions" not in tables and any(model.learns for model in request.models):
                 caveats.append(
                     "Nobody made choices both in training and at transfer, so no fit to training "
                     "alone could predict transfer."
                 )
     if len(group.trials) and request.models:
-        tables |= _whole_tables(group, request, own="patterns" in tables)
+        tables |= _fit_whole_tables(group, request, pooled="patterns" in tables)
     elif group.papers:
-        caveats.append("The given table was not fitted, for want of any order of training.")
+        caveats.append(
+            "The given table was not fitted, because there are no training trials to fit it on."
+        )
     filled = {name: table.reset_index(drop=True) for name, table in tables.items() if len(table)}
     return Fitted(group, request, filled, caveats)
 
 
-def _chose(group: Group, on: Scored) -> pd.Series:
-    """The participant of each trial of that kind that has a choice."""
+def _who_chose(group: Group, phase: ScoredTrials) -> pd.Series:
+    """The participant ID of each answered trial in that phase."""
     trials = group.trials[group.trials["response"].isin(group.structure.diseases)]
-    return trials["participant"] if on == "all" else trials["participant"][trials["phase"] == on]
+    return (
+        trials["participant"] if phase == "all" else trials["participant"][trials["phase"] == phase]
+    )
 
 
-def _usable(group: Group, request: Request) -> pd.DataFrame:
+def _who_can_be_fitted(group: Group, request: Request) -> pd.DataFrame:
+    """The people, with the column `fitted`, and the first reason why someone is not."""
     people, trials = group.people, group.trials
-    silent = "made no choice" + (" at transfer" if request.on == "transfer" else "")
-    lacks = {silent: ~people["participant"].isin(_chose(group, request.on))}
+    no_choice = "made no choice" + (" at transfer" if request.scored == "transfer" else "")
+    obstacles = {no_choice: ~people["participant"].isin(_who_chose(group, request.scored))}
     if any(model.learns for model in request.models):
         trained = trials["participant"][trials["phase"] == "training"]
-        lacks["has no training trials"] = ~people["participant"].isin(trained)
+        obstacles["has no training trials"] = ~people["participant"].isin(trained)
     reason = people["reason"]
-    for why, who in lacks.items():
+    for why, who in obstacles.items():
         reason = reason.mask(who & (reason == ""), why)
     return people.assign(fitted=reason == "", reason=reason)
 
 
-def _each_person(group: Group, request: Request) -> Tables:
-    models, at_transfer = request.models, _chose(group, "transfer")
-    foretold = {*at_transfer} & {*_chose(group, "training")}
-    learners = [model for model in models if model.learns and foretold]
+def _fit_each_person(group: Group, request: Request) -> Tables:
+    models, at_transfer = request.models, _who_chose(group, "transfer")
+    chose_in_both = {*at_transfer} & {*_who_chose(group, "training")}
+    learners = [model for model in models if model.learns and chose_in_both]
     held = {model.name: request.settings_of(model, group.structure) for model in models}
-    wanted = [Wanted(model, request.on, held[model.name]) for model in models]
-    wanted += [Wanted(model, "training", held[model.name]) for model in learners]
-    found = fit_together(wanted, group.trials, group.structure, request.starts, request.jobs)
+    specs = [FitSpec(model, request.scored, held[model.name]) for model in models]
+    specs += [FitSpec(model, "training", held[model.name]) for model in learners]
+    found = fit_participants(specs, group.trials, group.structure, request.starts, request.jobs)
     found, trained = found[: len(models)], found[len(models) :]
     fits = ranking.ranked(pd.concat(each.fits for each in found))
     parameters = pd.concat(each.parameters for each in found).reset_index(drop=True)
@@ -119,12 +129,12 @@ def _patterns(
 def _predictions(
     choices: Choices, models: Sequence[Model], found: Sequence[ParticipantFits]
 ) -> Tables:
-    """Transfer, as foretold by a fit to training alone."""
+    """How well a fit to each person's training alone predicts their transfer choices."""
     parts = []
     for model, trained in zip(models, found, strict=True):
         who = pd.Index(choices.people).get_indexer(trained.fits["participant"])
         score = log_likelihood(choices.counts[who], choices.predict(model, trained.values, who))
-        n = choices.trials[who]
+        n = choices.n_choices[who]
         rows = trained.fits[["participant", "model", "converged"]].assign(
             training_trials=trained.fits["trials"],
             training_log_likelihood=trained.fits["log_likelihood"],
@@ -139,18 +149,26 @@ def _predictions(
     return {"predictions": rows, "prediction_summary": ranking.compare_predictions(rows)}
 
 
-def _whole_tables(group: Group, request: Request, *, own: bool) -> Tables:
+def _fit_whole_tables(group: Group, request: Request, *, pooled: bool) -> Tables:
+    """Fit each model to each paper's table and, if `pooled`, to these people's own."""
     targets: list[tuple[str, str, pd.DataFrame | None]] = []
-    targets += [(OWN_TABLE, OWN_TABLE, None)] if own else []
+    targets += [(POOLED_TABLE, POOLED_TABLE, None)] if pooled else []
     targets += [(paper.source, paper.label or paper.source, paper.table) for paper in group.papers]
     pairs = [
         (name, label, table, model) for name, label, table in targets for model in request.models
     ]
     tasks = [
-        (portable(model), table, group, request.settings_of(model, group.structure), request.starts)
+        (
+            name_if_bundled(model),
+            table,
+            group.trials,
+            group.structure,
+            request.settings_of(model, group.structure),
+        )
         for _, _, table, model in pairs
     ]
-    found = spread(_fit_table, tasks, request.jobs, "Fitting whole tables") if tasks else []
+    work = partial(fit_table, starts=request.starts, diagnose=True)
+    found = run_in_parallel(work, tasks, request.jobs, "Fitting whole tables") if tasks else []
     parts: dict[str, list[pd.DataFrame]] = {}
     for (name, label, _, _), fit in zip(pairs, found, strict=True):
         summary = {
@@ -168,15 +186,3 @@ def _whole_tables(group: Group, request: Request, *, own: bool) -> Tables:
             named = rows.assign(table=name, model=fit.model, label=label)
             parts.setdefault(kind, []).append(named[["table", "model", *rows, "label"]])
     return {kind: pd.concat(rows) for kind, rows in parts.items()}
-
-
-def _fit_table(
-    model: ModelSource,
-    table: pd.DataFrame | None,
-    group: Group,
-    held: dict[str, float],
-    starts: int | None,
-) -> TableFit:
-    return fit_table(
-        model, table, group.trials, group.structure, held=held, starts=starts, diagnose=True
-    )

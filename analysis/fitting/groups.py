@@ -1,4 +1,4 @@
-"""What there is to fit in each condition: whose trials, and which papers' tables."""
+"""Collects what is to be fitted in each condition: people's trials, and papers' tables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -15,38 +15,42 @@ from baserate.stimuli.study import NO_CONDITION, Study
 from baserate.support.errors import BaserateError, suggest
 from baserate.support.remark import Remark
 
-_USUAL_ORDERS, _MOST_ORDERS = 56, 200
+# Orders of training that are drawn for a paper's table: one for each of its participants, if known.
+_DEFAULT_ORDERS, _MAX_ORDERS = 56, 200
 
 
 @dataclass(frozen=True)
 class Group:
+    """One condition of one study."""
+
     name: str
     study: Study | None
     condition: str
     structure: Structure
-    trials: pd.DataFrame  # of those who count
-    people: pd.DataFrame = field(default_factory=pd.DataFrame)  # none if trials are only orders
+    trials: pd.DataFrame  # of the participants who are included
+    # Empty if the trials have no responses, and only give orders of training.
+    people: pd.DataFrame = field(default_factory=pd.DataFrame)
     papers: Sequence[Paper] = ()
     notes: Sequence[str] = ()
     warnings: Sequence[str] = ()
-    label: str = ""  # what a page calls it, if `name` may be that of a file
+    label: str = ""  # its name in the report, since `name` may be a private file name
 
 
 def title_of(name: str, condition: str) -> str:
     return name if condition == NO_CONDITION else f"{name}, {condition}"
 
 
-def groups_in(dataset: Dataset, label: str, *, keep_all: bool) -> list[Group]:
+def groups_from_data(dataset: Dataset, label: str, *, keep_all: bool) -> list[Group]:
     if dataset.trials.empty:
         return []
     if (dataset.trials["response"] == "").all():
-        return [replace(group, label=label) for group in _orders_in(dataset)]
+        return [replace(group, label=label) for group in _groups_without_responses(dataset)]
     analysis = analyse(dataset, keep_all=keep_all)
     trials, people = analysis.tables["trials"], analysis.tables["participants"]
     groups = []
     for condition, structure in analysis.structures.items():
         own = trials[trials["condition"] == condition]
-        # Someone who stopped before the first trial has none to show their condition by.
+        # Someone who stopped before the first trial is only in the table of participants.
         here = people["participant"].isin(own["participant"]) | (people["condition"] == condition)
         groups.append(
             Group(
@@ -64,7 +68,7 @@ def groups_in(dataset: Dataset, label: str, *, keep_all: bool) -> list[Group]:
     return groups
 
 
-def _orders_in(dataset: Dataset) -> list[Group]:
+def _groups_without_responses(dataset: Dataset) -> list[Group]:
     groups = []
     for condition, trials in dataset.trials.groupby("condition", sort=False):
         task = dataset.diagnosis(condition)
@@ -74,8 +78,8 @@ def _orders_in(dataset: Dataset) -> list[Group]:
     return groups
 
 
-def groups_of(study: Study) -> list[Group]:
-    """With no trials yet: `with_papers` draws them where there is a table to fit."""
+def groups_from_study(study: Study) -> list[Group]:
+    """Groups with no trials. `with_papers` draws some for each group that has a table to fit."""
     return [
         Group(study.name, study, condition, Structure.of(task), pd.DataFrame())
         for condition in diagnosis_conditions(study)
@@ -84,7 +88,7 @@ def groups_of(study: Study) -> list[Group]:
 
 
 def with_papers(groups: Sequence[Group], given: Sequence[Paper]) -> list[Group]:
-    """The given tables; or, where nobody responded, those that the study cites."""
+    """Add the given tables to their groups. With no tables or responses, use the study's own."""
     conditions = [group.condition for group in groups]
     for paper in given:
         if paper.condition is not None and paper.condition not in conditions:
@@ -104,7 +108,7 @@ def with_papers(groups: Sequence[Group], given: Sequence[Paper]) -> list[Group]:
         if not given and group.people.empty and group.study:
             papers = published_papers(group.study, group.condition)
         if papers and group.study and group.trials.empty and group.people.empty:
-            group = _with_drawn_orders(group, group.study, papers[0].n or _USUAL_ORDERS)
+            group = _with_drawn_orders(group, group.study, papers[0].n or _DEFAULT_ORDERS)
         if papers or len(group.people):
             found.append(replace(group, papers=papers))
     return found
@@ -115,7 +119,7 @@ def _with_drawn_orders(group: Group, study: Study, n: int) -> Group:
         study,
         group.condition,
         find_model("exit"),
-        min(n, _MOST_ORDERS),
+        min(n, _MAX_ORDERS),
         typical={},
         spread=0,
         seed=0,

@@ -13,9 +13,7 @@ from baserate.experiments.storage.journal import Mode
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """Of one condition of one study."""
-
+class ConditionResults:
     study: str
     condition: str
     tables: Mapping[str, pd.DataFrame]
@@ -24,7 +22,7 @@ class Outcome:
 
 def model_results(
     command: str,
-    outcomes: Sequence[Outcome],
+    conditions: Sequence[ConditionResults],
     mode: Mode,
     write_report: Callable[[Path], None],
     remarks: Sequence[str] = (),
@@ -32,11 +30,11 @@ def model_results(
     datasets: Sequence[Dataset] = (),
 ) -> Results:
     parts = (
-        (name, table.assign(condition=outcome.condition, study=outcome.study))
-        for outcome in outcomes
-        for name, table in outcome.tables.items()
+        (name, table.assign(condition=each.condition, study=each.study))
+        for each in conditions
+        for name, table in each.tables.items()
     )
-    findings = {title_of(each.study, each.condition): each.findings for each in outcomes}
+    findings = {title_of(each.study, each.condition): each.findings for each in conditions}
     return Results(
         command, parts, findings, mode, write_report, remarks, sources, datasets=datasets
     )

@@ -19,9 +19,9 @@ from baserate.stimuli.tasks.diagnosis.role_codes import spell
 from baserate.support.errors import BaserateError, suggest
 
 GIVEN_TABLE = "Given table"
-_ROUNDING = 0.03  # by which a row of printed proportions may pass 1
-_LEAST_SUM = 0.9  # a paper may count a few timeouts
-_MOST_ROWS, _MOST_BYTES = 5_000, 500_000  # anything larger is data, and is not opened twice
+_ROUNDING = 0.03  # how far rounding may take a row of printed proportions over 1
+_MIN_SUM = 0.9  # a row may add up to under 1, if the paper counted timeouts
+_MAX_ROWS, _MAX_BYTES = 5_000, 500_000  # anything larger is taken for raw data, unopened
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ class Paper:
     source: str
     table: pd.DataFrame  # `probe`, and a column for each choice
     condition: str | None = None
-    n: int | None = None
-    label: str = ""  # what a page calls it, if `source` is the name of a file
+    n: int | None = None  # the paper's sample size
+    label: str = ""  # its name in the report, since `source` may be a private file name
 
 
 def published_papers(study: Study, condition: str) -> list[Paper]:
@@ -51,43 +51,43 @@ def published_papers(study: Study, condition: str) -> list[Paper]:
     return papers
 
 
-def paper_page(source: Source) -> RawTable | None:
-    """The table, if it has a column `probe` beside choices, and is no list of trials."""
+def read_if_paper(source: Source) -> RawTable | None:
+    """The source's cells if it is a paper's table of probes and choices, and otherwise None."""
     table = source if isinstance(source, pd.DataFrame) else Path(source).expanduser()
     if isinstance(table, Path):
         is_table = table.suffix.lower() in TABLE_SUFFIXES and table.is_file()
-        if not is_table or table.stat().st_size > _MOST_BYTES:
+        if not is_table or table.stat().st_size > _MAX_BYTES:
             return None
-    elif len(table) > _MOST_ROWS:
+    elif len(table) > _MAX_ROWS:
         return None
     try:
         [raw] = read_cells([table], Mapping(), ["probe"], _is_paper, [])
-    except BaserateError:  # which reading it as data will explain
+    except BaserateError:  # it will be read as data next, which reports the error
         return None
     return raw if _is_paper(raw) else None
 
 
-def _is_paper(page: RawTable) -> bool:
-    names = [name for name in map(plain, page.header) if name not in ("", "condition")]
+def _is_paper(raw: RawTable) -> bool:
+    names = [name for name in map(plain, raw.header) if name not in ("", "condition")]
     if "probe" not in names or {"participant", "phase", "response"} & {*names}:
         return False
     return names[0] == "probe" or {*names} <= {"probe", "c", "r", "co", "ro"}
 
 
-def read_papers(page: RawTable, name: str, label: str) -> list[Paper]:
-    """One for each condition that the table names."""
-    grid = page.grid
+def read_papers(raw: RawTable, name: str, label: str) -> list[Paper]:
+    """Split a paper's table into one `Paper` for each condition that it names."""
+    grid = raw.grid
     headings = [
-        plain(text) if plain(text) in ("probe", "condition") else _choice(text)
-        for text in page.header
+        plain(text) if plain(text) in ("probe", "condition") else _choice_code(text)
+        for text in raw.header
     ]
     if len({*headings} - {""}) < len([*filter(None, headings)]):
         raise BaserateError(f"{grid.name}: two columns have the same heading.")
-    page.check_widths()
+    raw.check_widths()
     rows: dict[str | None, list[dict[str, object]]] = {}
-    for index in page.rows.index:
+    for index in raw.rows.index:
         texts = zip(headings, map(str.strip, grid.cells[index]), strict=True)
-        row, where = {key: text for key, text in texts if not is_missing(text)}, page.place(index)
+        row, where = {key: text for key, text in texts if not is_missing(text)}, raw.place(index)
         condition, probe = row.pop("condition", None), row.pop("probe", "")
         shares = {
             choice: _share(text, f"{where}, column '{choice}'") for choice, text in row.items()
@@ -102,39 +102,43 @@ def read_papers(page: RawTable, name: str, label: str) -> list[Paper]:
     ]
 
 
-def _choice(heading: str) -> str:
+def _choice_code(heading: str) -> str:
     heading = heading.strip()
     return heading.capitalize() if heading.lower() in ("co", "ro") else spell(heading)
 
 
 def _share(text: str, where: str) -> float:
     if (share := read_answer(text, "proportion").value) is None:
-        raise BaserateError(f"{where}: {shown(text)} is no proportion. Write it as 0.746 or 74.6%.")
+        raise BaserateError(
+            f"{where}: {shown(text)} is not a proportion. Write it as 0.746 or 74.6%."
+        )
     return share
 
 
 def cells_and_cases(
     table: pd.DataFrame, trials: pd.DataFrame, structure: Structure
 ) -> tuple[pd.Series, list[str]]:
-    """The table's figures in the design's own spelling, and the cases that they pool."""
+    """The table's proportions by probe and choice, and the cases that belong to those probes."""
     planned = structure.task.transfer_cases if structure.task else ()
     cases = dict.fromkeys([*planned, *trials["symptoms"].unique(), *structure.outcomes])
     probes = {case: read_probe(structure, case) for case in cases}
-    by_parts = {_parts(probe.name): probe for probe in probes.values()}
+    by_symptoms = {_sorted_symptoms(probe.name): probe for probe in probes.values()}
     cells = {}
     for name, row in table.set_index("probe").iterrows():
-        if (probe := by_parts.get(_parts(name))) is None:
-            remedy = suggest(name, [probe.name for probe in by_parts.values()])
+        if (probe := by_symptoms.get(_sorted_symptoms(name))) is None:
+            remedy = suggest(name, [probe.name for probe in by_symptoms.values()])
             raise BaserateError(f"The table's probe '{name}' is not in this design. {remedy}")
-        if {*probe.choices} <= {*row.dropna().index} and round(row.sum(), 9) < _LEAST_SUM:
+        if {*probe.choices} <= {*row.dropna().index} and round(row.sum(), 9) < _MIN_SUM:
             raise BaserateError(
                 f"The table gives every choice on {name}, but they add up to only {row.sum():.3g}. "
-                "Check them. If the rest were no choices, divide them by that sum."
+                "Check them. If the rest were timeouts, divide them by that sum."
             )
         for choice, share in row.dropna().items():
             if choice not in probe.choices:
                 remedy = suggest(choice, dict.fromkeys(probe.choices))
-                raise BaserateError(f"'{choice}' is no choice on {name} in this design. {remedy}")
+                raise BaserateError(
+                    f"'{choice}' is not a choice on {name} in this design. {remedy}"
+                )
             if (probe.name, choice) in cells:
                 raise BaserateError(f"The table has the probe {probe.name} twice.")
             cells[probe.name, choice] = float(share)
@@ -145,5 +149,5 @@ def cells_and_cases(
     return observed, [case for case, probe in probes.items() if probe.name in wanted]
 
 
-def _parts(probe: str) -> tuple[str, ...]:
+def _sorted_symptoms(probe: str) -> tuple[str, ...]:
     return tuple(sorted(map(spell, probe.split("+"))))

@@ -1,4 +1,4 @@
-"""Sets the models' fits side by side. Every model has a row for each of the same people."""
+"""Compares the models' fits. Every model must have been fitted to the same people."""
 
 import pandas as pd
 
@@ -9,7 +9,7 @@ CRITERIA = ("aic", "bic")
 
 
 def standing(scores: pd.Series, people: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """Each score less that person's lowest, and whether it is `best` alone, `tied` or `worse`."""
+    """How far each score is above the person's lowest, and its label: best, tied or worse."""
     behind = scores - scores.groupby(people).transform("min")
     close = behind < TIE
     alone = close.groupby(people).transform("sum") == 1
@@ -43,7 +43,7 @@ def compare(fits: pd.DataFrame) -> pd.DataFrame:
 
 
 def compare_predictions(predictions: pd.DataFrame) -> pd.DataFrame:
-    """From the highest median down: one confident error can sink a sum of log likelihoods."""
+    """A row for each model, by its median, since one confident error can dominate a sum."""
     by_model = predictions.assign(
         best=predictions["standing"] == "best",
         tied=predictions["standing"] == "tied",

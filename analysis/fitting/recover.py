@@ -1,13 +1,13 @@
-"""What a fit can tell in a design: whether simulated people's models and parameters are found."""
+"""`baserate.recover`: whether fits find the true models and parameters of simulated people."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 from baserate.analysis.diagnosis.structure import Structure
-from baserate.analysis.fitting.candidates import ModelSources, Trials, request
-from baserate.analysis.fitting.join_conditions import Outcome, model_results
-from baserate.analysis.fitting.recovery import Simulation, recover_in
+from baserate.analysis.fitting.join_conditions import ConditionResults, model_results
+from baserate.analysis.fitting.recovery import Simulation, recover_condition
 from baserate.analysis.fitting.recovery_findings import findings
+from baserate.analysis.fitting.request import FittedTrials, ModelSources, checked_request
 from baserate.analysis.results import Results
 from baserate.analysis.simulation.known_learners import diagnosis_conditions
 from baserate.experiments.session.assignment import checked_condition
@@ -16,7 +16,7 @@ from baserate.support.errors import BaserateError
 from baserate.support.progress import working
 
 MAX_PARTICIPANTS = 10_000
-SPREAD = 0.5
+DEFAULT_SPREAD = 0.5
 
 
 @working("Recovering")
@@ -26,24 +26,24 @@ def recover(
     model: ModelSources = None,
     participants: int = 40,
     parameters: Mapping[str, float] | None = None,
-    trials: Trials = "transfer",
+    trials: FittedTrials = "transfer",
     condition: str | None = None,
     seed: int = 0,
     starts: int | None = None,
     jobs: int | None = None,
     out: str | Path | None = None,
 ) -> Results:
-    """Send that many simulated people of each model through the task, and fit each to them all.
+    """Simulate `participants` people from each model, and fit every model to all of them.
 
-    `parameters` are the people's typical values, and `spread` among them is the SD of each one's
-    logarithm. With `out`, the report, tables and figures are written.
+    `parameters` are the people's typical values. `parameters["spread"]` is how much they differ, as
+    the SD of each parameter's logarithm. With `out`, the report, tables and figures are saved.
     """
     if not 1 <= participants <= MAX_PARTICIPANTS:
         raise BaserateError(f"Simulate 1 to {MAX_PARTICIPANTS:,} participants, not {participants}.")
     typical = dict(parameters or {})
-    if not 0 <= (spread := typical.pop("spread", SPREAD)) <= 10:
+    if not 0 <= (spread := typical.pop("spread", DEFAULT_SPREAD)) <= 10:
         raise BaserateError("spread is a standard deviation, and must be from 0 to 10.")
-    asked, study = request(model, typical, trials, starts, jobs), load_study(study)
+    request, study = checked_request(model, typical, trials, starts, jobs), load_study(study)
     checked_condition(study, condition)
     tasks = {
         name: task
@@ -51,22 +51,27 @@ def recover(
         if condition in (None, name.partition("/")[0]) and (task := study.design(name).diagnosis)
     }
     if not tasks:
-        raise BaserateError(f"These models are of the diagnosis task, and {study.name} has none.")
+        raise BaserateError(
+            f"The learning models need a diagnosis task, and {study.name} has none."
+        )
     if trials == "transfer" and not any(task.transfer_cases for task in tasks.values()):
         raise BaserateError(f"{study.name} has no transfer trials. Use --trials all.")
-    asked.check_settings(Structure.of(task) for task in tasks.values())
+    request.check_settings(Structure.of(task) for task in tasks.values())
 
     found = [
-        recover_in(Simulation(study, name, participants, spread, seed), asked) for name in tasks
+        recover_condition(Simulation(study, name, participants, spread, seed), request)
+        for name in tasks
     ]
-    outcomes = [Outcome(study.name, r.simulation.condition, r.tables, findings(r)) for r in found]
+    conditions = [
+        ConditionResults(study.name, r.simulation.condition, r.tables, findings(r)) for r in found
+    ]
 
-    def write(stage: Path) -> None:
+    def write(folder: Path) -> None:
         from baserate.analysis.fitting.recovery_report import write_report  # matplotlib is slow
 
-        write_report(stage, found)
+        write_report(folder, found)
 
-    results = model_results("recover", outcomes, "simulated", write)
+    results = model_results("recover", conditions, "simulated", write)
     if out is not None:
         results.save(out)
     return results

@@ -1,4 +1,4 @@
-"""Parameter recovery and the confusion of models, in one condition."""
+"""Parameter recovery and model recovery, in one condition."""
 
 from dataclasses import dataclass
 
@@ -7,17 +7,17 @@ import pandas as pd
 
 from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.fitting import ranking
-from baserate.analysis.fitting.candidates import Request
-from baserate.analysis.fitting.identification import PINNED
-from baserate.analysis.fitting.participants import Wanted, fit_together
-from baserate.analysis.fitting.space import Space
+from baserate.analysis.fitting.identification import PINNED_DOWN
+from baserate.analysis.fitting.parameter_space import ParameterSpace
+from baserate.analysis.fitting.participants import FitSpec, fit_participants
+from baserate.analysis.fitting.request import Request
 from baserate.analysis.models.model import Model
 from baserate.analysis.simulation.known_learners import draw_sample
 from baserate.stimuli.study import Study
 from baserate.support.progress import progress
 
 TYPICAL_LAPSE = 0.05
-_FEWEST_TO_CORRELATE = 5
+_MIN_PEOPLE_TO_CORRELATE = 5
 
 
 @dataclass(frozen=True)
@@ -36,15 +36,15 @@ class Recovery:
     tables: dict[str, pd.DataFrame]
 
 
-def recover_in(simulation: Simulation, request: Request) -> Recovery:
+def recover_condition(simulation: Simulation, request: Request) -> Recovery:
     study, condition, models = simulation.study, simulation.condition, request.models
     task = study.design(condition).diagnosis
     assert task
     structure = Structure.of(task)
-    held = {model.name: _held(model, structure, request) for model in models}
+    held = {model.name: _held_values(model, structure, request) for model in models}
     trials, truths, people = [], [], []
     for model in progress(models, len(models), "Simulating each model's people"):
-        typical = _typical(model, structure, request) | held[model.name]
+        typical = _typical_values(model, structure, request) | held[model.name]
         sample = draw_sample(
             study,
             condition,
@@ -55,35 +55,35 @@ def recover_in(simulation: Simulation, request: Request) -> Recovery:
             seed=simulation.seed,
         )
         answered = sample.trials[sample.trials["response"] != ""]
-        scored = answered if request.on == "all" else answered[answered["phase"] == "transfer"]
+        scored = answered if request.scored == "all" else answered[answered["phase"] == "transfer"]
         fitted = sample.counted & sample.counted.index.isin(scored["participant"])
         trials.append(sample.trials[sample.trials["participant"].map(fitted)])
         people.append(fitted.rename("fitted").reset_index().assign(true_model=model.name))
         truths += [
             (who, model.name, name, row[columns[0]])
             for who, row in zip(fitted.index, sample.values, strict=True)
-            for name, columns in Space(model, structure, held[model.name]).columns.items()
+            for name, columns in ParameterSpace(model, structure, held[model.name]).columns.items()
         ]
     everyone, all_trials = pd.concat(people, ignore_index=True), pd.concat(trials)
     tables = {"participants": everyone}
     if len(all_trials):
-        wanted = [Wanted(model, request.on, held[model.name]) for model in models]
-        found = fit_together(wanted, all_trials, structure, request.starts, request.jobs)
+        specs = [FitSpec(model, request.scored, held[model.name]) for model in models]
+        found = fit_participants(specs, all_trials, structure, request.starts, request.jobs)
         fits = ranking.ranked(pd.concat(each.fits for each in found))
         fits = everyone[["true_model", "participant"]].merge(fits)
         estimates = pd.DataFrame(truths, columns=["participant", "model", "parameter", "true"])
         estimates = estimates.merge(pd.concat(each.parameters for each in found))
         tables |= {
             "confusion": _confusion(fits),
-            "recovery": _agreement(estimates),
+            "recovery": _parameter_recovery(estimates),
             "fits": fits,
             "estimates": estimates,
         }
     return Recovery(simulation, request, tables)
 
 
-def _held(model: Model, structure: Structure, request: Request) -> dict[str, float]:
-    """What a fit would not vary must be the same in the people as in the fit."""
+def _held_values(model: Model, structure: Structure, request: Request) -> dict[str, float]:
+    """A parameter that a fit holds fixed must have that same value in the simulated people."""
     given = request.settings_of(model, structure)
     return {
         p.free_name: given.get(p.free_name, p.held)
@@ -92,9 +92,9 @@ def _held(model: Model, structure: Structure, request: Request) -> dict[str, flo
     }
 
 
-def _typical(model: Model, structure: Structure, request: Request) -> dict[str, float]:
+def _typical_values(model: Model, structure: Structure, request: Request) -> dict[str, float]:
     given, parameters = request.settings_of(model, structure), model.parameters(structure)
-    # An exemplar model's c is held above its default, and its attention weights make up for that.
+    # A fit holds an exemplar model's c above its default, so the attention weights are scaled down.
     scale = next(
         (p.default / p.held for p in parameters if p.name == "c" and p.held and "c" not in given), 1
     )
@@ -103,7 +103,7 @@ def _typical(model: Model, structure: Structure, request: Request) -> dict[str, 
 
 
 def _confusion(fits: pd.DataFrame) -> pd.DataFrame:
-    """In a share, someone on whom models tie is divided among them, so that a row sums to 1."""
+    """How often each model fits each true model's people best. The shares split a tie equally."""
     marks = {"n": pd.Series(1, fits.index)}
     for name in ranking.CRITERIA:
         standing = fits[f"by_{name}"]
@@ -116,16 +116,18 @@ def _confusion(fits: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index()
 
 
-def _agreement(estimates: pd.DataFrame) -> pd.DataFrame:
+def _parameter_recovery(estimates: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for (model, name), own in estimates.groupby(["model", "parameter"], sort=False):
         true, estimate = own["true"], own["estimate"]
-        judged = len(own) >= _FEWEST_TO_CORRELATE and min(true.nunique(), estimate.nunique()) > 1
+        can_correlate = (
+            len(own) >= _MIN_PEOPLE_TO_CORRELATE and min(true.nunique(), estimate.nunique()) > 1
+        )
         rows.append(
             {"model": model, "parameter": name, "n": len(own)}
             | {"median_true": true.median(), "median_estimate": estimate.median()}
             | {"median_error": (estimate - true).abs().median()}
-            | {"rank_correlation": true.rank().corr(estimate.rank()) if judged else np.nan}
-            | {"pinned_down": int((own["status"] == PINNED).sum())}
+            | {"rank_correlation": true.rank().corr(estimate.rank()) if can_correlate else np.nan}
+            | {"pinned_down": int((own["status"] == PINNED_DOWN).sum())}
         )
     return pd.DataFrame(rows)

@@ -39,7 +39,7 @@ def _models(confusion: pd.DataFrame) -> Iterator[str]:
     own = confusion[same].set_index("model")
     bic, aic = (own[f"best_{name}"].sum() / own["n"].sum() for name in ("bic", "aic"))
     yield (
-        f"BIC picks the true model, and no other with it, for {percent(bic)} of those fitted, and "
+        f"BIC picks the true model, with no tie, for {percent(bic)} of those fitted, and "
         f"AIC for {percent(aic)}."
     )
     found = own.index[2 * own["best_bic"] > own["n"]]
@@ -62,15 +62,15 @@ def _models(confusion: pd.DataFrame) -> Iterator[str]:
     )
 
 
-def _parameters(agreement: pd.DataFrame) -> str:
-    if agreement["rank_correlation"].isna().all():
+def _parameters(recovery: pd.DataFrame) -> str:
+    if recovery["rank_correlation"].isna().all():
         return "The people were too few, or too alike, to show whether parameters are recovered."
-    good = agreement[agreement["rank_correlation"] >= WELL_RECOVERED]
+    good = recovery[recovery["rank_correlation"] >= WELL_RECOVERED]
     names = [
         f"{model} ({listed(own)})" for model, own in good.groupby("model", sort=False)["parameter"]
     ]
     return (
-        f"Of {counted(len(agreement), 'parameter')}, {count(len(good)) if names else 'none'} had "
+        f"Of {counted(len(recovery), 'parameter')}, {count(len(good)) if names else 'none'} had "
         f"estimates that followed the truth, with a rank correlation of {WELL_RECOVERED:g} or more"
         f"{': ' + '; '.join(names) if names else ''}."
     )

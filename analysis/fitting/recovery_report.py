@@ -86,6 +86,6 @@ def _method(recovery: Recovery) -> str:
         "Each person's parameters were drawn around the model's defaults"
         f"{f' (but {given})' if given else ''}, with an SD of {simulation.spread:g} in their "
         "logarithms, within the bounds of a fit. They answered trial by trial, with the study's "
-        f"criterion, deadlines and exclusions. Every model was then fitted to {request.on} trials, "
-        f"as by `baserate fit`. The seed was {simulation.seed}."
+        f"criterion, deadlines and exclusions. Every model was then fitted to {request.scored} "
+        f"trials, as by `baserate fit`. The seed was {simulation.seed}."
     )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -11,10 +10,10 @@ from baserate.analysis.fitting import figures
 from baserate.analysis.fitting.findings import findings
 from baserate.analysis.fitting.fit_condition import Fitted
 from baserate.analysis.fitting.groups import title_of
-from baserate.analysis.fitting.identification import PINNED
+from baserate.analysis.fitting.identification import PINNED_DOWN
+from baserate.analysis.fitting.parameter_space import ParameterSpace
 from baserate.analysis.fitting.ranking import TIE
-from baserate.analysis.fitting.search import STARTS
-from baserate.analysis.fitting.space import Space
+from baserate.analysis.fitting.search import TABLE_STARTS
 from baserate.analysis.privacy.shareable import (
     participant_numbers,
     shareable_remarks,
@@ -29,8 +28,8 @@ from baserate.experiments.storage.journal import Mode
 
 PRIMER = (
     "A model's likelihood is the probability that it gives to the choices that were made. AIC and "
-    "BIC charge it for each free parameter, BIC more heavily, and lower is better. RMSE is the "
-    "typical gap between a model's proportions and people's. The best of these models need not "
+    "BIC add a penalty for each free parameter, BIC a larger one, and lower is better. RMSE is "
+    "the typical gap between a model's proportions and people's. The best of these models need not "
     "be a true one."
 )
 _STATUS_NOTE = (
@@ -38,8 +37,8 @@ _STATUS_NOTE = (
     "it can if others move too. At a bound: the best value may lie at or beyond the range's end."
 )
 _CODES = (
-    "C and R are the common and the rare disease, and an o marks another pair's. The line carries "
-    "down people's share of the first choice."
+    "C and R are the common and the rare disease, and Co and Ro those of another pair. The "
+    "vertical line marks people's share of the first choice."
 )
 
 
@@ -198,7 +197,7 @@ def _estimates(fitted: Fitted, table: str, model: str) -> str:
     rows = fitted.tables.get("table_parameters", pd.DataFrame(columns=["table", "model"]))
     return "; ".join(
         f"{row.parameter} {three_figures(row.estimate)}"
-        + ("" if row.status == PINNED else f" ({row.status})")
+        + ("" if row.status == PINNED_DOWN else f" ({row.status})")
         for row in rows[(rows["table"] == table) & (rows["model"] == model)].itertuples()
     )
 
@@ -220,13 +219,13 @@ def _method(fitted: Fitted) -> Iterator[Part]:
         "whether it holds with --starts 200. The command baserate recover shows which models and "
         "parameters this design can tell apart."
     )
-    rows: list[dict[str, Any]] = []
+    rows: list[dict[str, str]] = []
     for model in request.models:
-        space = Space(model, structure, request.settings_of(model, structure))
+        space = ParameterSpace(model, structure, request.settings_of(model, structure))
         ranges = zip(space.names, space.low, space.high, strict=True)
         rows.append(
             {"model": model.name, "about": model.description}
-            | {"starts": f"{request.starts or model.starts} ({request.starts or STARTS})"}
+            | {"starts": f"{request.starts or model.starts} ({request.starts or TABLE_STARTS})"}
             | {"free": "; ".join(f"{name} {low:g} to {high:g}" for name, low, high in ranges)}
             | {"held": "; ".join(f"{name} {value:g}" for name, value in space.held.items())}
         )
@@ -235,13 +234,13 @@ def _method(fitted: Fitted) -> Iterator[Part]:
         "What it is": "about",
         "Bounds": "free",
         "Held": "held",
-        "Starts a person (a table)": "starts",
+        "Starts per person (per table)": "starts",
     }
     yield listing("The models", pd.DataFrame(rows), columns)
     failures = [
         (model, what, n)
         for name, what in (
-            ("fits", f"{request.on} trials"),
+            ("fits", f"{request.scored} trials"),
             ("predictions", "training trials"),
             ("table_fits", "a whole table"),
         )
@@ -254,7 +253,7 @@ def _method(fitted: Fitted) -> Iterator[Part]:
             pd.DataFrame(failures, columns=["model", "what", "n"]),
             {"Model": "model", "Fitted to": "what", "Fits": ("n", count)},
             "They were still improving at the last step, or the model was chaotic wherever the "
-            "search went. They count as they then stood. The column `converged` of the private "
+            "search went. Their last estimates were used. The column `converged` of the private "
             "tables shows whose they are.",
         )
     if "participants" in tables and not tables["participants"]["fitted"].all():

@@ -1,25 +1,31 @@
-"""Looks for each problem's lowest point: many starts, of which the better ones go on."""
+"""The search for each problem's best fit: from many starts, of which the worse are soon dropped.
+
+A problem is one person, or one table. A point is a row of parameters, each scaled to run from 0
+to 1 by `parameter_space.py`.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 
-from baserate.analysis.fitting.levenberg_marquardt import Descents, Residuals, cost_of, descend
+from baserate.analysis.stats.arrays import Floats, Indices
+from baserate.analysis.stats.levenberg_marquardt import Descents, Residuals, descend, sum_of_squares
 from baserate.support.errors import BaserateError
 
-STARTS, THOROUGH_STARTS, MAX_STARTS = 24, 200, 1000
-Rounds = Sequence[tuple[int, int]]  # so many steps, after which one start in so many goes on
-# screen(points, who): the points, bettered where that is cheap, and costs by which to rank them.
-Screen = Callable[[Any, Any], tuple[Any, Any]]
+TABLE_STARTS, THOROUGH_STARTS, MAX_STARTS = 24, 200, 1000
+# Each round is (steps, n): take that many steps, and then keep 1 in n of the original starts.
+Rounds = Sequence[tuple[int, int]]
+# screen(points, problem) returns the points, improved where that is cheap, and the cost of each.
+Screen = Callable[[Floats, Indices], tuple[Floats, Floats]]
 
 _ROUNDS: Rounds = ((2, 2), (3, 4), (3, 8))
-_SCREENED = 4  # points looked at, for each start and parameter
-_OVERHANG = 1.1  # optima often lie on a bound, so some of those points do too
-_LAST_STEPS = 100
-_HOPS, _HOPPERS, _HOP_STEPS = 3, 3, 3
-_LANDINGS = np.array([0.02, 0.35, 0.65, 0.98])
+_CANDIDATES = 4  # points that are screened, for each start and each parameter
+_STRETCH = 1.1  # optima often lie on a bound, so candidates are spread past it and then clipped
+_FINAL_STEPS = 100
+# A jump sets one parameter to one of these values. The best few jumps get a few steps each.
+_JUMP_TARGETS = np.array([0.02, 0.35, 0.65, 0.98])
+_JUMP_ROUNDS, _JUMPS_KEPT, _STEPS_AFTER_JUMP = 3, 3, 3
 
 
 def checked_starts(starts: int) -> int:
@@ -31,75 +37,77 @@ def checked_starts(starts: int) -> int:
 def search(
     residuals: Residuals,
     problems: int,
-    default: Any,
+    default: Floats,
     starts: int,
     tolerance: float,
     screen: Screen | None = None,
 ) -> Descents:
-    """A row for each problem."""
-    descents = promising(residuals, problems, default, starts, screen)
-    return finish(residuals, race(residuals, descents, starts, _ROUNDS, tolerance), tolerance)
+    """The best fit that was found, with a row for each problem."""
+    descents = choose_starts(residuals, problems, default, starts, screen)
+    descents = drop_worse_starts(residuals, descents, starts, _ROUNDS, tolerance)
+    return refine(residuals, descents, tolerance)
 
 
-def promising(
-    residuals: Residuals, problems: int, default: Any, starts: int, screen: Screen | None = None
+def choose_starts(
+    residuals: Residuals, problems: int, default: Floats, starts: int, screen: Screen | None = None
 ) -> Descents:
-    """For each problem, the model's defaults and the best of many other points."""
+    """For each problem, the model's defaults and the best of many evenly spread candidates."""
     kept = [np.tile(default, (problems, 1))]
-    who = np.arange(problems)
+    problem = np.arange(problems)
     if checked_starts(starts) > 1 and len(default):
-        points = _scattered(_SCREENED * starts * len(default), len(default))
-        for problem in range(problems):
-            own = np.full(len(points), problem)
-            found, cost = (
-                screen(points, own) if screen else (points, cost_of(residuals(points, own)))
-            )
-            kept.append(found[np.argsort(cost, kind="stable")[: starts - 1]])
-        who = np.append(who, who.repeat(starts - 1))
-    return Descents.at(residuals, np.concatenate(kept), who)
+        candidates = _quasi_random_points(_CANDIDATES * starts * len(default), len(default))
+        for number in range(problems):
+            this_problem = np.full(len(candidates), number)
+            if screen:
+                points, cost = screen(candidates, this_problem)
+            else:
+                points, cost = candidates, sum_of_squares(residuals(candidates, this_problem))
+            kept.append(points[np.argsort(cost, kind="stable")[: starts - 1]])
+        problem = np.append(problem, problem.repeat(starts - 1))
+    return Descents.start(residuals, np.concatenate(kept), problem)
 
 
-def race(
+def drop_worse_starts(
     residuals: Residuals, descents: Descents, starts: int, rounds: Rounds, tolerance: float
 ) -> Descents:
     for steps, one_in in rounds:
         descend(residuals, descents, steps, tolerance)
-        descents = descents.checked(residuals).best(max(1, starts // one_in))
+        descents = descents.with_chaos_checked(residuals).best(max(1, starts // one_in))
     return descents
 
 
-def finish(residuals: Residuals, descents: Descents, tolerance: float) -> Descents:
-    """Go all the way down. Then move one parameter far, which gets a fit off a plateau."""
-    descend(residuals, descents, _LAST_STEPS, tolerance, wary=True)
+def refine(residuals: Residuals, descents: Descents, tolerance: float) -> Descents:
+    """Descend until convergence. Then try a large jump in each parameter, to escape a plateau."""
+    descend(residuals, descents, _FINAL_STEPS, tolerance, avoid_chaos=True)
     best = descents.best(1)
     size = best.points.shape[1]
-    moved, landings = np.eye(size, dtype=bool).repeat(len(_LANDINGS), 0), np.tile(_LANDINGS, size)
-    unsettled = best.rows((best.cost > tolerance) | best.chaotic)
-    for _ in range(_HOPS if size else 0):
-        if not len(unsettled.who):
+    moved = np.eye(size, dtype=bool).repeat(len(_JUMP_TARGETS), 0)
+    targets = np.tile(_JUMP_TARGETS, size)
+    origins = best.rows((best.cost > tolerance) | best.chaotic)
+    for _ in range(_JUMP_ROUNDS if size else 0):
+        if not len(origins.problem):
             break
-        points = np.where(moved, landings[:, None], unsettled.points[:, None]).reshape(-1, size)
-        hop = Descents.at(residuals, points, unsettled.who.repeat(len(moved)))
-        # A move that changes nothing is still on the plateau.
-        hop = hop.rows(np.abs(hop.cost - unsettled.cost.repeat(len(moved))) > 5 * tolerance)
-        hop = hop.best(_HOPPERS)
-        descend(residuals, hop, _HOP_STEPS, tolerance)
-        hop = hop.checked(residuals).best(1)
+        points = np.where(moved, targets[:, None], origins.points[:, None]).reshape(-1, size)
+        jumps = Descents.start(residuals, points, origins.problem.repeat(len(moved)))
+        # A jump that leaves the cost as it was is still on the plateau.
+        jumps = jumps.rows(np.abs(jumps.cost - origins.cost.repeat(len(moved))) > 5 * tolerance)
+        jumps = jumps.best(_JUMPS_KEPT)
+        descend(residuals, jumps, _STEPS_AFTER_JUMP, tolerance)
+        jumps = jumps.with_chaos_checked(residuals).best(1)
         to_beat = np.where(best.chaotic, np.inf, best.cost - tolerance)
-        hop = hop.rows(hop.cost < to_beat[hop.who])
-        descend(residuals, hop, _LAST_STEPS, tolerance, wary=True)
-        best = best.beside(hop).best(1)
-        unsettled = hop.rows(
-            hop.cost > tolerance
-        )  # the others would only make the same moves again
+        jumps = jumps.rows(jumps.cost < to_beat[jumps.problem])
+        descend(residuals, jumps, _FINAL_STEPS, tolerance, avoid_chaos=True)
+        best = best.joined(jumps).best(1)
+        # A problem that did not improve would only make the same jumps again.
+        origins = jumps.rows(jumps.cost > tolerance)
     return best
 
 
 @cache
-def _scattered(n: int, size: int) -> Any:
-    """Points spread evenly over the unit cube, always the same: Roberts' R sequence."""
+def _quasi_random_points(n: int, size: int) -> Floats:
+    """Roberts' R sequence. Importing scipy.stats.qmc would add half a second to every fit."""
     ratio = 2.0
-    for _ in range(60):
+    for _ in range(60):  # converges on the root of x^(size + 1) = x + 1
         ratio = (1 + ratio) ** (1 / (size + 1))
     points = (0.5 + np.arange(n)[:, None] / ratio ** np.arange(1, size + 1)) % 1
-    return (0.5 + (points - 0.5) * _OVERHANG).clip(0, 1)
+    return np.asarray((0.5 + (points - 0.5) * _STRETCH).clip(0, 1))

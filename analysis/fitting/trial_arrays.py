@@ -1,44 +1,49 @@
-"""People's trials as rectangular arrays, so that one kernel call can run any of them."""
+"""People's trials as rectangular arrays, so that one kernel call can run many people."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from baserate.analysis.models.model import Model
-from baserate.analysis.models.world import NO_FEEDBACK, Encoding, Runs, World
+from baserate.analysis.models.world import NO_FEEDBACK, Encoding, Ints, Runs, World
+from baserate.analysis.stats.arrays import Bools, Floats
 
-Scored = Literal["transfer", "training", "all"]
-_TRIALS_A_CALL = 200_000  # bounds the memory that a kernel call takes
+ScoredTrials = Literal["transfer", "training", "all"]
+_TRIALS_PER_CALL = 200_000  # bounds the memory that a kernel call takes
 
 
 @dataclass(frozen=True)
 class Choices:
-    """A step is a trial with feedback, or all showings of one case between two such trials.
+    """People's trials and choices, with the trials merged into steps.
 
-    Nothing is learned without feedback, so those showings share one prediction. Short rows are
-    padded, with no choices.
+    A step is one trial with feedback, or all the showings of one case between two such trials.
+    Nothing is learned without feedback, so those showings share one prediction. A step is scored
+    if a choice on it counts in the fit. Short rows are padded, with counts of 0.
     """
 
     world: World
-    people: Any  # their IDs
-    steps: Any  # by person: how many
-    cases: Any  # person by step
-    outcomes: Any  # person by step
-    scored: Any  # person by place: the steps that count
-    counts: Any  # person by place by disease: how often it was chosen
+    people: NDArray[np.object_]  # participant IDs
+    steps: Ints  # how many steps each person has
+    cases: Ints  # people by steps
+    outcomes: Ints  # people by steps
+    scored: Ints  # people by scored steps: the number of that step
+    counts: Floats  # people by scored steps by diseases: how often it was chosen
 
     @classmethod
-    def of(cls, trials: pd.DataFrame, encoding: Encoding, on: Scored) -> Self:
-        """`trials` are in the order shown. A trial with no response still teaches."""
+    def of(cls, trials: pd.DataFrame, encoding: Encoding, scored_trials: ScoredTrials) -> Self:
+        """`trials` are in the order shown. A model learns from feedback even after a timeout."""
         person, people = pd.factorize(trials["participant"])
         trials, person = trials.iloc[np.argsort(person, kind="stable")], np.sort(person)
         runs = encoding.runs(trials)
-        teaches = runs.outcomes != NO_FEEDBACK
+        has_feedback = runs.outcomes != NO_FEEDBACK
         transfer = (trials["phase"] == "transfer").to_numpy()
-        alike = pd.MultiIndex.from_arrays([person, teaches.cumsum(), teaches, transfer, runs.cases])
-        number = alike.factorize()[0]
+        step_keys = pd.MultiIndex.from_arrays(
+            [person, has_feedback.cumsum(), has_feedback, transfer, runs.cases]
+        )
+        number = step_keys.factorize()[0]
         step = number - number[runs.edges[:-1]][person]
         cases = np.zeros((len(people), step.max() + 1), np.int64)
         outcomes = np.full_like(cases, NO_FEEDBACK)
@@ -46,7 +51,9 @@ class Choices:
 
         diseases = encoding.structure.diseases
         chosen = pd.Index(diseases).get_indexer(trials["response"])
-        counted = (chosen >= 0) & {"transfer": transfer, "training": ~transfer, "all": True}[on]
+        counted = (chosen >= 0) & {"transfer": transfer, "training": ~transfer, "all": True}[
+            scored_trials
+        ]
         counts = np.zeros((*cases.shape, len(diseases)))
         np.add.at(counts, (person[counted], step[counted], chosen[counted]), 1)
         answered = counts.any(axis=2)
@@ -56,37 +63,39 @@ class Choices:
         scored = np.minimum(scored, steps[:, None] - 1)
         return cls(encoding.world, np.asarray(people), steps, cases, outcomes, scored, counts)
 
-    def only(self, who: Any) -> Self:
+    def only(self, person: Ints | Bools) -> Self:
         return replace(
             self,
-            people=self.people[who],
-            steps=self.steps[who],
-            cases=self.cases[who],
-            outcomes=self.outcomes[who],
-            scored=self.scored[who],
-            counts=self.counts[who],
+            people=self.people[person],
+            steps=self.steps[person],
+            cases=self.cases[person],
+            outcomes=self.outcomes[person],
+            scored=self.scored[person],
+            counts=self.counts[person],
         )
 
     @property
-    def trials(self) -> Any:
-        """How many choices of each person count."""
-        return self.counts.sum(axis=(1, 2)).astype(int)
+    def n_choices(self) -> Ints:
+        """How many of each person's choices are scored."""
+        return np.asarray(self.counts.sum(axis=(1, 2)).astype(int))
 
-    def predict(self, model: Model, values: Any, who: Any) -> Any:
-        """Like `counts[who]`: the chance of each choice, with a row of `values` for each."""
-        found = np.empty((len(who), *self.counts.shape[1:]))
-        size = max(1, _TRIALS_A_CALL // self.cases.shape[1])
-        # Runs that go through a kernel together all wait for the longest.
-        by_length = np.argsort(self.steps[who], kind="stable")
-        for first in range(0, len(who), size):
+    def predict(self, model: Model, values: Floats, person: Ints) -> Floats:
+        """Choice probabilities shaped like `counts[person]`. `values` has a row for each person."""
+        probabilities = np.empty((len(person), *self.counts.shape[1:]))
+        size = max(1, _TRIALS_PER_CALL // self.cases.shape[1])
+        # A group of runs takes as long as its longest, so runs of like length go together.
+        by_length = np.argsort(self.steps[person], kind="stable")
+        for first in range(0, len(person), size):
             part = by_length[first : first + size]
-            own = who[part]
-            real = np.arange(self.cases.shape[1]) < self.steps[own, None]
+            own = person[part]
+            not_padding = np.arange(self.cases.shape[1]) < self.steps[own, None]
             edges = np.append(0, self.steps[own].cumsum())
-            runs = Runs(self.cases[own][real], self.outcomes[own][real], edges)
+            runs = Runs(self.cases[own][not_padding], self.outcomes[own][not_padding], edges)
             # The lapse is mixed in below, on the few steps that count.
-            steady = values[part]
-            steady[:, -1] = 0
-            p = model.predict(steady, self.world, runs)
-            found[part] = p.take(edges[:-1, None] + self.scored[own], axis=0)
-        return found + values[:, -1, None, None] * (1 / found.shape[2] - found)
+            without_lapse = values[part]
+            without_lapse[:, -1] = 0
+            p = model.predict(without_lapse, self.world, runs)
+            probabilities[part] = p.take(edges[:-1, None] + self.scored[own], axis=0)
+        return probabilities + values[:, -1, None, None] * (
+            1 / probabilities.shape[2] - probabilities
+        )

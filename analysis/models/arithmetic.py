@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from baserate.analysis.arrays import Floats
 from baserate.analysis.models.compiling import formula
+from baserate.analysis.stats.arrays import Floats
 
 # ln 2 is split in two, so that a whole number times the first part has no rounding error.
 _LN2_HIGH = math.floor(math.log(2) * 2**32) / 2**32

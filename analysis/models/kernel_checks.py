@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from baserate.analysis.arrays import Floats
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.world import NO_FEEDBACK, Runs, Trials, World, blank_memory
+from baserate.analysis.stats.arrays import Floats
 from baserate.support.errors import BaserateError
 
 _ROUNDING = 1e-6

@@ -5,10 +5,10 @@ from random import Random
 
 import numpy as np
 
-from baserate.analysis.arrays import Floats
 from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.models.model import Model, free_parameters
 from baserate.analysis.models.world import NO_FEEDBACK, Encoding, Runs, Trials, blank_memory
+from baserate.analysis.stats.arrays import Floats
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
 
 

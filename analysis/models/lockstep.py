@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baserate.analysis.arrays import Floats, Ints
 from baserate.analysis.models.arithmetic import exp
 from baserate.analysis.models.compiling import step
 from baserate.analysis.models.parts import MAX_WEIGHT
-from baserate.analysis.models.world import NO_FEEDBACK, Runs, World
+from baserate.analysis.models.world import NO_FEEDBACK, Ints, Runs, World
+from baserate.analysis.stats.arrays import Floats
 
 GROUP_SIZE = 128  # enough runs to outweigh the overhead of a loop, and few enough to stay in cache
 VECTOR_SIZE = 8  # the most numbers that one instruction takes

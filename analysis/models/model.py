@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from baserate.analysis.arrays import Floats
 from baserate.analysis.diagnosis.structure import Structure
 from baserate.analysis.models.world import Runs, World, blank_memory
+from baserate.analysis.stats.arrays import Floats
 from baserate.stimuli.tasks.diagnosis.role_codes import role_and_pair
 from baserate.support.errors import BaserateError, suggest
 

@@ -3,9 +3,10 @@
 `library/delta.py` shows them in use.
 """
 
-from baserate.analysis.arrays import Floats, Ints
 from baserate.analysis.models.arithmetic import exp, power
 from baserate.analysis.models.compiling import kernel, step
+from baserate.analysis.models.world import Ints
+from baserate.analysis.stats.arrays import Floats
 
 __all__ = ["MAX_WEIGHT", "activate", "associate", "kernel", "power", "softmax", "step"]
 

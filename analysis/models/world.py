@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from baserate.analysis.arrays import Floats, Ints
 from baserate.analysis.diagnosis.ideal_observers import fixed_noise
 from baserate.analysis.diagnosis.structure import Structure
+from baserate.analysis.stats.arrays import Floats
 
 NO_FEEDBACK = -1
 MEMORY_MATRICES = 3
 
+Ints = NDArray[np.int64]  # the one type of integer for which the kernels are compiled
 Trials = list[tuple[int, int]]  # for each trial, the number of its case and of its outcome
 
 

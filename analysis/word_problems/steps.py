@@ -7,7 +7,7 @@ from baserate.analysis.dataset import RATES, Dataset
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.task_kind import Tables
 from baserate.analysis.word_problems import summaries
-from baserate.analysis.word_problems.classification import best_accounts
+from baserate.analysis.word_problems.classification import strategy_fits
 from baserate.analysis.word_problems.neglect import assess_neglect
 from baserate.analysis.word_problems.scoring import score_answers
 from baserate.analysis.word_problems.weights import fit_weights
@@ -35,7 +35,7 @@ def summarise(analysis: Analysis) -> Tables:
         "accuracy": summaries.summarise_conditions(answers, plan.alpha),
         "tolerance": summaries.tolerance_curve(answers, plan.alpha),
         "strategies": summaries.count_strategies(answers, plan.tolerance),
-        "accounts": best_accounts(answers, plan.tolerance),
+        "accounts": strategy_fits(answers, plan.tolerance),
     }
     versions = tables["problems"].drop_duplicates(["problem", *RATES])
     if len(tables["accuracy"]) > 1 and versions["problem"].is_unique:

@@ -9,10 +9,10 @@ On each trial, in the notation of `__init__.py`, and with x = `bias` for the bia
 
 import numpy as np
 
-from baserate.analysis.arrays import Floats
 from baserate.analysis.models.model import Model, Parameter
 from baserate.analysis.models.parts import activate, associate, kernel, softmax
 from baserate.analysis.models.world import NO_FEEDBACK, Runs, World
+from baserate.analysis.stats.arrays import Floats
 
 
 @kernel

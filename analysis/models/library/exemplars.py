@@ -22,10 +22,10 @@ from functools import partial
 
 import numpy as np
 
-from baserate.analysis.arrays import Floats
 from baserate.analysis.models.model import Model, Parameter
 from baserate.analysis.models.parts import kernel
 from baserate.analysis.models.world import Runs, World
+from baserate.analysis.stats.arrays import Floats
 
 
 @kernel

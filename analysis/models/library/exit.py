@@ -33,13 +33,13 @@ from functools import partial
 
 import numpy as np
 
-from baserate.analysis.arrays import Floats
 from baserate.analysis.models import lockstep
 from baserate.analysis.models.arithmetic import exp, power
 from baserate.analysis.models.compiling import kernel, step
 from baserate.analysis.models.lockstep import Group, in_groups
 from baserate.analysis.models.model import Model, Parameter
 from baserate.analysis.models.world import Runs, World
+from baserate.analysis.stats.arrays import Floats
 
 SHIFTS = 10
 STARTS = 8

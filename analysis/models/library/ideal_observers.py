@@ -12,10 +12,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from baserate.analysis.arrays import Floats
 from baserate.analysis.diagnosis.ideal_observers import LEARNING_OBSERVERS
 from baserate.analysis.models.model import Model, Parameter
 from baserate.analysis.models.world import Runs, World
+from baserate.analysis.stats.arrays import Floats
 
 Observer = Callable[[Floats, Floats, Floats], Floats]
 

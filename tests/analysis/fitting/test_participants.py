@@ -11,9 +11,10 @@ from systems import UNDER_WINE
 
 import baserate
 from baserate.analysis.diagnosis.structure import find_structure
-from baserate.analysis.fitting import levenberg_marquardt, participants, search
+from baserate.analysis.fitting import participants, search
 from baserate.analysis.models.registry import bundled_models
 from baserate.analysis.models.world import Encoding
+from baserate.analysis.stats import levenberg_marquardt
 
 
 def test_the_fit_is_the_one_worked_out_on_paper(person):
@@ -91,9 +92,9 @@ def test_a_better_fit_that_rests_on_rounding_is_passed_over():
     found = search.search(residuals, 2, np.array([0.1]), 1, 1e-9)
     assert found.points[0] == pytest.approx(0.3, abs=0.01)
     assert found.converged[0]
-    noisy = levenberg_marquardt.Descents.at(residuals, np.array([[0.7]]), np.array([1])).checked(
-        residuals
-    )
+    noisy = levenberg_marquardt.Descents.start(
+        residuals, np.array([[0.7]]), np.array([1])
+    ).with_chaos_checked(residuals)
     noisy.stalls += 100
     assert not noisy.converged[0]
 
@@ -112,7 +113,7 @@ def test_each_model_has_its_own_starts_unless_they_are_given(few, monkeypatch):
 
 
 def test_a_fit_that_is_cut_short_says_so(few, monkeypatch):
-    monkeypatch.setattr(levenberg_marquardt, "_PATIENCE", 10**6)
+    monkeypatch.setattr(levenberg_marquardt, "_STALLS_TO_CONVERGE", 10**6)
     results = baserate.fit(few, model="bayes", starts=1)
     assert not results.fits.converged.any()
     assert "8 of 8 fits did not converge." in str(results)
@@ -134,7 +135,7 @@ def test_what_the_choices_cannot_tell_is_marked(person, transfer, expected):
 @pytest.mark.parametrize("model", ["exit", "nnras", "dirichlet"])
 def test_workers_and_chunks_change_nothing(few, model, monkeypatch):
     together = fit_participants(model, few, jobs=1, starts=4)
-    monkeypatch.setattr(participants, "CHUNK", 1)
+    monkeypatch.setattr(participants, "CHUNK_SIZE", 1)
     apart = fit_participants(model, few, jobs=3, starts=4)
     assert_frame_equal(together.fits, apart.fits, check_exact=True)
     assert_frame_equal(together.parameters, apart.parameters, check_exact=True)

@@ -59,11 +59,11 @@ def test_a_table_from_a_german_spreadsheet_is_read(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("probe,C,R\nI,74.6,17.4", "line 2, column 'C': '74.6' is no proportion"),
+        ("probe,C,R\nI,74.6,17.4", "line 2, column 'C': '74.6' is not a proportion"),
         ("probe,C,R\nI,.162,.35", "add up to only 0.512"),
         ("probe,C,R\nI,.8,.4", "add up to 1.2"),
         ("probe,C,R\nI+PCo,.6,.4", "'I[+]PCo' is not in this design"),
-        ("probe,C,Co\nI,.6,.4", "'Co' is no choice on I"),
+        ("probe,C,Co\nI,.6,.4", "'Co' is not a choice on I"),
         ("probe,C\nPC+PR,.6\nPR+PC,.5", "twice"),
         ("probe,C,C\nI,.6,.4", "same heading"),
         ("condition,probe,C\nfast,I,.6", "no condition 'fast'"),

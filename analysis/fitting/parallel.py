@@ -1,7 +1,7 @@
-"""Spreads fits through joblib: over threads, unless `joblib.parallel_config` names a backend."""
+"""Runs fits in parallel: on threads, unless `joblib.parallel_config` names another backend."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import joblib
 
@@ -19,16 +19,19 @@ def count_workers(jobs: int | None) -> int:
     return jobs or max(1, int(joblib.effective_n_jobs(-1)))
 
 
-def spread(
-    work: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], jobs: int | None, doing: str
+def run_in_parallel(
+    work: Callable[..., Result],
+    tasks: Sequence[tuple[object, ...]],
+    jobs: int | None,
+    progress_label: str,
 ) -> list[Result]:
     """`work(*task)` for each task, in order. Threads suffice, since kernels release the GIL."""
     count_workers(jobs)
     parallel = joblib.Parallel(jobs or -1, prefer="threads", return_as="generator", batch_size=1)
     results = parallel(joblib.delayed(work)(*task) for task in tasks)
-    return list(progress(results, len(tasks), doing))
+    return list(progress(results, len(tasks), progress_label))
 
 
-def portable(model: Model) -> ModelSource:
-    """A bundled model travels by name, so that a worker finds its kernel already compiled."""
+def name_if_bundled(model: Model) -> ModelSource:
+    """A worker that is sent a model's name, and not a copy, uses the kernel that it has cached."""
     return model.name if bundled_models().get(model.name) is model else model

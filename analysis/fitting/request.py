@@ -1,4 +1,4 @@
-"""The models that a user asks for, and the parameters that they set."""
+"""What a user asks `fit` or `recover` to do: which models, parameters, trials and starts."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Literal
 
 from baserate.analysis.diagnosis.structure import Structure
+from baserate.analysis.fitting.parallel import count_workers
 from baserate.analysis.fitting.search import checked_starts
-from baserate.analysis.fitting.workers import count_workers
 from baserate.analysis.models.model import Model
 from baserate.analysis.models.registry import ModelSource, bundled_models, find_model
 from baserate.support.errors import BaserateError, suggest
 
-Trials = Literal["transfer", "all"]
+FittedTrials = Literal["transfer", "all"]
 ModelSources = ModelSource | Iterable[ModelSource] | None
 
 
@@ -20,11 +20,12 @@ ModelSources = ModelSource | Iterable[ModelSource] | None
 class Request:
     models: Sequence[Model]
     settings: Mapping[str, float]  # `phi` is every model's phi, and `exit.phi` only EXIT's
-    on: Trials
-    starts: int | None  # None leaves it to each model
+    scored: FittedTrials
+    starts: int | None  # None means each model's own default
     jobs: int | None
 
     def settings_of(self, model: Model, structure: Structure) -> dict[str, float]:
+        """The values that were set for this model. `exit.phi` overrides `phi`."""
         names = model.parameter_names(structure)
         shared = {name: self.settings[name] for name in names if name in self.settings}
         own = {name: f"{model.name}.{name}" for name in names}
@@ -46,23 +47,24 @@ class Request:
             model.values(structure, self.settings_of(model, structure))
 
 
-def request(
+def checked_request(
     model: ModelSources,
     settings: Mapping[str, float] | None,
-    on: Trials,
+    scored: FittedTrials,
     starts: int | None,
     jobs: int | None,
 ) -> Request:
-    if on not in ("transfer", "all"):
-        raise BaserateError(f"The trials to fit are transfer or all, not {on!r}.")
+    if scored not in ("transfer", "all"):
+        raise BaserateError(f"The trials to fit are transfer or all, not {scored!r}.")
     named = [model] if isinstance(model, str | Path | Model) else list(model or ())
+    # The default is every bundled model that can be fitted, with only one of the two forms of EXIT.
     models = list(dict.fromkeys(map(find_model, dict.fromkeys(named)))) or [
         found
         for name, found in bundled_models().items()
-        if name != "exit-catlearn" and (found.learns or on == "transfer")
+        if name != "exit-catlearn" and (found.learns or scored == "transfer")
     ]
     for found in models:
-        if on == "all" and not found.learns:
+        if scored == "all" and not found.learns:
             raise BaserateError(
                 f"The model {found.name} does not learn, so it cannot be fitted to training trials."
             )
@@ -70,4 +72,4 @@ def request(
             raise BaserateError(f"Two models are called {found.name}. Rename one in its file.")
     count_workers(jobs)
     starts = None if starts is None else checked_starts(starts)
-    return Request(models, dict(settings or {}), on, starts, jobs)
+    return Request(models, dict(settings or {}), scored, starts, jobs)
