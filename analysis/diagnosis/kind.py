@@ -131,14 +131,14 @@ class DiagnosisKind(TaskKind):
     def method(
         self, analysis: "Analysis", condition: str, name: str, task: Diagnosis
     ) -> Iterable[str]:
-        from baserate.analysis.report.apa.procedure_from_study import diagnosis_procedure
+        from baserate.analysis.diagnosis.report.procedure import diagnosis_procedure
         from baserate.analysis.report.apa.procedure_from_table import rows_in
 
         rated = {*rows_in(analysis, "answers", condition).get("problem", ())}
         return diagnosis_procedure(task, {*_trials_of(analysis, condition, name)["phase"]}, rated)
 
     def results(self, analysis: "Analysis") -> Iterable[str]:
-        from baserate.analysis.report.apa.results_section import diagnosis_results
+        from baserate.analysis.diagnosis.report.results import diagnosis_results
 
         return diagnosis_results(analysis)
 

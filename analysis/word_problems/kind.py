@@ -156,12 +156,12 @@ class WordProblemsKind(TaskKind):
     def method(
         self, analysis: "Analysis", condition: str, name: str, task: WordProblems
     ) -> Iterable[str]:
-        from baserate.analysis.report.apa.procedure_from_study import word_problem_procedure
+        from baserate.analysis.word_problems.report.procedure import word_problem_procedure
 
         return word_problem_procedure(task)
 
     def results(self, analysis: "Analysis") -> Iterable[str]:
-        from baserate.analysis.report.apa.results_section import word_problem_results
+        from baserate.analysis.word_problems.report.results import word_problem_results
 
         return word_problem_results(analysis)
 

@@ -8,7 +8,7 @@ from baserate.analysis.dataset import REVISED_PLAN
 from baserate.analysis.diagnosis.guessing import ABOVE_CHANCE
 from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report.apa.inference_methods import inference_methods
-from baserate.analysis.report.apa.procedure_from_study import what_was_done
+from baserate.analysis.report.apa.procedure_from_study import describe_procedure
 from baserate.analysis.report.apa.references import cited
 from baserate.analysis.report.describe_tests import italic
 from baserate.analysis.report.loss_findings import in_each_condition
@@ -110,7 +110,7 @@ def _procedure(analysis: Analysis) -> Iterator[str]:
         yield f"The design was based on {cited(study.citation)}."
     if study and ran_here and all(study.design(n).consent for n in people["condition"].unique()):
         yield "Participants gave their consent on screen."
-    yield from what_was_done(analysis)
+    yield from describe_procedure(analysis)
 
 
 def _differences(analysis: Analysis) -> Iterator[str]:

@@ -64,7 +64,7 @@ def test_only_unplanned_tests_are_adjusted():
 
 
 @pytest.mark.parametrize("paired", [False, True])
-def test_a_contrast_is_scipys(paired):
+def test_a_contrast_agrees_with_scipy(paired):
     first, second = np.array([2, 4, 3, 7, 5, 1]), np.array([9, 6, 8, 10, 7, 7])
     table = pd.concat(
         answers(typed / 20, (0.1, 0.7, 0.2), "p" if paired else name, condition=name)

@@ -1,3 +1,5 @@
+"""Tests of means, proportions and correlations, against SciPy and statsmodels."""
+
 import math
 from itertools import product
 

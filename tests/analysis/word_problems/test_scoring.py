@@ -13,14 +13,14 @@ def scored(typed, *rates, **options):
 
 
 def test_the_default_rule_needs_a_point_and_a_factor_in_odds():
-    # The key's odds are 0.02002, so a factor of 1.5 allows 1.317% to 2.915%.
+    # The posterior's odds are 0.02002, so a factor of 1.5 allows 1.317% to 2.915%.
     table = scored(["1", "1.31", "1.32", "2", "1/51", "2.91", "2.92", "0.02"])
     assert list(table.correct) == [False, False, True, True, True, True, False, False]
     assert list(table.bayes) == pytest.approx([0.001 / 0.05095] * 8, rel=1e-12)
 
 
 def test_one_point_is_inclusive():
-    table = scored(["26.99", "27", "29", "29.01"], (0.1, 0.7, 0.2))  # the key is 28%
+    table = scored(["26.99", "27", "29", "29.01"], (0.1, 0.7, 0.2))  # the posterior is 28%
     assert list(table.correct) == [False, True, True, False]
 
 
@@ -60,11 +60,11 @@ def test_every_strategy_where_they_all_differ():
 @pytest.mark.parametrize(
     ("rates", "typed"), [((0, 0.8, 0.1), ["0", "0.5"]), ((0.1, 0.8, 0), ["100", "99.5"])]
 )
-def test_a_certain_key_is_matched_only_by_certainty(rates, typed):
+def test_a_certain_posterior_is_matched_only_by_certainty(rates, typed):
     assert list(scored(typed, rates).correct) == [True, False]
 
 
-def test_what_is_no_number_is_counted_apart_and_not_as_wrong():
+def test_an_unreadable_answer_is_counted_apart_and_not_as_wrong():
     typed = ["2", "95", "95", "50", "2-5", "250", "no idea", ""]
     results = baserate.analyze(answers(typed), unit="percent")
     [row] = results.problems.itertuples()
@@ -75,9 +75,9 @@ def test_what_is_no_number_is_counted_apart_and_not_as_wrong():
     assert list(results.strategies.share) == [0.5, 0.25, 0.25]
 
 
-def test_a_problem_without_a_key_is_no_part_of_accuracy():
-    keyless = answers(["30", "70"], (0.3, None, None), problem="engineer")
-    table = pd.concat([answers(["2", "95"], problem="test"), keyless])
+def test_a_problem_without_a_right_answer_is_no_part_of_accuracy():
+    no_hit_rate = answers(["30", "70"], (0.3, None, None), problem="engineer")
+    table = pd.concat([answers(["2", "95"], problem="test"), no_hit_rate])
     results = baserate.analyze(table, unit="percent")
     [overall] = results.accuracy.itertuples()
     assert (overall.n, overall.n_correct, overall.share_correct) == (2, 1, 0.5)

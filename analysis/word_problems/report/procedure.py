@@ -1,0 +1,57 @@
+"""How word problems were presented and answered, for a Method section."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from baserate.analysis.report.apa.procedure_from_table import (
+    rates_in_words,
+)
+from baserate.analysis.report.numbers import listed, spelled
+from baserate.stimuli.tasks.word_problems.problem import Problem
+from baserate.stimuli.tasks.word_problems.settings import WordProblems
+
+_FORMATS = {
+    "probabilities": "stated as probabilities",
+    "frequencies": "stated as natural frequencies",
+    "icons": "shown as an icon array, with the counts in its legend",
+    "tree": "shown as a frequency tree",
+    "experience": "met case by case with feedback, from a shuffled deck with exact frequencies",
+}
+_ANSWERS = {
+    "number": "typed as a {unit}",
+    "ratio": "typed as x out of y",
+    "slider": "set on a slider that had no starting mark",
+}
+
+
+def word_problem_procedure(task: WordProblems) -> Iterator[str]:
+    problems = list(task.resolved_problems.values())
+    kind = "random" if task.order == "shuffled" else "fixed"
+    order = f" in a {kind} order" if len(problems) > 1 else ""
+    yield f"Participants answered {spelled(len(problems), 'word problem')}{order}."
+    rates = pd.DataFrame([problem.rates for problem in problems])
+    yield f"The {rates_in_words(rates)}{_counts(problems)}."
+    if not all(problem.hit_rate_stated for problem in problems):
+        yield (
+            "Some hit rates were not stated to participants, and were assumed in scoring."
+            if len(problems) > 1
+            else "That hit rate was not stated to participants, and was assumed in scoring."
+        )
+    formats = dict.fromkeys(_FORMATS[problem.format or task.format] for problem in problems)
+    yield f"The numbers were {' or '.join(formats)}."
+    unit = "percentage" if task.unit == "percent" else task.unit
+    answers = dict.fromkeys(_ANSWERS[p.answer or task.answer].format(unit=unit) for p in problems)
+    yield f"Answers were {' or '.join(answers)}."
+    after = ["rated their confidence from 1 to 7"] if task.confidence else []
+    after += ["said whether they had seen the problem before"] if task.seen_before else []
+    if after:
+        yield f"After each answer, participants {listed(after)}."
+
+
+def _counts(problems: list[Problem]) -> str:
+    """The counts behind a single problem's rates, which explain a rate such as 5.01%."""
+    if len(problems) > 1 or problems[0].format == "probabilities":
+        return ""
+    counts = "{cases} of {population}, {hits} of {cases} and {false_alarms} of {others}"
+    return f" ({counts.format(**problems[0].numbers('.'))})"
