@@ -1,7 +1,7 @@
-"""Values out of columns of text, with errors that say where.
+"""Reads values from cells of text, and words the errors that say where a bad cell is.
 
-Rows here carry their origin in `source`, `counted_in` and `line`, and their file's own names for
-our columns in `headings`, so that a fault can be placed after any joining or sorting.
+`rows` is always a DataFrame like that of `StandardRows`. Each row knows its file and line, so an
+error can name them after any joining or sorting.
 """
 
 import math
@@ -14,23 +14,23 @@ import pandas as pd
 from baserate.stimuli.parse_probability import read_answer
 from baserate.support.errors import BaserateError, suggest
 
-# As R, pandas, BIDS, JavaScript and Excel write it. Never applied to IDs: NA can be initials.
+# Missing values of R, pandas, BIDS, JavaScript and Excel. Not for IDs, as NA can be initials.
 _MISSING = {"", "na", "nan", "<na>", "n/a", "null", "#n/a"}
 UNITS = {"percent": "percent", "percentage": "percent", "%": "percent", "proportion": "proportion"}
-# As programs write them, and Excel in the languages that it has translated them into.
+# True and false as programs write them, including Excel's translations.
 _YES = {"1", "true", "t", "yes", "y", "x", "present", "wahr", "verdadero", "vrai", "waar", "vero"}
 _NO = {"0", "false", "f", "no", "n", "absent", "falsch", "falso", "faux", "onwaar"}
 
-NO_WHOLE = "NA"  # in `out_of`: the second box was left empty
-TELL_APART = (
+NO_DENOMINATOR = "NA"  # in `out_of`: the second box was left empty
+HOW_TO_TELL_APART = (
     "If a column tells the two apart, add --between COLUMN for different people with one ID, or "
     "--within COLUMN for one person."
 )
-UNREAD = "If the column means something else, leave it unread, as with --column trial=."
+HOW_TO_SKIP_COLUMN = "If the column means something else, leave it unread, as with --column trial=."
 
 
 def place(row: pd.Series) -> str:
-    """`answers.csv, line 12`."""
+    """Where a row came from, such as `answers.csv, line 12`."""
     return f"{row['source']}, {row['counted_in']} {row['line']}"
 
 
@@ -47,12 +47,12 @@ def listed(names: Iterable[str], most: int = 8) -> str:
 
 
 def quoted(argument: str) -> str:
-    """As it must be typed on a command line."""
+    """An argument as it must be typed on a command line."""
     return argument if re.fullmatch(r"[\w.=-]+", argument) else f'"{argument}"'
 
 
-def fault(row: pd.Series, column: str, cause: str) -> BaserateError:
-    """The error for one cell."""
+def cell_error(row: pd.Series, column: str, cause: str) -> BaserateError:
+    """An error that names the file, the line and the column of one cell."""
     heading = row["headings"].get(column)
     where = f"column '{heading}'" if heading else column
     return BaserateError(f"{place(row)}, {where}: {cause}")
@@ -61,25 +61,25 @@ def fault(row: pd.Series, column: str, cause: str) -> BaserateError:
 def refuse(rows: pd.DataFrame, bad: pd.Series, column: str, cause: str) -> None:
     """Raise for the first bad row, if there is one."""
     if bad.any():
-        raise fault(rows[bad].iloc[0], column, cause)
+        raise cell_error(rows[bad].iloc[0], column, cause)
 
 
 def convert(
     rows: pd.DataFrame, column: str, read: Callable[[str], object], dtype: type = str
 ) -> pd.Series:
-    """Read each distinct cell of a column once. A refusal is placed at its first row."""
+    """Apply `read` to each distinct cell of a column. An error names the first such row."""
     codes, texts = pd.factorize(rows[column])
     values: list[object] = []
     try:
         for text in texts.tolist():
             values.append(read(text))
     except BaserateError as error:
-        raise fault(rows[codes == len(values)].iloc[0], column, str(error)) from error
+        raise cell_error(rows[codes == len(values)].iloc[0], column, str(error)) from error
     return pd.Series(values, dtype=dtype).take(codes).set_axis(rows.index)
 
 
 def first_repeat(rows: pd.DataFrame, key: list[str]) -> tuple[pd.Series, pd.Series] | None:
-    """The first row whose key came before, after the row that it repeats."""
+    """The first two rows that have the same values in the `key` columns, if there are any."""
     repeats = rows.duplicated(key).to_numpy()
     if not repeats.any():
         return None
@@ -91,17 +91,17 @@ def first_repeat(rows: pd.DataFrame, key: list[str]) -> tuple[pd.Series, pd.Seri
 def first_clash(
     rows: pd.DataFrame, key: list[str], values: list[str]
 ) -> tuple[pd.Series, pd.Series] | None:
-    """The first two rows that share a key but differ in values that the key should fix."""
+    """The first two rows that agree in the `key` columns but differ in the `values` columns."""
     return first_repeat(rows.drop_duplicates(key + values), key)
 
 
 def is_missing(text: str) -> bool:
-    """Whether a cell is empty, or says so."""
+    """Whether a cell is empty, or holds a word such as NA."""
     return text.strip().lower() in _MISSING
 
 
 def is_bare(text: str) -> bool:
-    """Whether it is a number with no unit."""
+    """Whether the text is a number with no unit, such as 5 and unlike 5% or 1 in 20."""
     return read_answer(text, None).problem == "needs a unit"
 
 
@@ -111,7 +111,7 @@ def label(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """What is left of a name without letter case, letter width or a closing full stop."""
+    """A name in a form that ignores letter case, full-width letters and a final full stop."""
     return unicodedata.normalize("NFKC", label(text)).casefold().removesuffix(".")
 
 
@@ -125,27 +125,27 @@ def level(text: str) -> str:
     return without_zero_decimals(label(text))
 
 
-def code(text: str) -> str:
-    """What a cell is compared by with a mapping's label or code. 007 stays apart from 7."""
+def comparable(text: str) -> str:
+    """The form in which a cell is compared with a mapping's labels. 007 stays apart from 7."""
     return without_zero_decimals(folded(text).replace(", ", ",")) or text.strip()
 
 
 def number_or_code(text: str) -> float | str:
-    """What a cell is compared by with a code for no response: -99 is also -9.9E+01."""
-    plain = re.sub("^[−–]", "-", code(text))
+    """The form in which a cell is compared with the codes for no response: -9.9E+01 is -99."""
+    plain = re.sub("^[−–]", "-", comparable(text))
     if re.fullmatch(r"[+-]?\d{1,15}([.,]\d{1,15})?(e[+-]?\d\d?)?", plain):
         return float(plain.replace(",", "."))
     return plain
 
 
 def yes_or_no(text: str) -> bool:
-    if code(text) not in _YES | _NO:
+    if comparable(text) not in _YES | _NO:
         raise BaserateError(f"{shown(text)} is neither 1 (true) nor 0 (false).")
-    return code(text) in _YES
+    return comparable(text) in _YES
 
 
 def one_of(words: Iterable[str], what: str) -> Callable[[str], str]:
-    """A reader of one of these words in any letter case, which gives the word's own spelling."""
+    """A function that accepts these words in any letter case, and returns them as spelt here."""
     known = list(words)
     spellings = {folded(word): word for word in known} | {word: word for word in known}
 
@@ -160,7 +160,7 @@ def one_of(words: Iterable[str], what: str) -> Callable[[str], str]:
 
 
 def first_spelling() -> Callable[[str], str]:
-    """A reader of free names, which spells each as it was first met whatever its letter case."""
+    """A function that returns each name as it was first spelt, whatever its letter case."""
     seen: dict[str, str] = {}
     return lambda text: seen.setdefault(folded(text), label(text))
 
@@ -173,34 +173,35 @@ def whole_number(text: str) -> float:
     if is_missing(text):
         return math.nan
     raise BaserateError(
-        f"{shown(text)} is not a whole number. Write it in digits only, like 12. {UNREAD}"
+        f"{shown(text)} is not a whole number. Write it in digits only, like 12. "
+        f"{HOW_TO_SKIP_COLUMN}"
     )
 
 
 _SECONDS = re.compile(r"\s*\+?((?:\d+|\d*[.,]\d+)(?:[eE][+-]?\d\d?)?)\s*(m?s)?\s*")
 
 
-# A mark for thousands that cannot be the decimal one: in 1 250, 1,250.5 or 1.250,5.
+# A thousands separator that cannot be a decimal mark, as in 1 250, 1,250.5 or 1.250,5.
 _THOUSANDS = re.compile(r"(?<=\d)(?:[\s'’](?=\d{3}(?!\d))|,(?=\d{3}\.\d)|\.(?=\d{3},\d))")
 
 
 def in_milliseconds(text: str) -> str:
-    """Give a bare time its unit."""
+    """Add "ms" to a time that has no unit."""
     return f"{text} ms" if text.rstrip()[-1:].isdigit() else text
 
 
 def in_typed_milliseconds(text: str) -> str:
-    """The same for a time that a spreadsheet may have shown with a mark for thousands."""
+    """Like `in_milliseconds`, but refuses 1.250, which a spreadsheet may show for 1250."""
     if re.fullmatch(r"\s*[1-9]\d?[.,]\d{3}\s*", text):
         raise BaserateError(
-            f"{shown(text)} milliseconds can be read in two ways. Write times with no mark for "
-            "thousands, like 1250, or check --time-unit."
+            f"{shown(text)} milliseconds can be read in two ways. Write times with no thousands "
+            "separator, like 1250, or check --time-unit."
         )
     return in_milliseconds(text)
 
 
 def seconds(text: str) -> float:
-    """A response time; NaN for none."""
+    """A response time in seconds; NaN for none."""
     if len(text) < 40 and (match := _SECONDS.fullmatch(_THOUSANDS.sub("", text))):
         return float(match[1].replace(",", ".")) / (1000 if match[2] == "ms" else 1)
     if is_missing(text):

@@ -17,49 +17,56 @@ def sheets_to_read(
 ) -> dict[Path, SessionFiles[Any]]:
     """Of the sessions' CSV files that were `asked` for, those that must be read as tables.
 
-    Their sessions leave the archive's `sessions` and `lost`. A CSV is not needed if its journal or
-    an export of it was asked for too. If all the others are as they were written, beside their
-    journals, then those journals are read, since they hold more.
+    A CSV is not needed if its journal or an export of it was asked for too. If every CSV is
+    unedited and lies beside its journal, the journals are read instead, since they hold more;
+    `as_tables` turns that off. The sessions of the chosen files are removed from the archive's
+    `sessions` and `lost`, so that they do not count twice.
     """
-    standings, chosen = archive.files.journals, {}
-    for trace in archive.found if asked else ():
-        own = [path for path in trace.csv_files if path in asked]
-        repeated = trace.exported or any(
-            standings[s.path] >= Priority.PACKED for s in trace.journals
+    priorities, chosen = archive.files.journals, {}
+    for session in archive.found if asked else ():
+        own = [path for path in session.csv_files if path in asked]
+        repeated = session.exported or any(
+            priorities[s.path] >= Priority.PACKED for s in session.journals
         )
-        if own and not repeated and trace.code not in archive.withdrawn:
-            chosen[trace.code] = own
-    traces = [trace for trace in archive.found if trace.code in chosen]
-    if not as_tables and all(_as_written(path, t) for t in traces for path in chosen[t.code]):
+        if own and not repeated and session.code not in archive.withdrawn:
+            chosen[session.code] = own
+    found_sessions = [session for session in archive.found if session.code in chosen]
+    if not as_tables and all(
+        _as_written(path, t) for t in found_sessions for path in chosen[t.code]
+    ):
         return {}
-    sheets: dict[Path, SessionFiles[Any]] = {}
-    for trace in traces:
+    csvs: dict[Path, SessionFiles[Any]] = {}
+    for session in found_sessions:
         read = {
-            path: trace.csv_files[path] or read_session_csv(path) for path in chosen[trace.code]
+            path: session.csv_files[path] or read_session_csv(path) for path in chosen[session.code]
         }
-        trace.csv_files |= read
-        # The reader of tables compares finished ones. An unfinished one only begins another.
-        finished = [path for path, sheet in read.items() if not sheet or sheet.finished]
-        sizes = {path: len(sheet.rows) for path, sheet in read.items() if sheet}
+        session.csv_files |= read
+        # Finished CSVs are all read, and checked for copies. An unfinished one is the start of a
+        # longer one, so only the longest is needed.
+        finished = [path for path, csv in read.items() if not csv or csv.finished]
+        sizes = {path: len(csv.rows) for path, csv in read.items() if csv}
         used = finished or [max(sizes, key=sizes.__getitem__)]
-        sheets |= dict.fromkeys(used, trace)
+        csvs |= dict.fromkeys(used, session)
         if earlier := [path for path in read if path not in used]:
-            what = "CSV files of a session before it went on, which were not read"
+            what = "CSV files that were written before their session was resumed, and were not read"
             archive.remarks.append(remark_listing(what, earlier))
-        for fault in trace.damaged.values():
-            archive.warn(trace, "A journal is damaged, and its CSV was used, as asked.", fault)
-    taken = {stored.path for trace in traces for stored in trace.journals}
+        for fault in session.damaged.values():
+            archive.warn(session, "A journal is damaged, and its CSV was used, as asked.", fault)
+    taken = {stored.path for session in found_sessions for stored in session.journals}
     archive.sessions = [stored for stored in archive.sessions if stored.path not in taken]
     # "The journal was used" is no longer true of these.
-    edits = {difference for trace in traces for difference in trace.differences}
-    archive.warnings = [doubt for doubt in archive.warnings if doubt.text.private not in edits]
-    archive.lost = [trace for trace in archive.lost if trace.code not in chosen]
-    return {path: sheets[path] for path in asked if path in sheets}
+    edits = {difference for session in found_sessions for difference in session.differences}
+    archive.warnings = [
+        warning for warning in archive.warnings if warning.text.private not in edits
+    ]
+    archive.lost = [session for session in archive.lost if session.code not in chosen]
+    return {path: csvs[path] for path in asked if path in csvs}
 
 
-def _as_written(path: Path, trace: SessionFiles[Any]) -> bool:
-    if not trace.journals:
+def _as_written(path: Path, session: SessionFiles[Any]) -> bool:
+    """Whether the CSV says nothing that its journal does not."""
+    if not session.journals:
         return False
-    if (sheet := trace.csv_files[path]) and not sheet.finished:  # the session may have gone on
+    if (csv := session.csv_files[path]) and not csv.finished:  # the session may have gone on
         return True
-    return is_unedited(path.read_bytes(), read_journal(trace.journals[0].path))
+    return is_unedited(path.read_bytes(), read_journal(session.journals[0].path))

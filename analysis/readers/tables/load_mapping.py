@@ -1,4 +1,4 @@
-"""From a mapping's files and dicts, of which the later override, to one `Mapping`."""
+"""Loads a `Mapping` from TOML files and dicts. Later ones override earlier ones."""
 
 import os
 from collections.abc import Sequence
@@ -28,13 +28,13 @@ def load_mapping(source: MappingSource | None) -> Mapping:
     settings: dict[str, Any] = {}
     for layer in _layers(source):
         if isinstance(layer, dict):
-            settings = _layered(settings, layer)
+            settings = _override(settings, layer)
         else:
             path = Path(layer).expanduser()
             text, own = read_toml(path)
             _validated(own, path, text)
-            settings = _layered(settings, own)
-    if not settings:  # as for journals, which should not wait for the validator to be built
+            settings = _override(settings, own)
+    if not settings:  # building the validator is slow, and journals need no mapping
         return Mapping.model_construct()
     mapping = _validated(settings, Path("The mapping"), "")
     for unused in {*mapping.name_fields} - {*NAME_PARTS, *map(str.lower, mapping.headings)}:
@@ -52,9 +52,9 @@ def _validated(settings: dict[str, Any], path: Path, text: str) -> Mapping:
         raise explain(path, text, error, [()]) from None
 
 
-def _layered(base: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+def _override(base: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
     settings = merged(base, overrides)
-    # An option adds to these lists, or a code that the file gives would come back as an answer.
+    # These lists are joined. If --missing replaced the file's codes, they would be read as answers.
     for key in {"missing", "between", "within"} & base.keys() & overrides.keys():
         settings[key] = [*one_or_more(base[key]), *one_or_more(overrides[key])]
     return settings

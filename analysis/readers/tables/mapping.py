@@ -1,4 +1,8 @@
-"""What another lab's columns and codes mean. A mapping is only ever compared with cells."""
+"""The mapping: what the user says about another lab's columns and codes (see docs/import.md).
+
+A role is one of our column names, such as `answer` or `phase`. The mapping says which of the lab's
+columns plays each role. Its text is only compared with cells, and never run as code.
+"""
 
 import re
 from collections.abc import Sequence
@@ -17,15 +21,16 @@ from baserate.stimuli.parse_probability import Unit, read_probability
 from baserate.stimuli.schema import Probability, SchemaError, Table, inside, refuse_unknown
 from baserate.support.errors import BaserateError
 
-# One or several columns; or, by what each stands for, columns that count where they are filled.
-Spec: TypeAlias = tuple[str, ...] | dict[str, str]
+# The columns that play a role. A dict such as {"training": "learn.thisN"} gives a row the value
+# "training" if its cell in that column is filled.
+ColumnSpec: TypeAlias = tuple[str, ...] | dict[str, str]
 
 ANSWER_ROLES = ["answer", "out_of", "problem", *RATES, "unit"]
 TRIAL_ROLES = ["phase", "symptoms", "response", "disease", "block"]
 ROLES = ["participant", "condition", "trial", "rt", *ANSWER_ROLES, *TRIAL_ROLES]
-NUMBER = "{n}"
+NUMBER = "{n}"  # in a column's name, stands for any number
 NAME_PARTS = ["participant", "condition", "phase"]
-NTH = re.compile(r"(.+)#(\d{1,4})")  # one of several columns of one name
+NTH_COLUMN = re.compile(r"(.+)#(\d{1,4})")  # `x#2` is the second column named x
 WILDCARD = re.compile(r"(\*|\{\w*\})")
 
 _CONSTANT = ["condition", "problem", *RATES, "out_of", "phase"]
@@ -51,7 +56,7 @@ def _names(value: Any) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, _cells(value))))
 
 
-def _spec(value: Any) -> Spec:
+def _spec(value: Any) -> ColumnSpec:
     if isinstance(value, dict):
         return {str(meaning): _cell(name) for meaning, name in value.items()}
     return _names(value)
@@ -117,7 +122,7 @@ class Mapping(Table):
     missing: Cells = ()
     watching: bool = Field(default=False, strict=True)
     several_keys: Literal["first", "last"] | None = None
-    columns: dict[str, Annotated[Spec, PlainValidator(_spec)]] = Field(default_factory=dict)
+    columns: dict[str, Annotated[ColumnSpec, PlainValidator(_spec)]] = Field(default_factory=dict)
     constants: dict[str, Cell] = Field(default_factory=dict)
     keep: dict[str, Cells] = Field(default_factory=dict)
     drop: dict[str, Cells] = Field(default_factory=dict)
@@ -156,7 +161,7 @@ class Mapping(Table):
 
     @model_validator(mode="after")
     def _one_meaning(self) -> Self:
-        if self._asks(ANSWER_ROLES) and self._asks(TRIAL_ROLES):
+        if self._mentions(ANSWER_ROLES) and self._mentions(TRIAL_ROLES):
             raise SchemaError(
                 "this maps both word problems and diagnosis trials. Write a mapping for each.",
                 "columns",
@@ -182,7 +187,7 @@ class Mapping(Table):
             raise SchemaError("'participant' is given in another way too. Keep one.", "ids")
         return self
 
-    def _asks(self, roles: list[str]) -> bool:
+    def _mentions(self, roles: list[str]) -> bool:
         named = {role for role, spec in self.columns.items() if spec}
         named |= {*self.constants, *self.labels, *self.label_columns}
         named |= {"problem"} if self.problems else set()
@@ -191,7 +196,10 @@ class Mapping(Table):
 
     @property
     def says_anything(self) -> bool:
-        """Whether it says what cannot hold for journals, whose conditions are between people."""
+        """Whether it has a setting that cannot apply to journals.
+
+        An encoding is harmless, and so is `between = "condition"`, which is true of every journal.
+        """
         said = {key: getattr(self, key) for key in self.model_fields_set - {"encoding"}}
         return any(
             value != getattr(Mapping(), key) and (key, value) != ("between", ("condition",))
@@ -200,25 +208,30 @@ class Mapping(Table):
 
     @property
     def kind(self) -> Literal["answers", "trials"] | None:
-        """Which table this describes, if it says."""
+        """Whether it describes answers or trials; None if it could be either."""
         return (
-            "answers" if self._asks(ANSWER_ROLES) else "trials" if self._asks(TRIAL_ROLES) else None
+            "answers"
+            if self._mentions(ANSWER_ROLES)
+            else "trials"
+            if self._mentions(TRIAL_ROLES)
+            else None
         )
 
     @property
     def name_fields(self) -> list[str]:
+        """The fields of the pattern `file_name`, such as `participant`."""
         return [part[1:-1].lower() for part in WILDCARD.findall(self.file_name) if part != "*"]
 
     @property
     def headings(self) -> list[str]:
-        """The columns that it names, by which the header row can be told."""
+        """The columns that it names. They help to find the header row."""
         names = [*self.keep, *self.drop, *self.problems, *self.between, *self.within]
         for spec in [*self.columns.values(), *self.label_columns.values()]:
             names += spec.values() if isinstance(spec, dict) else spec
         for problem in self.problems.values():
             names += [*problem.answer, *problem.out_of, *problem.when]
         names += [name for group in self.groups for name in group.when]
-        names += [nth[1] for nth in map(NTH.fullmatch, names) if nth]
+        names += [nth[1] for nth in map(NTH_COLUMN.fullmatch, names) if nth]
         return [name.replace(NUMBER, "1") for name in names]
 
 

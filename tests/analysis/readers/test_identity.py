@@ -99,7 +99,7 @@ def test_ids_in_several_files_with_other_problems(read_files):
 @pytest.mark.parametrize("spelling", ["7", "7.0", "007."])
 def test_an_id_that_another_file_spells_differently(read_files, spelling):
     files = {"x.csv": "participant,answer|007,8", "y.csv": f"participant,answer|{spelling},80"}
-    with pytest.raises(BaserateError, match=r"y\.csv, line 2.*but for.*--between file"):
+    with pytest.raises(BaserateError, match=r"y\.csv, line 2.*only in.*--between file"):
         read_files(files)
     assert people(read_files(files, between="file")) == ["007", spelling]
 
@@ -150,7 +150,7 @@ def test_one_row_and_one_persons_file_need_no_declaration(read_files):
     [
         ({"between": "sesion"}, "Did you mean 'session'"),
         ({"between": "session"}, "line 3, column 'session': it is empty"),
-        ({"within": "condition"}, "but no ID is"),
+        ({"within": "condition"}, "but each ID is at only one"),
         ({"between": "session", "within": "Session"}, "Keep one"),
     ],
 )

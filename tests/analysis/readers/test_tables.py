@@ -136,7 +136,7 @@ def test_the_encodings_of_excel(read, encoding):
         (ANSWERS, "1 in 13", '"1 in 13', ["line 4", "broken quoting"]),
         (ANSWERS.replace("95", '95"'), ",2,", ',"2,', ["line 2", "quoting", "line 3"]),
         (ANSWERS, "José", "", ["line 5, column 'participant'", "missing"]),
-        (ANSWERS, "José", "na", ["line 5", "but for case", "line 4"]),
+        (ANSWERS, "José", "na", ["line 5", "line 4", "only in letter case"]),
         (
             ANSWERS,
             "José,chance,0.01,0.8,0.096,",

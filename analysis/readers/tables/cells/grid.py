@@ -1,4 +1,4 @@
-"""From a file or a DataFrame to a grid of text cells that remember their lines."""
+"""Reads a text file or a DataFrame into a grid of text cells, with their line numbers."""
 
 import csv
 import io
@@ -32,7 +32,7 @@ class Grid:
     cells: NDArray[np.object_]
     lines: NDArray[np.int64]  # where each row starts
     widths: NDArray[np.int64]  # cells in each row before padding
-    counted_in: str = "line"
+    counted_in: str = "line"  # the word for messages: "row" in a sheet or a DataFrame
     warnings: tuple[Remark, ...] = ()
 
 
@@ -53,13 +53,13 @@ def count_headings(rows: Iterable[Iterable[str]], headings: Collection[str]) -> 
 
 
 def file_grid(path: Path, headings: Collection[str], encoding: str | None = None) -> Grid:
-    """Read a delimited text file. Its delimiter is the one that sets most `headings` apart."""
+    """Read a delimited text file. The delimiter is the one that finds the most `headings`."""
     decoded = decode_file(path, MAX_BYTES, encoding)
     name, text = str(path), decoded.text
     if not text.strip():
         raise EmptyFile(f"{path} is empty.")
     refuse_over(name, text.count("\n"), MAX_LINES, "lines")
-    # Decimal commas and titles mislead a count of delimiters, but not the header.
+    # Counting delimiters would be misled by decimal commas and titles, so look for the header.
     top = text[:1_000_000].split("\n", MAX_TITLE_LINES + 1)
     splits = [(mark, line.split(mark)) for mark in _DELIMITERS for line in top[:-1] or top]
     counts = count_headings((row for _, row in splits), headings)
@@ -91,12 +91,14 @@ def file_grid(path: Path, headings: Collection[str], encoding: str | None = None
     refuse_over(name, len(widths) * width, MAX_CELLS, "cells")
     cells = np.full((len(widths), width), "", dtype=object)
     cells[np.arange(width) < np.array(widths)[:, None]] = np.array(flat, dtype=object)
-    doubts = () if decoded.is_unicode or encoding else (_guessed(decoded.encoding, flat),)
-    return Grid(name, cells, np.array(lines), np.array(widths), warnings=doubts)
+    cautions = (
+        () if decoded.is_unicode or encoding else (_encoding_warning(decoded.encoding, flat),)
+    )
+    return Grid(name, cells, np.array(lines), np.array(widths), warnings=cautions)
 
 
-def _guessed(encoding: str, texts: list[str]) -> Remark:
-    """No detector is reliable on a few characters, so the user is shown what came of them."""
+def _encoding_warning(encoding: str, texts: list[str]) -> Remark:
+    """An encoding cannot be detected reliably from a few letters, so show the user an example."""
     example = next((text[:40] for text in texts if not text.isascii()), "")
     return Remark(
         f"Text that is not Unicode was read as {encoding}.",
@@ -132,5 +134,6 @@ def _swallows_rows(row: list[str], delimiter: str) -> bool:
 
 
 def refuse_over(name: str, size: int, limit: int, what: str) -> None:
+    """Raise an error if a size is over its limit."""
     if size > limit:
         raise BaserateError(f"{name} has more than the limit of {limit:,} {what}. Split it up.")

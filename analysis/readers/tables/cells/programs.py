@@ -14,7 +14,7 @@ Program = Literal["Qualtrics", "jsPsych", "PsychoPy"]
 _QUALTRICS = {"startdate", "enddate", "recordeddate", "responseid", "distributionchannel"}
 _JSPSYCH = {"trialtype", "trialindex", "timeelapsed", "internalnodeid"}
 _PSYCHOPY = {"psychopyversion", "thisrowt", "thistrialn", "thisrepn"}
-SIGNS = sorted(_QUALTRICS | _JSPSYCH | _PSYCHOPY)
+PROGRAM_COLUMNS = sorted(_QUALTRICS | _JSPSYCH | _PSYCHOPY)
 
 # Qualtrics' `Status`, in words and in its numeric export.
 NOT_RESPONDENTS = {
@@ -29,13 +29,14 @@ SILENT_PLUGINS = [
     *("external-html", "pavlovia", "pipe", "resize", "virtual-chinrest"),
 ]
 OTHER_SCREEN = "another screen, such as instructions"
-NOTHING = {"null", "undefined", "None", "[]"}
+NO_VALUE = {"null", "undefined", "None", "[]"}
 
 _IMPORT_ID = re.compile(r"""\s*\{\s*["']ImportId["']""", re.IGNORECASE)
 _ITEM = re.compile(r"""u?'([^']*)'|"([^"]*)"|([^\s,'"][^,]*)""")
 
 
 def recognise(header: list[str], below: NDArray[np.object_]) -> Program | None:
+    """Which program wrote a table, judged by its header and the rows below it."""
     names = set(map(plain, header))
     if len(names & _QUALTRICS) > 2 or {"responseid", "finished"} <= names:
         return "Qualtrics"
@@ -49,17 +50,17 @@ def recognise(header: list[str], below: NDArray[np.object_]) -> Program | None:
 
 
 def import_id_row(rows: NDArray[np.object_]) -> int | None:
-    """The last of Qualtrics' header rows, which holds its own name for each column."""
+    """The position of Qualtrics' last header row, which holds an ImportId for each column."""
     return next((i for i, row in enumerate(rows) if any(map(_IMPORT_ID.match, row[:5]))), None)
 
 
 def is_legacy_qualtrics(rows: NDArray[np.object_]) -> bool:
-    """Its older export calls its own columns V1, V2 and so on, and names them in the next row."""
+    """Whether this is Qualtrics' older export, with columns V1, V2 and their names below."""
     return [plain(row[0]) for row in rows[:2]] == ["v1", "responseid"]
 
 
 def qualtrics_header_rows(header: list[str], below: NDArray[np.object_]) -> int:
-    """Three in its CSV, two in its XLSX, and one if someone has tidied the file."""
+    """How many rows the header has: three in a CSV, two in an XLSX, one in a tidied file."""
     if (ids := import_id_row(below[:2])) is not None:
         return ids + 2
     for name, cell in zip(map(plain, header), below[0] if len(below) else (), strict=False):

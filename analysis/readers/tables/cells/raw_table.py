@@ -1,4 +1,4 @@
-"""A grid with its header found: columns by name, and what became of each row."""
+"""A table of text whose header has been found, and selections of its rows."""
 
 import json
 import re
@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cells.grid import MAX_TITLE_LINES, Grid, count_headings, plain
 from baserate.analysis.readers.tables.cells.programs import (
-    SIGNS,
+    PROGRAM_COLUMNS,
     Program,
     import_id_row,
     is_legacy_qualtrics,
     qualtrics_header_rows,
     recognise,
 )
-from baserate.analysis.readers.tables.mapping import NTH
+from baserate.analysis.readers.tables.mapping import NTH_COLUMN
 from baserate.experiments.storage.session_csv import from_text
 from baserate.support.errors import BaserateError
 
@@ -38,11 +38,17 @@ class NoSuchColumn(BaserateError):
 
 @cache
 def heading(name: str) -> str:
-    """Like `plain`, but `Q1_1` stays apart from `Q11`."""
+    """A column's name in the form for comparing: like `plain`, but `Q1_1` is not `Q11`."""
     return "_".join(map(plain, re.split(r"(?<=\d)[\W_]+(?=\d)", name)))
 
 
 class RawTable:
+    """One file, sheet or DataFrame, with its columns under their own names.
+
+    It also records what is done with it, so that the report can account for everything: which
+    columns were read, and why each row was left out.
+    """
+
     def __init__(
         self, grid: Grid, path: Path | None, stem: str, headings: Collection[str], header_rows: int
     ) -> None:
@@ -58,20 +64,20 @@ class RawTable:
         if self.program == "Qualtrics":
             found = qualtrics_header_rows(self.header, grid.cells[self.header_row + 1 :])
             header_rows = max(header_rows, found)
-        self.row_outcomes = np.full(
-            len(grid.cells), "", dtype=object
-        )  # why left out; "" while in use
+        # Why each row was left out, or "" while it is in use.
+        self.row_outcomes = np.full(len(grid.cells), "", dtype=object)
         self.row_outcomes[: self.header_row] = "above the header"
         self.row_outcomes[self.header_row : self.header_row + header_rows] = "header"
-        self.read: set[int] = set()
-        self.name_fields: dict[str, str] = {}  # of the file's name, which serve as columns
-        # A program writes no column for a part of the task that someone never reached.
+        self.columns_read: set[int] = set()
+        self.name_fields: dict[str, str] = {}  # parts of the file's name, used like columns
+        # A log has no column for a part of the task that its participant never reached. So a column
+        # that other logs have may be absent, and is then read as empty.
         self.may_be_absent: set[str] = set()
-        self.lacking: set[str] = set()
+        self.read_as_empty: set[str] = set()
         self._positions: dict[str, list[int]] = {}
         for position, name in enumerate(self.header):
             self._positions.setdefault(heading(name), []).append(position)
-        self._leave_out_fillers(header_rows)
+        self._leave_out_empty_and_header_rows(header_rows)
 
     @property
     def short_name(self) -> str:
@@ -82,7 +88,7 @@ class RawTable:
 
     @property
     def rows(self) -> "Rows":
-        """Those still in use."""
+        """The rows that have not been left out."""
         return Rows(self, np.flatnonzero(self.row_outcomes == ""))
 
     @property
@@ -92,48 +98,52 @@ class RawTable:
 
     @property
     def unread(self) -> list[str]:
-        return [name for i, name in enumerate(self.header) if name and i not in self.read]
+        """The names of the columns that have not been read."""
+        return [name for i, name in enumerate(self.header) if name and i not in self.columns_read]
 
     @property
     def header_place(self) -> str:
         return self.place(self.header_row)
 
     def place(self, row: int) -> str:
+        """Where a row is, such as `answers.csv, line 12`."""
         grid = self.grid
         return f"{grid.name}, {grid.counted_in} {grid.lines[row]}" if grid.lines[row] else grid.name
 
     def has(self, name: str) -> bool:
-        return bool(self._alike(name)) or heading(name) in self.may_be_absent
+        return bool(self._positions_of(name)) or heading(name) in self.may_be_absent
 
-    def _alike(self, name: str) -> list[int]:
-        nth = None if name in self.header else NTH.fullmatch(name)
-        if nth and len(several := self._alike(nth[1])) > 1:
+    def _positions_of(self, name: str) -> list[int]:
+        nth = None if name in self.header else NTH_COLUMN.fullmatch(name)
+        if nth and len(several := self._positions_of(nth[1])) > 1:
             return several[int(nth[2]) - 1 : int(nth[2])]
         return self._positions.get(heading(name), [])
 
     def position(self, name: str) -> int | None:
-        alike = self._alike(name)
+        """The index of the column of this name, or None if there is none."""
+        alike = self._positions_of(name)
         exact = [i for i in alike if self.header[i] == name]
         # A mapping may tell `RT` from `rt`, but nothing says which is meant by default.
         if len(alike) > 1 and len(exact) != 1:
-            raise self.twice(name)
+            raise self.ambiguous_name(name)
         return next(iter(exact or alike), None)
 
     def count(self, name: str) -> int:
-        return len(self._alike(name))
+        """How many columns have this name."""
+        return len(self._positions_of(name))
 
     def nth(self, position: int) -> int:
-        """Which of the columns of its name this is, from 1."""
+        """Which of the columns with the same name this is, counting from 1."""
         return self._positions[heading(self.header[position])].index(position) + 1
 
-    def twice(self, name: str) -> BaserateError:
+    def ambiguous_name(self, name: str) -> BaserateError:
         return BaserateError(
             f"{self.header_place}: two columns are named '{name}'. Rename one, or say which to "
             f'read, in the mapping or with --column: "{name}#1" or "{name}#2", from the left.'
         )
 
-    def _leave_out_fillers(self, header_rows: int) -> None:
-        """Empty rows, and the header again in files that were joined."""
+    def _leave_out_empty_and_header_rows(self, header_rows: int) -> None:
+        """The header comes again in a file that was made by joining several."""
         cells = self.grid.cells
         first = next((i for i, name in enumerate(self.header) if name), 0)
         heads = [
@@ -154,7 +164,11 @@ class RawTable:
             self.row_outcomes[again] = "header"
 
     def check_widths(self) -> None:
-        """An unquoted `1,96` moves every later cell one column on, even if the last is empty."""
+        """Refuse a row with more cells than the header.
+
+        An unquoted `1,96` moves every later cell one column to the right, even if the last is
+        empty.
+        """
         grid, body = self.grid, self.rows.index
         if not len(body):
             return
@@ -173,12 +187,13 @@ class RawTable:
 
 
 def _header_row(grid: Grid, headings: Collection[str]) -> int:
+    """The row with the most expected column names, or else the one with the most cells."""
     top = grid.cells[: MAX_TITLE_LINES + 1]
     if is_legacy_qualtrics(top):
         return 0
     if (ids := import_id_row(top)) is not None and ids >= 2:
         return ids - 2
-    known = [*headings, *SIGNS]
+    known = [*headings, *PROGRAM_COLUMNS]
     counts = count_headings(top, known)
     if max(counts):
         return counts.index(max(counts))
@@ -187,7 +202,7 @@ def _header_row(grid: Grid, headings: Collection[str]) -> int:
 
 @dataclass(frozen=True)
 class Rows:
-    """Some of a page's rows. Every array here has an element for each."""
+    """Some of a table's rows. Each array that a method takes or returns has one entry for each."""
 
     table: RawTable
     index: NDArray[np.intp]
@@ -199,11 +214,12 @@ class Rows:
         return Rows(self.table, self.index[mask])
 
     def leave_out(self, mask: Mask, reason: str) -> "Rows":
-        """Record why, and return the others."""
+        """Record why the rows in `mask` are left out, and return the other rows."""
         self.table.row_outcomes[self.index[mask]] = reason
         return self.where(~mask)
 
-    def all_of(self, text: str) -> Texts:
+    def repeat(self, text: str) -> Texts:
+        """The same text for every row."""
         texts = np.empty(len(self), dtype=object)
         texts.fill(text)  # one object, where `np.full` would make one for each row
         return texts
@@ -212,26 +228,29 @@ class Rows:
         """The cells under a name. `response.age` may also be a field of jsPsych's `response`."""
         table = self.table
         if (position := table.position(name)) is not None:
-            table.read.add(position)
-            return self.each(table.grid.cells[self.index, position], from_text, name)
+            table.columns_read.add(position)
+            return self.convert(table.grid.cells[self.index, position], from_text, name)
         if name.lower() in table.name_fields:
-            return self.all_of(table.name_fields[name.lower()])
+            return self.repeat(table.name_fields[name.lower()])
         if table.has(name):
-            table.lacking.add(name)
-            return self.all_of("")
+            table.read_as_empty.add(name)
+            return self.repeat("")
         outer, _, field = name.partition(".")
         if field and table.has(outer):
-            texts = self.each(self.column(outer), lambda text: _field(text, field), name)
+            texts = self.convert(self.column(outer), lambda text: _field(text, field), name)
             whole = Rows(table, np.arange(len(table.row_outcomes))).column(outer)
             if any(f'"{field}"' in text for text in pd.unique(whole)):
                 return texts
             if table.program == "jsPsych" and table.may_be_absent:
-                table.lacking.add(name)
+                table.read_as_empty.add(name)
                 return texts
         raise NoSuchColumn(name)
 
-    def given_once(self, read: Callable[["Rows"], Texts]) -> Texts:
-        """A program's log may give an ID or a condition only on the one screen that set it."""
+    def filled_from_any_screen(self, read: Callable[["Rows"], Texts]) -> Texts:
+        """What `read` gives, but if a log has only one such value, every row gets it.
+
+        A log may give the ID or the condition only in the row of the screen that set it.
+        """
         texts, table = read(self), self.table
         if not (table.is_screen_log and (texts == "").any()):
             return texts
@@ -239,47 +258,53 @@ class Rows:
             table, np.flatnonzero(~np.isin(table.row_outcomes, ["header", "above the header"]))
         )
         given = set(read(every)) - {""}
-        return self.all_of(given.pop()) if len(given) == 1 else texts
+        return self.repeat(given.pop()) if len(given) == 1 else texts
 
-    def each(self, texts: Texts, read: Callable[[str], object], name: str) -> Texts:
-        """Read each distinct text once. A refusal is placed at its first row."""
+    def convert(self, texts: Texts, read: Callable[[str], object], name: str) -> Texts:
+        """Apply `read` to each distinct text. An error names its first row and the column."""
         codes, distinct = pd.factorize(texts)
         values = np.empty(len(distinct), dtype=object)
         for code, text in enumerate(distinct):
             try:
                 values[code] = read(text)
             except BaserateError as error:
-                raise self.fault(codes == code, name, str(error)) from error
+                raise self.error(codes == code, name, str(error)) from error
         return np.asarray(values[codes])
 
-    def test(self, texts: Texts, holds: Callable[[str], object]) -> Mask:
-        return self.each(texts, holds, "").astype(bool)
+    def mask(self, texts: Texts, holds: Callable[[str], object]) -> Mask:
+        """Where `holds` is true of the text."""
+        return self.convert(texts, holds, "").astype(bool)
 
     def among(self, name: str, values: Iterable[str]) -> Mask:
         """Where a column holds one of these values."""
-        wanted, texts = set(map(cell_values.code, values)), self.column(name)
+        wanted, texts = set(map(cell_values.comparable, values)), self.column(name)
         if field := self.table.name_fields.get(name.lower()):
-            other = self.test(
-                texts, lambda text: cell_values.code(text) not in ("", cell_values.code(field))
+            other = self.mask(
+                texts,
+                lambda text: (
+                    cell_values.comparable(text) not in ("", cell_values.comparable(field))
+                ),
             )
             cause = f"the file's name gives {field!r} for this, so it is unclear which counts. "
             self.refuse(other, name, cause + "Call the field in file_name something else.")
-            texts = self.all_of(field)
-        return self.test(texts, lambda text: cell_values.code(text) in wanted)
+            texts = self.repeat(field)
+        return self.mask(texts, lambda text: cell_values.comparable(text) in wanted)
 
     def matching(self, when: dict[str, tuple[str, ...]]) -> Mask:
+        """Where every column in `when` holds one of its values."""
         mask = np.ones(len(self), dtype=bool)
         for name, values in when.items():
             mask &= self.among(name, values)
         return mask
 
-    def fault(self, bad: Mask, name: str, cause: str) -> BaserateError:
+    def error(self, bad: Mask, name: str, cause: str) -> BaserateError:
+        """An error that names the first `bad` row, and the column if there is a `name`."""
         place = self.table.place(self.index[bad.argmax()])
         return BaserateError(f"{place}, column '{name}': {cause}" if name else f"{place}: {cause}")
 
     def refuse(self, bad: Mask, name: str, cause: str) -> None:
         if bad.any():
-            raise self.fault(bad, name, cause)
+            raise self.error(bad, name, cause)
 
 
 def _field(text: str, field: str) -> str:

@@ -1,4 +1,4 @@
-"""From the files, sheets and DataFrames that a user names to pages."""
+"""Opens the files, sheets and DataFrames that a user names."""
 
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
@@ -8,7 +8,7 @@ import pandas as pd
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cells import workbook
 from baserate.analysis.readers.tables.cells.grid import EmptyFile, file_grid, frame_grid
-from baserate.analysis.readers.tables.cells.programs import SIGNS
+from baserate.analysis.readers.tables.cells.programs import PROGRAM_COLUMNS
 from baserate.analysis.readers.tables.cells.raw_table import RawTable, heading
 from baserate.analysis.readers.tables.mapping import Mapping
 from baserate.support.errors import BaserateError, suggest
@@ -22,10 +22,14 @@ def read_cells(
     sources: Sequence[Path | pd.DataFrame],
     mapping: Mapping,
     headings: Collection[str],
-    fits: Callable[[RawTable], bool],
+    holds_data: Callable[[RawTable], bool],
     warnings: list[str],
 ) -> list[RawTable]:
-    """`fits` says whether a sheet has the columns that are needed."""
+    """One table for each text file, chosen sheet and DataFrame.
+
+    `headings` are the column names to look for when finding the header row. `holds_data` picks the
+    sheet to read if a workbook has several and the mapping names none.
+    """
     tables: list[RawTable] = []
     seen: set[Path] = set()
     empty = []
@@ -40,11 +44,11 @@ def read_cells(
         if source.suffix.lower() in OTHER_FORMATS:
             raise BaserateError(f"{source}: this format is not read. Save it as CSV or .xlsx.")
         if source.suffix.lower() in workbook.SUFFIXES:
-            tables += _sheets(source, mapping, headings, fits, warnings)
+            tables += _sheets(source, mapping, headings, holds_data, warnings)
             continue
         try:
-            grid = file_grid(source, [*headings, *SIGNS], mapping.encoding)
-        except EmptyFile:  # as a session leaves it that was closed at once
+            grid = file_grid(source, [*headings, *PROGRAM_COLUMNS], mapping.encoding)
+        except EmptyFile:  # left by a session that was closed at once
             empty.append(source.name)
             if len(empty) == len(sources):
                 raise
@@ -66,9 +70,10 @@ def _sheets(
     path: Path,
     mapping: Mapping,
     headings: Collection[str],
-    fits: Callable[[RawTable], bool],
+    holds_data: Callable[[RawTable], bool],
     warnings: list[str],
 ) -> list[RawTable]:
+    """The sheets of a workbook that are to be read. The others are named in a warning."""
     hidden: list[str] = []
     grids = workbook.sheet_grids(path, hidden)
     if not grids:
@@ -87,7 +92,7 @@ def _sheets(
                 )
         chosen = list(dict.fromkeys(titles[cell_values.folded(title)] for title in mapping.sheet))
     elif not mapping.sheet and len(tables) > 1:
-        chosen = [title for title, table in tables.items() if fits(table)]
+        chosen = [title for title, table in tables.items() if holds_data(table)]
         if len(chosen) != 1:
             raise BaserateError(
                 f"{path} has several sheets ({cell_values.listed(tables, 20)}), and "

@@ -1,4 +1,4 @@
-"""From an Excel workbook to grids of text that say what each cell shows, at full precision."""
+"""Reads an Excel workbook into grids of text: what each cell shows, at full precision."""
 
 import re
 import warnings
@@ -36,7 +36,7 @@ _PADDING = re.compile(r"[_*].|\[[^\]]*\]")
 
 
 def sheet_grids(path: Path, hidden: list[str] | None = None) -> dict[str, Grid]:
-    """Each visible sheet that holds anything, by its name. The others' names go into `hidden`."""
+    """Each visible sheet that is not empty, by name. Hidden sheets are added to `hidden`."""
     content = read_bytes(path, MAX_BYTES)
     try:
         with ZipFile(BytesIO(content)) as archive, warnings.catch_warnings():
@@ -88,13 +88,14 @@ def _sheets(
 def _rows(
     sheet: Any, formulas: Any, calculated: bool, uncalculated: list[str]
 ) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # some programs state too few, and the rest would be lost
+    """Each row's texts. A formula with no result stays as text, and joins `uncalculated`."""
+    sheet.reset_dimensions()  # some programs state too small a size, which would lose rows
     if formulas is not None:
         formulas.reset_dimensions()
     shared = cache(str)
     written = repeat(()) if formulas is None else formulas.iter_rows()
     for row, sources in zip(sheet.iter_rows(), written, strict=False):
-        texts = [shared(_shown(cell)) for cell in row]
+        texts = [shared(_cell_text(cell)) for cell in row]
         for i, source in enumerate(sources):
             blank = row[i].value is None and row[i].data_type != "str"
             if source.data_type == "f" and (blank or not calculated):
@@ -118,20 +119,20 @@ def _grid(name: str, rows: dict[int, list[str]], xml: bytes, uncalculated: list[
         first, last = np.searchsorted(lines, [top, bottom + 1])
         if top in rows and left <= width:
             cells[first:last, left - 1] = cells[first, left - 1]
-    doubts = []
+    cautions = []
     if b"hidden=" in xml and (hidden := len(_HIDDEN.findall(xml))):
-        doubts.append(Remark(f"Rows that are hidden or filtered out were read too: {hidden}."))
+        cautions.append(Remark(f"Rows that are hidden or filtered out were read too: {hidden}."))
     if uncalculated:
-        doubts.append(
+        cautions.append(
             Remark(
                 "Formulas that were never calculated were read as text, in "
                 f"{listed(uncalculated)}. Open the workbook in Excel and save it."
             )
         )
-    return Grid(name, cells, lines, np.full(len(rows), width), "row", tuple(doubts))
+    return Grid(name, cells, lines, np.full(len(rows), width), "row", tuple(cautions))
 
 
-def _shown(cell: Any) -> str:
+def _cell_text(cell: Any) -> str:
     value = cell.value
     if value is None or isinstance(value, str):
         return value or ""
@@ -146,12 +147,13 @@ def _shown(cell: Any) -> str:
 
 
 def _number(value: float, style: str) -> str:
+    """A number as text. Its format may add a % sign or leading zeros, but never rounds it."""
     digits = str(value) if isinstance(value, int) else f"{value:.15g}"  # all that Excel keeps
     if style == "General":
         return digits
     style = _PADDING.sub("", style.partition(";")[0])
     if "%" in _LITERAL.sub("", style):
         return f"{(Decimal(digits) * 100).normalize():f}%"
-    if "%" in style:  # only written after the number, which Excel has not divided
+    if "%" in style:  # a % in quotes is only a suffix, and does not scale the number
         return f"{digits}%"
     return digits.zfill(len(style)) if set(style) == {"0"} and digits.isdigit() else digits

@@ -1,4 +1,4 @@
-"""From a long or a wide page to one row of text for each answer."""
+"""Reads a long or a wide table of word problems as one row of text for each answer."""
 
 import re
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ import numpy as np
 
 from baserate.analysis.dataset import RATES
 from baserate.analysis.readers.tables import cell_values
-from baserate.analysis.readers.tables.cell_values import NO_WHOLE, listed, quoted, shown
+from baserate.analysis.readers.tables.cell_values import NO_DENOMINATOR, listed, quoted, shown
 from baserate.analysis.readers.tables.cells.raw_table import (
     Columns,
     Mask,
@@ -16,8 +16,8 @@ from baserate.analysis.readers.tables.cells.raw_table import (
     Texts,
 )
 from baserate.analysis.readers.tables.columns import missing_columns
-from baserate.analysis.readers.tables.columns.mapped_table import MappedTable, finder
-from baserate.analysis.readers.tables.mapping import NUMBER, Problem, Spec
+from baserate.analysis.readers.tables.columns.mapped_table import MappedTable, label_lookup
+from baserate.analysis.readers.tables.mapping import NUMBER, ColumnSpec, Problem
 from baserate.stimuli.study import Study
 from baserate.support.errors import BaserateError
 
@@ -25,39 +25,42 @@ _ROLES = ["answer", "out_of", "problem", *RATES, "condition", "unit", "rt", "tri
 
 
 @dataclass(frozen=True)
-class Slot:
-    """A place in a row where an answer may stand. A long table has one, a wide table several."""
+class AnswerColumns:
+    """The columns of one answer in a row. A long table has one such set, a wide one several."""
 
-    specs: dict[str, Spec]
-    name: str = ""  # of the problem, if the place fixes it
+    specs: dict[str, ColumnSpec]
+    name: str = ""  # the problem's name, if the columns decide which it is
     problem: Problem = field(default_factory=Problem)
-    number: str = ""
+    number: str = ""  # what {n} stands for
 
 
 def is_wide(mapped: MappedTable) -> bool:
-    return _by_problem(mapped) or any(NUMBER in name for name in mapped.spec("answer"))
+    """Whether a row may hold the answers to several problems."""
+    return _by_problem(mapped) or any(NUMBER in name for name in mapped.columns_for("answer"))
 
 
 def lacking(mapped: MappedTable, *, rates_known: bool) -> list[str]:
-    """The roles that an answers table needs and nothing here plays."""
+    """The roles that an answers table needs, and that no column or constant gives."""
     problems = mapped.mapping.problems
     if _by_problem(mapped):
         return []
     needed = ["problem"] if len(problems) > 1 else []
     if not problems and (
-        not rates_known or any(mapped.spec(r) or r in mapped.constants for r in RATES)
+        not rates_known or any(mapped.columns_for(r) or r in mapped.constants for r in RATES)
     ):
         needed += RATES
-    return [role for role in [*needed, "answer"] if not mapped.given(role)]
+    return [role for role in [*needed, "answer"] if not mapped.is_given(role)]
 
 
 def refuse_unread_rates(mapped: MappedTable, study: Study) -> None:
-    """The study's rates must not silently take the place of others that the table gives."""
+    """Refuse to use the study's rates if an unread column may hold other rates."""
     table = mapped.table
-    if mapped.mapping.problems or any(mapped.spec(r) or r in mapped.constants for r in RATES):
+    if mapped.mapping.problems or any(
+        mapped.columns_for(r) or r in mapped.constants for r in RATES
+    ):
         return
     for role in (*RATES, "problem"):
-        name = None if mapped.given(role) else missing_columns.guess(table, role)
+        name = None if mapped.is_given(role) else missing_columns.guess(table, role)
         if name and name in table.unread and not (role == "problem" and table.is_screen_log):
             raise BaserateError(
                 f"{table.header_place}: the rates would be taken from the study {study.name}, "
@@ -68,77 +71,78 @@ def refuse_unread_rates(mapped: MappedTable, study: Study) -> None:
 
 
 def answer_cells(rows: Rows, mapped: MappedTable, unfinished: Mask) -> Columns:
-    """Our columns, and under `row` where in the page each answer stands."""
-    slots = _slots(mapped)
-    _check_covered(rows, mapped, slots)
-    parts = [_read(rows, mapped, slot, unfinished) for slot in slots]
+    """The answers under our column names. `row` is each answer's position in the table."""
+    column_sets = _answer_columns(mapped)
+    _check_covered(rows, mapped, column_sets)
+    parts = [_read(rows, mapped, columns, unfinished) for columns in column_sets]
     found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     order = np.argsort(found["row"], kind="stable")
     return {name: values[order] for name, values in found.items()}
 
 
 def _by_problem(mapped: MappedTable) -> bool:
+    """Whether each of the mapping's [problems] has its own column of answers or its own rows."""
     problems = mapped.mapping.problems
     if any(problem.answer or problem.when for problem in problems.values()):
         return True
     if not problems or "answer" in mapped.mapping.columns:
         return False
-    return not mapped.given("answer") or all(map(mapped.table.has, problems))
+    return not mapped.is_given("answer") or all(map(mapped.table.has, problems))
 
 
-def _slots(mapped: MappedTable) -> list[Slot]:
-    specs = {role: mapped.spec(role) for role in _ROLES}
-    if is_wide(mapped):  # one column of such a name is about the whole row, not about each answer
+def _answer_columns(mapped: MappedTable) -> list[AnswerColumns]:
+    specs = {role: mapped.columns_for(role) for role in _ROLES}
+    if is_wide(mapped):  # a single `rt` or `trial` would be about the row, not one answer
         specs |= {role: () for role in ("rt", "trial") if role not in mapped.mapping.columns}
-    slots = [Slot(specs)]
+    column_sets = [AnswerColumns(specs)]
     if _by_problem(mapped):
-        slots = []
+        column_sets = []
         for name, problem in mapped.mapping.problems.items():
-            own: dict[str, Spec] = {
+            own: dict[str, ColumnSpec] = {
                 "answer": problem.answer or (problem.when and specs["answer"]) or (name,),
                 "out_of": problem.out_of or specs["out_of"],
                 "rt": problem.rt or specs["rt"],
             }
-            slots.append(Slot(specs | own, problem.name or name, problem))
-    return [numbered for slot in slots for numbered in _numbered(mapped, slot)]
+            column_sets.append(AnswerColumns(specs | own, problem.name or name, problem))
+    return [numbered for columns in column_sets for numbered in _numbered(mapped, columns)]
 
 
-def _numbered(mapped: MappedTable, slot: Slot) -> list[Slot]:
-    """`Q{n}` stands for each of Q1, Q2 and so on that the header has."""
+def _numbered(mapped: MappedTable, columns: AnswerColumns) -> list[AnswerColumns]:
+    """Expand `Q{n}` into a set of columns for each of Q1, Q2 and so on that the header has."""
     numbers: set[str] = set()
-    for name in (name for name in slot.specs["answer"] if NUMBER in name):
+    for name in (name for name in columns.specs["answer"] if NUMBER in name):
         before, _, after = map(re.escape, name.partition(NUMBER))
         pattern = re.compile(rf"{before}(\d+){after}", re.IGNORECASE)
         if not (found := {m[1] for cell in mapped.table.header if (m := pattern.fullmatch(cell))}):
             raise NoSuchColumn(name)
         numbers |= found
 
-    def filled_in(spec: Spec, number: str) -> Spec:
+    def filled_in(spec: ColumnSpec, number: str) -> ColumnSpec:
         if isinstance(spec, dict):
             return {key: name.replace(NUMBER, number) for key, name in spec.items()}
         return tuple(name.replace(NUMBER, number) for name in spec)
 
-    slots = []
+    column_sets = []
     for number in sorted(numbers, key=lambda number: (len(number), number)):
-        specs = {role: filled_in(spec, number) for role, spec in slot.specs.items()}
+        specs = {role: filled_in(spec, number) for role, spec in columns.specs.items()}
         # Not every question need have every branch.
-        branches = zip(slot.specs["answer"], specs["answer"], strict=True)
+        branches = zip(columns.specs["answer"], specs["answer"], strict=True)
         specs["answer"] = tuple(n for told, n in branches if n == told or mapped.table.has(n))
-        slots.append(Slot(specs, slot.name, slot.problem, number))
-    return slots or [slot]
+        column_sets.append(AnswerColumns(specs, columns.name, columns.problem, number))
+    return column_sets or [columns]
 
 
-def _check_covered(rows: Rows, mapped: MappedTable, slots: list[Slot]) -> None:
-    """Every answer belongs to exactly one problem."""
-    places: dict[tuple[str, ...], list[Slot]] = {}
-    for slot in slots:
-        places.setdefault(tuple(slot.specs["answer"]), []).append(slot)
-    for names, own in places.items():
+def _check_covered(rows: Rows, mapped: MappedTable, column_sets: list[AnswerColumns]) -> None:
+    """Refuse an answer that fits the `when` of no problem, or of several."""
+    by_column: dict[tuple[str, ...], list[AnswerColumns]] = {}
+    for columns in column_sets:
+        by_column.setdefault(tuple(columns.specs["answer"]), []).append(columns)
+    for names, own in by_column.items():
         if len(own) == 1 and not own[0].problem.when:
             continue
-        fits = np.sum([rows.matching(slot.problem.when) for slot in own], axis=0)
+        fits = np.sum([rows.matching(columns.problem.when) for columns in own], axis=0)
         answered = mapped.texts(rows, "answer", names) != ""
-        deciding = list(dict.fromkeys(name for slot in own for name in slot.problem.when))
+        deciding = list(dict.fromkeys(name for columns in own for name in columns.problem.when))
         if mapped.table.is_screen_log:  # other screens write to the same column
             answered &= np.any([mapped.filled(rows, name) for name in deciding], axis=0)
         if (bad := answered & (fits != 1)).any():
@@ -148,52 +152,53 @@ def _check_covered(rows: Rows, mapped: MappedTable, slots: list[Slot]) -> None:
             cause = (
                 f"this answer ({found or 'in any row'}) fits the `when` of {how} in the mapping."
             )
-            raise rows.fault(bad, names[0], cause)
+            raise rows.error(bad, names[0], cause)
 
 
-def _read(rows: Rows, mapped: MappedTable, slot: Slot, unfinished: Mask) -> Columns:
-    meant = rows.matching(slot.problem.when)
+def _read(rows: Rows, mapped: MappedTable, columns: AnswerColumns, unfinished: Mask) -> Columns:
+    meant = rows.matching(columns.problem.when)
     rows = rows.where(meant)
-    rows = rows.where(_asked(rows, mapped, slot, unfinished[meant]))
-    found = {role: mapped.texts(rows, role, spec) for role, spec in slot.specs.items()}
+    rows = rows.where(_was_shown(rows, mapped, columns, unfinished[meant]))
+    found = {role: mapped.texts(rows, role, spec) for role, spec in columns.specs.items()}
     for role in ("answer", "condition", "problem"):
         found[role] = mapped.labelled(rows, role, found[role])
-    found["answer"] = np.where(found["answer"] == "NA", "", found["answer"])  # as R writes none
-    if slot.specs["out_of"] or "out_of" in mapped.constants:
+    found["answer"] = np.where(found["answer"] == "NA", "", found["answer"])  # R's missing value
+    if columns.specs["out_of"] or "out_of" in mapped.constants:
         # "" is for a problem that has no second box at all.
-        empty = rows.test(found["out_of"], cell_values.is_missing)
-        empty |= (found["answer"] == "") & (not slot.specs["out_of"])
-        found["out_of"] = np.where(empty, NO_WHOLE, found["out_of"])
+        empty = rows.mask(found["out_of"], cell_values.is_missing)
+        empty |= (found["answer"] == "") & (not columns.specs["out_of"])
+        found["out_of"] = np.where(empty, NO_DENOMINATOR, found["out_of"])
     for rate in RATES:
-        found[rate] = _rates(rows, mapped, found[rate], tuple(slot.specs[rate]))
-    if slot.number and not slot.specs["trial"]:
-        found["trial"] = rows.all_of(slot.number)
-    _describe_problems(rows, mapped, slot, found)
+        found[rate] = _rates(rows, mapped, found[rate], tuple(columns.specs[rate]))
+    if columns.number and not columns.specs["trial"]:
+        found["trial"] = rows.repeat(columns.number)
+    _describe_problems(rows, mapped, columns, found)
     return {**found, "row": rows.index}
 
 
-def _asked(rows: Rows, mapped: MappedTable, slot: Slot, unfinished: Mask) -> Mask:
-    """An empty answer counts as one only where the problem is known to have been shown."""
-    wide = bool(slot.name or slot.number)
+def _was_shown(rows: Rows, mapped: MappedTable, columns: AnswerColumns, unfinished: Mask) -> Mask:
+    """Where the problem is known to have been shown. Only there does an empty answer count."""
+    wide = bool(columns.name or columns.number)
     if not (wide or mapped.table.program):
         return np.ones(len(rows), dtype=bool)
-    answered = mapped.texts(rows, "answer", slot.specs["answer"]) != ""
-    if slot.specs["out_of"]:
-        answered |= mapped.texts(rows, "out_of", slot.specs["out_of"]) != ""
-    naming = [] if slot.name else [*slot.specs["problem"], *slot.specs["prior"]]
+    answered = mapped.texts(rows, "answer", columns.specs["answer"]) != ""
+    if columns.specs["out_of"]:
+        answered |= mapped.texts(rows, "out_of", columns.specs["out_of"]) != ""
+    naming = [] if columns.name else [*columns.specs["problem"], *columns.specs["prior"]]
     named = [mapped.filled(rows, name) for name in naming]
     if mapped.table.is_screen_log:
-        if slot.problem.when:
+        if columns.problem.when:
             return np.ones(len(rows), dtype=bool)
         return np.asarray(np.any(named, axis=0) if named and not wide else answered)
-    if slot.problem.condition and not slot.problem.when:
+    if columns.problem.condition and not columns.problem.when:
         return np.asarray(answered)  # the empty column is that of another group
-    if slot.specs["condition"]:
-        named.append(mapped.texts(rows, "condition", slot.specs["condition"]) != "")
+    if columns.specs["condition"]:
+        named.append(mapped.texts(rows, "condition", columns.specs["condition"]) != "")
     return np.asarray(answered | np.all([~unfinished, *named], axis=0))
 
 
 def _rates(rows: Rows, mapped: MappedTable, texts: Texts, names: tuple[str, ...]) -> Texts:
+    """Add a % to bare rates if they are in percent. A % in the heading alone is refused."""
     unit = mapped.mapping.rate_unit
     positions = (mapped.table.position(name) for name in names)
     marked = any("%" in mapped.table.header[at] for at in positions if at is not None)
@@ -210,23 +215,23 @@ def _rates(rows: Rows, mapped: MappedTable, texts: Texts, names: tuple[str, ...]
             )
         return f"{text}%"
 
-    return rows.each(texts, read, names[0])
+    return rows.convert(texts, read, names[0])
 
 
 def _describe_problems(
-    rows: Rows, mapped: MappedTable, slot: Slot, found: dict[str, Texts]
+    rows: Rows, mapped: MappedTable, columns: AnswerColumns, found: dict[str, Texts]
 ) -> None:
-    """Lay what the mapping says of each problem over what the columns say."""
+    """Overwrite the columns' values with what the mapping says of each problem."""
     problems = mapped.mapping.problems
-    from_columns = {rate: found[rate].copy() for rate in RATES if slot.specs[rate]}
-    if slot.name:
-        found["problem"] = rows.all_of(slot.name)
-        _describe(found, np.ones(len(rows), dtype=bool), slot.problem)
+    from_columns = {rate: found[rate].copy() for rate in RATES if columns.specs[rate]}
+    if columns.name:
+        found["problem"] = rows.repeat(columns.name)
+        _describe(found, np.ones(len(rows), dtype=bool), columns.problem)
     elif problems:
-        find = finder({name: name for name in problems})
+        find = label_lookup({name: name for name in problems})
 
         def read(text: str) -> str:
-            if len(problems) == 1 and not mapped.given("problem"):
+            if len(problems) == 1 and not mapped.is_given("problem"):
                 return next(iter(problems))
             if (name := find(text)) is None:
                 raise BaserateError(
@@ -236,12 +241,12 @@ def _describe_problems(
                 )
             return name
 
-        names = rows.each(found["problem"], read, "' and '".join(slot.specs["problem"]))
+        names = rows.convert(found["problem"], read, "' and '".join(columns.specs["problem"]))
         found["problem"] = names.copy()
         for name in set(names):
             _describe(found, names == name, problems[name])
     # A rate that the mapping leaves to a column may be each person's own, such as their belief.
-    found["own_rates"] = rows.all_of("")
+    found["own_rates"] = rows.repeat("")
     for rate, texts in from_columns.items() if problems else ():
         found["own_rates"] = np.where(found[rate] == texts, rate, found["own_rates"])
 

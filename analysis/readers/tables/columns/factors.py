@@ -1,6 +1,6 @@
-"""The columns that say whether two rows with one ID are one person: `--between` and `--within`.
+"""Reads the columns that say whether two rows with one ID are one person.
 
-This reads their levels from a page. `identity.py` then applies them to the rows of all pages.
+They are named by `--between` and `--within`. `tidy/identity.py` applies them to all tables.
 """
 
 import re
@@ -28,10 +28,10 @@ from baserate.support.errors import BaserateError, suggest
 CONDITION = "condition"
 # The file or sheet that a row is in. The second name is for tables with a column of the first.
 FILE_NAMES = ("file", "files")
-# Prefixes of the columns that are carried on, before the table's own name for each.
+# Prefixes for the names of these columns in `StandardRows`, as in "between:lab".
 BETWEEN, WITHIN, UNDECLARED = "between:", "within:", "undeclared:"
 
-# A guess by these names leads only to a question, never to a result.
+# A column with such a name can only make us ask the user. It never changes a result.
 PERSON_COLUMN = re.compile(
     r"(participant|subject|subj|ppt|worker|prolificp?|mturk|respondent|person|proband)"
     r"(id|nr|no|num|number|code)?"
@@ -44,25 +44,25 @@ _GROUPING_COLUMN = re.compile(
 
 
 @dataclass(frozen=True)
-class Declared:
-    """What was said of the condition, which may be named by its role or by its columns."""
+class ConditionDesign:
+    """Whether the user declared the condition to vary between or within people."""
 
     between: bool = False
     within: bool = False
     parts: tuple[str, ...] = ()  # the columns that are joined to give it, if there are several
     file_name: str = FILE_NAMES[0]  # what to call a row's file in an option
 
-    def updated(self, mapped: MappedTable) -> "Declared":
-        """With what one more page shows."""
+    def updated(self, mapped: MappedTable) -> "ConditionDesign":
+        """This design, with what one more table adds. The condition may go by a column's name."""
         mapping, parts = mapped.mapping, condition_parts(mapped)
-        between = any(names_condition(mapped, name) for name in mapping.between)
-        within = any(names_condition(mapped, n) or heading(n) in parts for n in mapping.within)
+        between = any(means_condition(mapped, name) for name in mapping.between)
+        within = any(means_condition(mapped, n) or heading(n) in parts for n in mapping.within)
         if between and within:
             raise BaserateError(
                 "The condition is declared both --between and --within people, once by the name "
                 "of its column. Keep one."
             )
-        return Declared(
+        return ConditionDesign(
             self.between or between,
             self.within or within,
             self.parts or tuple(name for name in mapped.table.header if heading(name) in parts),
@@ -70,14 +70,15 @@ class Declared:
         )
 
 
-def names_file(table: RawTable, name: str) -> bool:
+def means_file(table: RawTable, name: str) -> bool:
+    """Whether `--between NAME` means the file itself, and not a column called "file"."""
     return (
         name.lower() in FILE_NAMES and not table.has(name) and name.lower() not in table.name_fields
     )
 
 
-def names_condition(mapped: MappedTable, name: str) -> bool:
-    """Whether it is `condition`, or the one column that gives the condition."""
+def means_condition(mapped: MappedTable, name: str) -> bool:
+    """Whether the name is `condition`, or that of the one column that gives the condition."""
     return heading(name) == CONDITION or [heading(name)] == [*map(heading, _of_condition(mapped))]
 
 
@@ -88,18 +89,18 @@ def condition_parts(mapped: MappedTable) -> set[str]:
 
 
 def _of_condition(mapped: MappedTable) -> tuple[str, ...]:
-    spec = mapped.spec(CONDITION)
+    spec = mapped.columns_for(CONDITION)
     return spec if isinstance(spec, tuple) else ()
 
 
 def declared_levels(used: Rows, mapped: MappedTable) -> dict[str, Texts]:
-    """Each row's level of every declared column, but for the condition, which is known later."""
+    """Each row's level in every `--between` and `--within` column other than the condition."""
     mapping, found = mapped.mapping, {}
     for prefix, names in ((BETWEEN, mapping.between), (WITHIN, mapping.within)):
         for name in names:
-            if names_file(used.table, name):
-                found[prefix + FILE_NAMES[0]] = used.all_of(used.table.grid.name)
-            elif not names_condition(mapped, name):
+            if means_file(used.table, name):
+                found[prefix + FILE_NAMES[0]] = used.repeat(used.table.grid.name)
+            elif not means_condition(mapped, name):
                 found[prefix + name] = levels = _levels(used, name, prefix.rstrip(":"))
                 cause = f"it is empty, but --{prefix[:-1]} needs it. Fill it in, or leave such "
                 used.refuse(levels == "", name, cause + f'rows out with --drop "{name}=".')
@@ -109,9 +110,11 @@ def declared_levels(used: Rows, mapped: MappedTable) -> dict[str, Texts]:
 def _levels(used: Rows, name: str, option: str) -> Texts:
     table = used.table
     if name.lower() in table.name_fields:
-        return used.all_of(table.name_fields[name.lower()])
+        return used.repeat(table.name_fields[name.lower()])
     try:
-        return used.given_once(lambda rows: rows.each(rows.column(name), cell_values.level, name))
+        return used.filled_from_any_screen(
+            lambda rows: rows.convert(rows.column(name), cell_values.level, name)
+        )
     except NoSuchColumn:
         known = [CONDITION, FILE_NAMES[0], *table.name_fields, *filter(None, table.header)]
         raise BaserateError(
@@ -121,7 +124,7 @@ def _levels(used: Rows, name: str, option: str) -> Texts:
 
 
 def undeclared_levels(used: Rows, mapped: MappedTable, found: dict[str, Texts]) -> dict[str, Texts]:
-    """The same for each column that is not declared, but may tell two people with one ID apart."""
+    """Each row's level in every other column that may tell two people with one ID apart."""
     table, mapping = used.table, mapped.mapping
     declared = set(map(heading, (*mapping.between, *mapping.within)))
     parts = condition_parts(mapped) if CONDITION not in declared else set()
@@ -130,21 +133,24 @@ def undeclared_levels(used: Rows, mapped: MappedTable, found: dict[str, Texts]) 
     for position, name in enumerate(table.header):
         key = plain(name)
         named = _GROUPING_COLUMN.fullmatch(key) or PERSON_COLUMN.fullmatch(key)
-        doubtful = position in stacking or (named and position not in table.read)
+        doubtful = position in stacking or (named and position not in table.columns_read)
         if (doubtful or heading(name) in parts) and heading(name) not in declared:
             texts = table.grid.cells[used.index, position]
             own = name if table.count(name) == 1 else f"{name}#{table.nth(position)}"
             if heading(own) not in declared:
-                levels[UNDECLARED + own] = used.each(texts, _comparable, name)
+                levels[UNDECLARED + own] = used.convert(texts, _comparable, name)
     return levels
 
 
 def _comparable(text: str) -> str:
-    return "" if cell_values.is_missing(text) else cell_values.code(text)
+    return "" if cell_values.is_missing(text) else cell_values.comparable(text)
 
 
 def _stacking_columns(used: Rows, mapped: MappedTable, found: dict[str, Texts]) -> Iterator[int]:
-    """Columns that mark whole tables set under each other, in which the IDs start again."""
+    """The positions of columns that seem to mark several tables pasted under each other.
+
+    Each value of such a column fills one block of rows, and the IDs start again in each block.
+    """
     table, who = used.table, pd.factorize(found["participant"])[0]
     if not len(who) or is_in_runs(who):
         return
@@ -154,8 +160,8 @@ def _stacking_columns(used: Rows, mapped: MappedTable, found: dict[str, Texts]) 
 
     steps = [codes(role) for role in ("trial", "block", "phase") if role in found]
     problems = [codes("problem"), codes(*RATES)] if "problem" in found else []
-    naming = [name for role in ("problem", *RATES) for name in mapped.spec(role) if problems]
-    read = table.read - {table.position(name) for name in naming}
+    naming = [name for role in ("problem", *RATES) for name in mapped.columns_for(role) if problems]
+    read = table.columns_read - {table.position(name) for name in naming}
     for position in (at for at, name in enumerate(table.header) if name and at not in read):
         level = pd.factorize(table.grid.cells[used.index, position])[0]
         pairs = pd.factorize(level * len(who) + who)[0]
@@ -165,12 +171,12 @@ def _stacking_columns(used: Rows, mapped: MappedTable, found: dict[str, Texts]) 
         # A table that is sorted by phase is stacked too, and so is one that is sorted by problem,
         # which has the same people under each.
         only_sorted = any(np.array_equal(level, step) for step in steps)
-        if position in table.read or any(np.array_equal(level, own) for own in problems):
+        if position in table.columns_read or any(np.array_equal(level, own) for own in problems):
             only_sorted |= people_in_each.min() > who.max()
         if people_in_each.min() > 1 and not only_sorted:
             yield position
 
 
 def is_in_runs(codes: NDArray[np.intp]) -> bool:
-    """Whether equal values stand together. The codes number them in the order met."""
+    """Whether equal values are next to each other. `codes` are those of `pd.factorize`."""
     return bool((np.diff(codes) >= 0).all())

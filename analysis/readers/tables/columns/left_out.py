@@ -1,4 +1,4 @@
-"""Names the people and the conditions that are in the input but would be in no result."""
+"""Warns of people and conditions whose rows were all left out."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,16 +12,16 @@ from baserate.analysis.readers.tables.cell_values import listed
 from baserate.analysis.readers.tables.cells.programs import NOT_RESPONDENTS
 from baserate.analysis.readers.tables.cells.raw_table import NoSuchColumn, Rows, Texts
 from baserate.analysis.readers.tables.columns import factors, participant_ids
-from baserate.analysis.readers.tables.columns.mapped_table import MappedTable, finder, joined
+from baserate.analysis.readers.tables.columns.mapped_table import MappedTable, joined, label_lookup
 from baserate.analysis.readers.tables.columns.summary_rows import SUMMARY
 from baserate.support.remark import Remark
 
-_NOBODY = {"header", "above the header", "empty", SUMMARY, *NOT_RESPONDENTS}
+_NOT_A_PERSON = {"header", "above the header", "empty", SUMMARY, *NOT_RESPONDENTS}
 
 
 @dataclass
 class LeftOut:
-    """What became of the rows of each ID and each condition, over all pages. "" is used."""
+    """The outcomes of the rows of each ID and each condition in all tables. "" means used."""
 
     _people: dict[str, set[str]] = field(default_factory=dict)
     _conditions: dict[str, set[str]] = field(default_factory=dict)
@@ -29,7 +29,7 @@ class LeftOut:
     def add(self, mapped: MappedTable, file_name: str) -> None:
         table = mapped.table
         rows = Rows(
-            table, np.flatnonzero([outcome not in _NOBODY for outcome in table.row_outcomes])
+            table, np.flatnonzero([outcome not in _NOT_A_PERSON for outcome in table.row_outcomes])
         )
         conditions = _conditions(rows, mapped)
         for row_outcomes, names in (
@@ -44,8 +44,8 @@ class LeftOut:
 
     def warnings(self) -> Iterator[Remark]:
         for remark, what, outcomes in (
-            (DroppedPeople, "People in the input that are in no result", self._people),
-            (Remark, "Conditions in the input that are in no result", self._conditions),
+            (DroppedPeople, "People who are missing from the results", self._people),
+            (Remark, "Conditions that are missing from the results", self._conditions),
         ):
             lost = {name: min(reasons) for name, reasons in outcomes.items() if "" not in reasons}
             # What follows the colon in a reason quotes the user's data, so it is private.
@@ -59,7 +59,7 @@ class LeftOut:
 
 
 def _texts(rows: Rows, mapped: MappedTable, names: tuple[str, ...]) -> list[Texts]:
-    """As written, since a row that is left out may hold what the mapping does not cover."""
+    """The cells as written, since a row that was left out may hold labels that are not mapped."""
 
     def read(text: str) -> str:
         return (
@@ -69,7 +69,7 @@ def _texts(rows: Rows, mapped: MappedTable, names: tuple[str, ...]) -> list[Text
         )
 
     def column(name: str) -> Texts:
-        return rows.given_once(lambda own: own.each(own.column(name), read, name))
+        return rows.filled_from_any_screen(lambda own: own.convert(own.column(name), read, name))
 
     try:
         return list(map(column, names))
@@ -78,29 +78,30 @@ def _texts(rows: Rows, mapped: MappedTable, names: tuple[str, ...]) -> list[Text
 
 
 def _conditions(rows: Rows, mapped: MappedTable) -> Texts:
-    spec = mapped.spec("condition")
+    spec = mapped.columns_for("condition")
     parts = _texts(rows, mapped, spec) if isinstance(spec, tuple) else []
-    names = joined(parts, ", ") if parts else rows.all_of(mapped.constants.get("condition", ""))
-    find = finder(mapped.mapping.labels.get("condition", {}))
-    return rows.each(names, lambda name: find(name) or name, "condition")
+    names = joined(parts, ", ") if parts else rows.repeat(mapped.constants.get("condition", ""))
+    find = label_lookup(mapped.mapping.labels.get("condition", {}))
+    return rows.convert(names, lambda name: find(name) or name, "condition")
 
 
 def _people(rows: Rows, mapped: MappedTable, conditions: Texts, file_name: str) -> Texts:
+    """Each row's ID with its `--between` levels, or "" if it has none."""
     table = mapped.table
     if names := participant_ids.id_columns(mapped):
-        who = joined(_texts(rows, mapped, names) or [rows.all_of("")], ", ")
+        who = joined(_texts(rows, mapped, names) or [rows.repeat("")], ", ")
     elif "participant" in mapped.constants or mapped.mapping.ids == "file" or table.is_screen_log:
-        who = rows.all_of(mapped.constants.get("participant", file_name))
+        who = rows.repeat(mapped.constants.get("participant", file_name))
     elif mapped.mapping.ids == "row" or mapped.mapping.kind == "answers":
         return participant_ids.from_rows(rows, f"{file_name} ")
     else:
-        return rows.all_of("")
+        return rows.repeat("")
     levels = []
     for name in () if table.is_screen_log else mapped.mapping.between:
-        if factors.names_condition(mapped, name):
+        if factors.means_condition(mapped, name):
             levels.append(conditions)
-        elif factors.names_file(table, name):
-            levels.append(rows.all_of(file_name))
+        elif factors.means_file(table, name):
+            levels.append(rows.repeat(file_name))
         else:
             levels += _texts(rows, mapped, (name,))
     return np.where(who == "", "", joined([who, *levels], " in "))

@@ -1,4 +1,4 @@
-"""Finds what plays each role in a page, such as `answer` or `phase`, and reads it as text."""
+"""Reads a table by our column names ("roles"), such as `answer`, through the mapping."""
 
 import re
 from collections.abc import Callable
@@ -10,17 +10,19 @@ import pandas as pd
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import shown
 from baserate.analysis.readers.tables.cells import programs
-from baserate.analysis.readers.tables.cells.raw_table import RawTable, Rows, Texts
-from baserate.analysis.readers.tables.mapping import NAME_PARTS, WILDCARD, Mapping, Spec
+from baserate.analysis.readers.tables.cells.raw_table import Mask, RawTable, Rows, Texts
+from baserate.analysis.readers.tables.mapping import NAME_PARTS, WILDCARD, ColumnSpec, Mapping
 from baserate.support.errors import BaserateError
 
-_JOINED = ("participant", "condition", "problem")
-# Not IDs or counts, where 99 may be meant.
+# If several columns play one of these roles, their cells are joined, as in "flu, 40".
+_JOINED_ROLES = ("participant", "condition", "problem")
+# The roles that codes for no response apply to. An ID or a trial number may really be 99.
 _MAY_BE_MISSING = ("answer", "out_of", "response", "disease", "symptoms", "condition", "rt")
 _EXCEL_ERROR = re.compile(r"#(?:REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|N/A)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
-# Names that other labs use for other things are ours only if some cell looks the part.
-_LOOKS: dict[str, Callable[[str], object]] = {
+# Other labs use these names for other things too, so such a column is read only if at least one
+# of its cells holds a unit or a number.
+_EXPECTED_CELL: dict[str, Callable[[str], object]] = {
     "unit": lambda text: cell_values.folded(text) in cell_values.UNITS,
     "trial": lambda text: _NUMBER.fullmatch(text.strip()),
     "block": lambda text: _NUMBER.fullmatch(text.strip()),
@@ -28,6 +30,8 @@ _LOOKS: dict[str, Callable[[str], object]] = {
 
 
 class MappedTable:
+    """A table and the mapping that says which of its columns plays each role."""
+
     def __init__(self, table: RawTable, mapping: Mapping) -> None:
         self.table, self.mapping = table, mapping
         table.name_fields = _fields_of_file_name(table, mapping)
@@ -35,74 +39,79 @@ class MappedTable:
         self.constants = mapping.constants | from_name
         self._missing = set(map(cell_values.number_or_code, mapping.missing))
 
-    def spec(self, role: str) -> Spec:
-        """The columns that the mapping names, or else the one of the role's own name."""
+    def columns_for(self, role: str) -> ColumnSpec:
+        """The columns that the mapping names for a role, or else the one of the role's name."""
         table = self.table
         if role in self.mapping.columns:
             return self.mapping.columns[role]
         if role in self.constants or not table.has(role):
             return ()
         if table.count(role) > 1:
-            raise table.twice(role)
-        if role in _LOOKS:
+            raise table.ambiguous_name(role)
+        if role in _EXPECTED_CELL:
             position = table.position(role)
             texts = () if position is None else table.grid.cells[table.rows.index, position]
-            if not any(map(_LOOKS[role], pd.unique(np.asarray(texts, dtype=object)))):
+            if not any(map(_EXPECTED_CELL[role], pd.unique(np.asarray(texts, dtype=object)))):
                 return ()
         return (role,)
 
-    def given(self, role: str) -> bool:
-        """Whether anything plays the role, or the mapping says that nothing does."""
-        return role in self.constants or role in self.mapping.columns or bool(self.spec(role))
+    def is_given(self, role: str) -> bool:
+        """Whether a column or a constant gives the role, or the mapping says that none does."""
+        return (
+            role in self.constants or role in self.mapping.columns or bool(self.columns_for(role))
+        )
 
     def name(self, role: str) -> str:
         """The role's columns, for a message."""
-        spec = self.spec(role)
+        spec = self.columns_for(role)
         return "' or '".join(spec.values() if isinstance(spec, dict) else spec) or role
 
-    def texts(self, rows: Rows, role: str, spec: Spec | None = None) -> Texts:
-        """Each row's value, before any labels; "" for none."""
-        spec = self.spec(role) if spec is None else spec
+    def texts(self, rows: Rows, role: str, spec: ColumnSpec | None = None) -> Texts:
+        """Each row's value for a role, before labels are replaced; "" for none."""
+        spec = self.columns_for(role) if spec is None else spec
         if not spec:
-            return rows.all_of(self.constants.get(role, ""))
+            return rows.repeat(self.constants.get(role, ""))
         if role in ("participant", "condition"):
-            return rows.given_once(lambda own: self._from_columns(own, role, spec))
+            return rows.filled_from_any_screen(lambda own: self._from_columns(own, role, spec))
         return self._from_columns(rows, role, spec)
 
-    def _from_columns(self, rows: Rows, role: str, spec: Spec) -> Texts:
+    def _from_columns(self, rows: Rows, role: str, spec: ColumnSpec) -> Texts:
         if isinstance(spec, dict):
             filled = {name: self.filled(rows, name) for name in spec.values()}
-            parts = [np.where(filled[name], rows.all_of(key), "") for key, name in spec.items()]
+            parts = [np.where(filled[name], rows.repeat(key), "") for key, name in spec.items()]
             return _only_one(rows, parts, list(spec.values()))
         parts = [self.column(rows, role, name) for name in spec]
-        if role in _JOINED:
+        if role in _JOINED_ROLES:
             return joined(parts, ", ")
         return _only_one(rows, parts, list(spec))
 
     def labelled(self, rows: Rows, role: str, texts: Texts) -> Texts:
+        """The texts with the lab's labels replaced by what the mapping says they mean."""
         if role not in self.mapping.labels:
             return texts
-        return rows.each(texts, labeller(role, self.mapping.labels[role]), self.name(role))
+        return rows.convert(texts, label_reader(role, self.mapping.labels[role]), self.name(role))
 
-    def filled(self, rows: Rows, name: str) -> np.ndarray:
-        return ~rows.test(rows.column(name), self.is_nothing)
+    def filled(self, rows: Rows, name: str) -> Mask:
+        """Where the column of this name holds a value."""
+        return ~rows.mask(rows.column(name), self.is_nothing)
 
     def is_nothing(self, text: str) -> bool:
+        """Whether a cell is empty, or holds a program's or the mapping's code for no value."""
         return (
-            cell_values.is_missing(text) or text in programs.NOTHING or self.is_missing_code(text)
+            cell_values.is_missing(text) or text in programs.NO_VALUE or self.is_missing_code(text)
         )
 
     def is_missing_code(self, text: str) -> bool:
         return bool(self._missing) and cell_values.number_or_code(text) in self._missing
 
     def column(self, rows: Rows, role: str, name: str) -> Texts:
-        return rows.each(rows.column(name), partial(self._clean, role), name)
+        return rows.convert(rows.column(name), partial(self._clean, role), name)
 
     def _clean(self, role: str, text: str) -> str:
         if not text.strip():
             return ""
-        if role in _JOINED and _EXCEL_ERROR.fullmatch(text.strip()):
-            raise BaserateError(f"the spreadsheet has the error {text.strip()} here. Mend it.")
+        if role in _JOINED_ROLES and _EXCEL_ERROR.fullmatch(text.strip()):
+            raise BaserateError(f"the spreadsheet has the error {text.strip()} here. Correct it.")
         if role == "participant":
             return "" if self.table.program == "jsPsych" and text in ("null", "undefined") else text
         if self.table.is_screen_log:
@@ -114,7 +123,8 @@ class MappedTable:
         return "" if coded and self.is_missing_code(text) else text
 
     def _unwrapped(self, role: str, text: str) -> str:
-        if text in programs.NOTHING:
+        """The value inside a log's cell, such as `d` in `['d']`; "" for `None` or `null`."""
+        if text in programs.NO_VALUE:
             # A task may offer the word as a choice, and a control group may be called so.
             labelled = any(text in own for own in self.mapping.labels.values())
             meant = text == "None" and (labelled or role == "condition")
@@ -152,10 +162,10 @@ def _fields_of_file_name(table: RawTable, mapping: Mapping) -> dict[str, str]:
     )
 
 
-def labeller(role: str, labels: dict[str, str]) -> Callable[[str], str]:
-    """A reader of a lab's labels. One that is not listed is refused, unless it is our own phase."""
-    find = finder({"training": "training", "transfer": "transfer"} if role == "phase" else {})
-    own = finder(labels)
+def label_reader(role: str, labels: dict[str, str]) -> Callable[[str], str]:
+    """A function that translates a label, and refuses one that the mapping does not list."""
+    find = label_lookup({"training": "training", "transfer": "transfer"} if role == "phase" else {})
+    own = label_lookup(labels)
 
     def read(text: str) -> str:
         for meaning in (own(text), find(text)):
@@ -163,21 +173,24 @@ def labeller(role: str, labels: dict[str, str]) -> Callable[[str], str]:
                 return meaning
         if cell_values.is_missing(text):
             return ""
-        raise not_covered(role, text, labels)
+        raise unknown_label(role, text, labels)
 
     return read
 
 
-def finder(labels: dict[str, str]) -> Callable[[str], str | None]:
-    """Letter case is passed over, unless it is all that tells two labels apart."""
+def label_lookup(labels: dict[str, str]) -> Callable[[str], str | None]:
+    """A function that gives a label's meaning, or None if it is not listed.
+
+    Letter case is ignored, unless it is all that tells two labels apart.
+    """
     loose: dict[str, str | None] = {}
     for label, meaning in labels.items():
-        key = cell_values.code(label)
+        key = cell_values.comparable(label)
         loose[key] = meaning if loose.get(key, meaning) == meaning else None
-    return lambda text: labels.get(text.strip(), loose.get(cell_values.code(text)))
+    return lambda text: labels.get(text.strip(), loose.get(cell_values.comparable(text)))
 
 
-def not_covered(role: str, text: str, labels: dict[str, str]) -> BaserateError:
+def unknown_label(role: str, text: str, labels: dict[str, str]) -> BaserateError:
     none = ", list it under `missing` if it means no response" if role in _MAY_BE_MISSING else ""
     return BaserateError(
         f"{shown(text)} is not among the mapping's labels ({cell_values.listed(labels, 20)}). "
@@ -186,6 +199,7 @@ def not_covered(role: str, text: str, labels: dict[str, str]) -> BaserateError:
 
 
 def joined(parts: list[Texts], joint: str) -> Texts:
+    """Join several columns row by row, skipping empty cells."""
     whole = parts[0]
     for part in parts[1:]:
         whole = np.where((whole == "") | (part == ""), whole + part, whole + joint + part)
@@ -193,13 +207,14 @@ def joined(parts: list[Texts], joint: str) -> Texts:
 
 
 def _only_one(rows: Rows, parts: list[Texts], names: list[str]) -> Texts:
-    """Of the columns of a survey's branches, each row has filled one."""
+    """Each row's one filled cell among several columns, such as the branches of a survey."""
     whole = parts[0]
     for number, part in enumerate(parts[1:], start=1):
-        whole, part = (np.where(rows.test(t, cell_values.is_missing), "", t) for t in (whole, part))
+        whole, part = (np.where(rows.mask(t, cell_values.is_missing), "", t) for t in (whole, part))
         clash = (whole != "") & (part != "") & (whole != part)
         others = "' or '".join(names[:number])
-        cause = f"'{others}' is filled too, so it is unclear which counts. Map them apart."
+        cause = f"'{others}' is filled too, so it is unclear which counts. "
+        cause += "List together only columns of which each row fills one."
         rows.refuse(clash, names[number], cause)
         whole = np.where(whole == "", part, whole)
     return whole

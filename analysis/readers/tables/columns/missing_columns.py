@@ -1,4 +1,4 @@
-"""The error for missing columns: what was found, and the mapping to write."""
+"""Words the error for missing columns, which lists those found and drafts a mapping."""
 
 import json
 import re
@@ -14,8 +14,8 @@ from baserate.analysis.readers.tables.cells.grid import plain
 from baserate.analysis.readers.tables.cells.programs import items
 from baserate.analysis.readers.tables.cells.raw_table import NoSuchColumn, RawTable
 
-# Guesses go only into advice. Nothing is read by them.
-_USUAL = {
+# These guesses appear only in messages. No column is read because of them.
+_USUAL_NAMES = {
     "participant": r"(participant|subject|subj|sub|ppt|pp|vpn?|proband|respondent|worker|person"
     r"|prolificp?|user|p|s|run)(id|nr|no|num|number|code)|id|pid|ppt|pp|vpn?|subj|subject|proband"
     r"|respondent|person|teilnehmer|participante|sujeto|worker|prolific|ps|who",
@@ -30,15 +30,15 @@ _USUAL = {
     "response": r"(?!corr|right|true|target|expected)\w*resp(keys)?|choice|keypress|answer",
     "disease": r"category|outcome|correctanswer|corrans|diagnosis",
 }
-_LAST_RESORTS = ("stimulus", "keypress", "task")  # these say what was on the screen, not its role
-# Such a column may as well number the rows, or the people of each group.
+_LAST_RESORTS = ("stimulus", "keypress", "task")  # suggested only if nothing else fits
+# Such a column may only number the rows, or start again in each group.
 _VAGUE_IDS = ("id", "pid", "sid", "runid")
 
 
 def candidates(table: RawTable, role: str) -> list[str]:
     """The columns that may play the role."""
     names = {plain(name): name for name in table.header}
-    usual = [name for name in names if re.fullmatch(_USUAL[role], name)]
+    usual = [name for name in names if re.fullmatch(_USUAL_NAMES[role], name)]
     usual = [name for name in usual if name not in _LAST_RESORTS] or usual
     alike = usual or get_close_matches(plain(role), names, n=3, cutoff=0.8)
     if table.has(role):
@@ -68,6 +68,8 @@ def _setting(table: RawTable, role: str) -> str:
 
 
 def likelier_kind(table: RawTable) -> Literal["answers", "trials"]:
+    """Whether the names of the columns suggest a table of answers or of trials."""
+
     def signs(*roles: str) -> int:
         return sum(2 * table.has(role) + bool(guess(table, role)) for role in roles)
 
@@ -94,13 +96,14 @@ def missing_column(table: RawTable, name: str) -> NoSuchColumn:
 
 
 def _found(table: RawTable) -> str:
-    """Columns that hold something come first, as a survey has hundreds that do not."""
+    """Lists the columns. Filled ones come first, as a survey may have hundreds of empty ones."""
     used = (table.grid.cells[table.rows.index[:1000]] != "").any(axis=0)
     names = [table.header[i] for i in (~used).argsort(kind="stable") if table.header[i]]
     return f"Found: {cell_values.listed(names, 150) or 'none'}."
 
 
 def _draft(table: RawTable, kind: str, roles: list[str]) -> str:
+    """A mapping in TOML, with a ? wherever the user must decide."""
     setting = partial(_setting, table)
     ids = (
         not table.has("participant")

@@ -1,4 +1,4 @@
-"""Finds the participant ID of each row: in a column, in the file's name, or else the row's own."""
+"""Finds the participant ID of each row: in a column, the file's name, or the row's number."""
 
 from collections.abc import Iterator
 
@@ -17,25 +17,28 @@ from baserate.support.remark import Remark
 
 
 def id_columns(mapped: MappedTable) -> tuple[str, ...]:
+    """The columns that hold the IDs; none if the IDs come from elsewhere."""
     if mapped.mapping.ids or "participant" in mapped.constants:
         return ()
-    if not mapped.given("participant") and mapped.table.program == "Qualtrics":
+    if not mapped.is_given("participant") and mapped.table.program == "Qualtrics":
         return ("ResponseId",) if mapped.table.has("ResponseId") else ()
-    return tuple(mapped.spec("participant"))
+    return tuple(mapped.columns_for("participant"))
 
 
-def way_without_column(
-    used: Rows, mapped: MappedTable, found: Columns, *, wide: bool, alone: bool
+def file_or_row(
+    used: Rows, mapped: MappedTable, found: Columns, *, wide: bool, only_table: bool
 ) -> str:
-    """`file` or `row`: what stands for a person in a page that has no column of IDs.
+    """Whether each "file" or each "row" is one person, in a table with no column of IDs.
 
-    It must be declared, unless a single table leaves nothing else possible.
+    The user must say which, unless there is a single table and only one of the two makes sense.
     """
     table = mapped.table
     if mapped.mapping.ids:
         return mapped.mapping.ids
-    likely = [] if mapped.given("participant") else missing_columns.candidates(table, "participant")
-    if alone and not likely:
+    likely = (
+        [] if mapped.is_given("participant") else missing_columns.candidates(table, "participant")
+    )
+    if only_table and not likely:
         if table.is_screen_log or "answer" not in found:
             return "file"
         problems = pd.DataFrame({name: found[name] for name in ("problem", *RATES)})
@@ -60,25 +63,25 @@ def _could_be_ids(used: Rows) -> list[str]:
     for position, name in enumerate(table.header):
         texts = table.grid.cells[index, position]
         codes, values = pd.factorize(texts[texts != ""])
-        if name and position not in table.read and 1 < len(values) < len(codes):
+        if name and position not in table.columns_read and 1 < len(values) < len(codes):
             values_by_count = np.bincount(np.bincount(codes))
             if is_in_runs(codes) or 2 * values_by_count[2:].max() > len(values):
                 likely.append(name)
     return likely
 
 
-def second_ids(used: Rows, mapped: MappedTable, own_ids: Texts) -> Iterator[Remark]:
-    """A column such as `worker` may show that one person took part under several IDs."""
+def check_other_id_columns(used: Rows, mapped: MappedTable, own_ids: Texts) -> Iterator[Remark]:
+    """Warn if a column such as `worker` shows that one person took part under several IDs."""
     table = used.table
     for position, name in enumerate(table.header):
-        if position in table.read or not PERSON_COLUMN.fullmatch(plain(name)):
+        if position in table.columns_read or not PERSON_COLUMN.fullmatch(plain(name)):
             continue
         pairs = pd.DataFrame({"id": own_ids, "other": table.grid.cells[used.index, position]})
-        pairs = pairs[~used.test(pairs["other"].to_numpy(), mapped.is_nothing)].drop_duplicates()
+        pairs = pairs[~used.mask(pairs["other"].to_numpy(), mapped.is_nothing)].drop_duplicates()
         again = pairs.index[pairs.duplicated("other")]
         if not len(again) or pairs["other"].nunique() == 1:
             continue
-        if table.program == "Qualtrics" and not mapped.given("participant"):
+        if table.program == "Qualtrics" and not mapped.is_given("participant"):
             raise BaserateError(
                 f"{table.place(used.index[again[0]])}, column '{name}': an earlier response has "
                 f"{shown(pairs['other'][again[0]])} too. If this column holds the IDs, add "
@@ -86,11 +89,12 @@ def second_ids(used: Rows, mapped: MappedTable, own_ids: Texts) -> Iterator[Rema
                 "person, add --column participant=ResponseId."
             )
         yield Remark(
-            "Some IDs that were taken as different people agree in another column of IDs.",
-            f"If '{name}' says who is who, add --column {quoted(f'participant={name}')}.",
+            "Some people with different IDs have the same value in another column of IDs.",
+            f"If '{name}' holds the real IDs, add --column {quoted(f'participant={name}')}.",
         )
 
 
 def from_rows(rows: Rows, prefix: str) -> Texts:
+    """IDs such as `row 12`."""
     grid = rows.table.grid
     return np.array([f"{prefix}row {line}" for line in grid.lines[rows.index]], dtype=object)

@@ -1,4 +1,4 @@
-"""From pages to rows of text under our own column names. No other column is carried on."""
+"""Turns tables into rows of text under our column names. Other columns are not carried on."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -26,8 +26,12 @@ from baserate.analysis.readers.tables.columns import (
     selection,
     trial_layouts,
 )
-from baserate.analysis.readers.tables.columns.factors import Declared
-from baserate.analysis.readers.tables.columns.file_remarks import Remarks, doubts_about, notes_on
+from baserate.analysis.readers.tables.columns.factors import ConditionDesign
+from baserate.analysis.readers.tables.columns.file_remarks import (
+    FileRemarks,
+    notes_about,
+    warnings_about,
+)
 from baserate.analysis.readers.tables.columns.left_out import LeftOut
 from baserate.analysis.readers.tables.columns.mapped_table import MappedTable
 from baserate.analysis.readers.tables.columns.summary_rows import without_summaries
@@ -39,23 +43,34 @@ from baserate.support.remark import Remark
 
 Kind = Literal["answers", "trials", "session"]
 
-_SESSION = ["participant", *RATES, "answer", "phase", "symptoms", "response", "screen"]
-# Our own tables of results say who counted. Elsewhere these names may mean anything.
-_RESULTS = ["status", "included", "study", "mode"]
+_SESSION_COLUMNS = ["participant", *RATES, "answer", "phase", "symptoms", "response", "screen"]
+# These are read only from our own tables. In another lab's, they may mean anything.
+_REPORT_COLUMNS = ["status", "included", "study", "mode"]
 _OF_ANSWERS = ["correction", "confidence", "seen_before"]
 _OF_SCREENS = ["task", "attempt", "screen", "item", "interrupted", "lost_focus"]
-_OUR_OWN = [*_RESULTS, "version", *_OF_SCREENS, *_OF_ANSWERS]
+_OUR_OWN = [*_REPORT_COLUMNS, "version", *_OF_SCREENS, *_OF_ANSWERS]
 _BLANK = "no answer, and no sign that a problem was shown"
 HEADINGS = [*ROLES, *_OUR_OWN]
 
 
 @dataclass(frozen=True)
 class StandardRows:
-    """The responses of all tables, still as text, and what is to be reported about them."""
+    """The responses of all tables, still as text, and what is to be reported about them.
+
+    `rows` has the columns in `HEADINGS`, of which `screen` says whether a row is an "answer" or a
+    "trial". It also has the levels of `factors.py`, and these:
+
+    - `source`, `counted_in`, `line`: where the row came from, as in "a.csv", "line", 12.
+    - `headings`: the file's own name for each of our columns, for error messages.
+    - `record`: rows with the same ID and the same record are certainly one person.
+    - `ours`: whether baserate wrote the table.
+    - `id_in_column`: whether the ID is from a column, and not a file's name or a row's number.
+    - `own_rates`: not empty if a rate is from a column, and so may differ between people.
+    """
 
     rows: pd.DataFrame
     tables: list[RawTable]
-    declared: Declared
+    declared: ConditionDesign
     notes: list[str]
     warnings: list[str]
 
@@ -86,21 +101,21 @@ class _Reader:
     mapping: Mapping
     study: Study | None
     only_table: bool
-    declared: Declared = field(default_factory=Declared)
+    declared: ConditionDesign = field(default_factory=ConditionDesign)
     _left_out: LeftOut = field(default_factory=LeftOut)
-    _notes: Remarks = field(default_factory=Remarks)
-    _warnings: Remarks = field(default_factory=Remarks)
-    _met: set[tuple[str, str]] = field(default_factory=set)  # values of `keep` and `drop`
+    _notes: FileRemarks = field(default_factory=FileRemarks)
+    _warnings: FileRemarks = field(default_factory=FileRemarks)
+    _values_found: set[tuple[str, str]] = field(default_factory=set)  # values of `keep` and `drop`
 
     def read(self, table: RawTable) -> Columns:
-        """Those of `HEADINGS` that the page has, with the origin of each row."""
+        """The columns of `StandardRows` that this table can fill."""
         mapped = MappedTable(table, self.mapping)
         kind = _kind(mapped, self.study)
         ours = kind == "session" or _is_our_own(table)
         table.check_widths()
         try:
-            rows = selection.chosen_rows(table, self.mapping, self._met)
-            rows = selection.without_phantom(rows, mapped, kind)
+            rows = selection.chosen_rows(table, self.mapping, self._values_found)
+            rows = selection.without_unfinished_last_row(rows, mapped, kind)
             if not (ours or table.program):
                 selection.refuse_units(rows, self.mapping)
             if kind == "answers" and not (table.is_screen_log or ours):
@@ -116,8 +131,8 @@ class _Reader:
         found |= self._identifying_columns(used, mapped, found, ours=ours)
         if not ours:
             self._left_out.add(mapped, table.short_name)
-            for doubt in selection.refuse_mixed_modes(used, self.mapping):
-                self._warnings.add(table, doubt)
+            for warning in selection.refuse_mixed_modes(used, self.mapping):
+                self._warnings.add(table, warning)
         unit = self.mapping.time_unit or ("ms" if table.program == "jsPsych" else "s")
         if unit == "ms" and kind != "session":
             read = (
@@ -125,17 +140,17 @@ class _Reader:
                 if table.is_screen_log
                 else cell_values.in_typed_milliseconds
             )
-            found["rt"] = used.each(found["rt"], read, mapped.name("rt"))
-        for note in notes_on(used, is_session=kind == "session"):
+            found["rt"] = used.convert(found["rt"], read, mapped.name("rt"))
+        for note in notes_about(used, is_session=kind == "session"):
             self._notes.add(table, note)
-        for doubt in doubts_about(used):
-            self._warnings.add(table, doubt)
+        for warning in warnings_about(used):
+            self._warnings.add(table, warning)
         headings = {name: name for name in HEADINGS if table.has(name)}
         headings |= {role: mapped.name(role) for role, spec in self.mapping.columns.items() if spec}
         return found | {
             "headings": np.full(len(used), headings, dtype=object),
-            "source": used.all_of(table.grid.name),
-            "counted_in": used.all_of(table.grid.counted_in),
+            "source": used.repeat(table.grid.name),
+            "counted_in": used.repeat(table.grid.counted_in),
             "line": table.grid.lines[used.index],
         }
 
@@ -153,45 +168,46 @@ class _Reader:
             *self._left_out.warnings(),
             *(
                 Remark(
-                    "A value by which rows were to be kept or dropped is in no row.",
+                    "A value given for --keep or --drop matches no row.",
                     f"Check the spelling of {cell_values.shown(value)} in the column '{name}'.",
                 )
                 for name, values in said
                 for value in values
-                if (name, value) not in self._met
+                if (name, value) not in self._values_found
             ),
         ]
 
     def _identifying_columns(
         self, used: Rows, mapped: MappedTable, found: Columns, *, ours: bool
     ) -> Columns:
-        """What `identity` needs. Rows that share an ID and a `record` are surely one person."""
+        """The columns by which step 3 decides whether two rows with one ID are one person."""
         table, in_column = used.table, bool(participant_ids.id_columns(mapped))
         self.declared = self.declared.updated(mapped)
         own_ids = found["participant"]
         columns = {"ours": np.full(len(used), ours), "id_in_column": np.full(len(used), in_column)}
         if ours:  # the answers and the trials of one report
             folder = table.path.parent if table.path else ""
-            return columns | {"record": used.all_of(f"our tables in {folder}")}
-        for doubt in participant_ids.second_ids(used, mapped, own_ids):
-            self._warnings.add(table, doubt)
+            return columns | {"record": used.repeat(f"our tables in {folder}")}
+        for warning in participant_ids.check_other_id_columns(used, mapped, own_ids):
+            self._warnings.add(table, warning)
         if len(set(own_ids)) == 1 and (table.is_screen_log or not in_column):
-            return columns | {"record": used.all_of(table.grid.name)}
+            return columns | {"record": used.repeat(table.grid.name)}
         # The answers in one row of a wide table.
         lines = pd.Series(table.grid.lines[used.index]).astype(str).to_numpy(object)
-        columns["record"] = used.all_of(table.grid.name + " ") + lines
+        columns["record"] = used.repeat(table.grid.name + " ") + lines
         return columns | factors.undeclared_levels(used, mapped, found)
 
     def _responses(self, rows: Rows, mapped: MappedTable, kind: Kind) -> Columns:
+        """The responses with their IDs. Rows that hold none are recorded as left out."""
         table = rows.table
         unfinished = selection.unfinished(rows)
         found = _cells(rows, mapped, kind, unfinished)
         found |= factors.declared_levels(Rows(table, found["row"]), mapped)
         if kind == "session":
             return found
-        idle = (table.row_outcomes[rows.index] == "") & ~np.isin(rows.index, found["row"])
-        rows.leave_out(idle, OTHER_SCREEN if table.is_screen_log else _BLANK)
-        rows.leave_out(idle & unfinished, "unfinished in Qualtrics, with no answer")
+        unused = (table.row_outcomes[rows.index] == "") & ~np.isin(rows.index, found["row"])
+        rows.leave_out(unused, OTHER_SCREEN if table.is_screen_log else _BLANK)
+        rows.leave_out(unused & unfinished, "unfinished in Qualtrics, with no answer")
         found["participant"] = self._ids(mapped, found)
         if unfinished.any():
             found = selection.without_restarts(found, mapped, rows.index[unfinished])
@@ -203,51 +219,52 @@ class _Reader:
         if names := participant_ids.id_columns(mapped):
             return mapped.texts(used, "participant", names)
         if "participant" in mapped.constants or not len(used):
-            return used.all_of(mapped.constants.get("participant", ""))
+            return used.repeat(mapped.constants.get("participant", ""))
         wide = "answer" in found and answer_layouts.is_wide(mapped)
-        way = participant_ids.way_without_column(
-            used, mapped, found, wide=wide, alone=self.only_table
+        way = participant_ids.file_or_row(
+            used, mapped, found, wide=wide, only_table=self.only_table
         )
         said = self._notes if self.mapping.ids else self._warnings
         said.add(table, Remark(f"With no column of IDs, each {way} was taken as one participant."))
         if way == "file":
-            return used.all_of(table.stem)
+            return used.repeat(table.stem)
         return participant_ids.from_rows(used, "" if self.only_table else f"{table.stem} ")
 
 
 def _kind(mapped: MappedTable, study: Study | None) -> Kind:
+    """Whether it is a session's CSV, an answers table or a trials table."""
     table = mapped.table
-    if all(map(table.has, _SESSION)):
+    if all(map(table.has, _SESSION_COLUMNS)):
         return "session"
     lacking: dict[Literal["answers", "trials"], list[str]] = {}
     if mapped.mapping.kind != "trials":
         lacking["answers"] = answer_layouts.lacking(mapped, rates_known=bool(study))
     if mapped.mapping.kind != "answers":
         lacking["trials"] = trial_layouts.lacking(mapped)
-    whole = [kind for kind in lacking if not lacking[kind]]
-    if len(whole) > 1 and not table.has("prior"):
+    complete = [kind for kind in lacking if not lacking[kind]]
+    if len(complete) > 1 and not table.has("prior"):
         return "trials"
-    if len(whole) > 1:
+    if len(complete) > 1:
         raise BaserateError(
             f"{table.header_place}: these are the columns of both an answers table and a "
             "trials table. Choose with --column answer=answer or --column response=response."
         )
-    if whole:
-        return whole[0]
+    if complete:
+        return complete[0]
     kind = mapped.mapping.kind or missing_columns.likelier_kind(table)
     raise missing_columns.missing_roles(table, kind, lacking[kind])
 
 
 def _find_columns(mapped: MappedTable, kind: Kind) -> None:
-    """Reading no rows marks the columns that are needed, or raises for one that is absent."""
+    """Mark the needed columns as read, or raise if one is absent, by reading zero rows."""
     _cells(Rows(mapped.table, np.arange(0)), mapped, kind, np.zeros(0, dtype=bool))
 
 
 def _cells(rows: Rows, mapped: MappedTable, kind: Kind, unfinished: Mask) -> Columns:
-    """In the layout of a session's CSV, where `screen` says what a row is."""
+    """The rows in the layout of a session's CSV, where `screen` says what a row is."""
     if kind == "session":
         found: Columns = {name: rows.column(name) for name in HEADINGS if rows.table.has(name)}
-        screens = rows.each(found["screen"], cell_values.folded, "screen")
+        screens = rows.convert(found["screen"], cell_values.folded, "screen")
         screens[screens == "watch"] = "trial"
         return found | {"screen": screens, "row": rows.index}
     if kind == "trials":
@@ -256,18 +273,20 @@ def _cells(rows: Rows, mapped: MappedTable, kind: Kind, unfinished: Mask) -> Col
         found = answer_layouts.answer_cells(rows, mapped, unfinished)
     used = Rows(rows.table, found["row"])
     if _is_our_own(rows.table):
-        found |= {n: used.column(n) for n in [*_RESULTS, *_OF_ANSWERS] if rows.table.has(n)}
-    return found | {"screen": used.all_of(kind.removesuffix("s"))}
+        found |= {n: used.column(n) for n in [*_REPORT_COLUMNS, *_OF_ANSWERS] if rows.table.has(n)}
+    return found | {"screen": used.repeat(kind.removesuffix("s"))}
 
 
 def _is_our_own(table: RawTable) -> bool:
-    if any(table.count(name) != 1 for name in _RESULTS):
+    """Whether it is a report's answers.csv or trials.csv."""
+    if any(table.count(name) != 1 for name in _REPORT_COLUMNS):
         return False
     modes = pd.unique(table.grid.cells[table.rows.index, table.position("mode")])
     return set(map(cell_values.folded, modes)) <= set(get_args(Mode))
 
 
 def _joined(tables: list[Columns]) -> pd.DataFrame:
+    """One DataFrame of all tables. A column that a table lacks is empty in its rows."""
     blank = np.array([""], dtype=object).repeat(max(len(table["line"]) for table in tables))
 
     def column(name: str) -> pd.Series:

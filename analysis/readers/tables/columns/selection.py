@@ -1,4 +1,4 @@
-"""Which of a page's rows are responses that the user wants read."""
+"""Chooses the rows that are responses, and refuses rows that only look like responses."""
 
 import re
 from collections.abc import Iterator
@@ -29,12 +29,15 @@ _UNIT = re.compile(
 )
 
 
-def chosen_rows(table: RawTable, mapping: Mapping, met: set[tuple[str, str]]) -> Rows:
-    """Apply `keep` and `drop`, and add to `met` each of their values that some row holds."""
+def chosen_rows(table: RawTable, mapping: Mapping, values_found: set[tuple[str, str]]) -> Rows:
+    """Leave out previews, instruction screens, and rows that `keep` and `drop` rule out.
+
+    Each value of `keep` and `drop` that some row holds is added to `values_found`.
+    """
     rows = table.rows
     for name, values in [*mapping.keep.items(), *mapping.drop.items()]:
-        held = set(map(cell_values.code, set(rows.column(name))))
-        met |= {(name, value) for value in values if cell_values.code(value) in held}
+        held = set(map(cell_values.comparable, set(rows.column(name))))
+        values_found |= {(name, value) for value in values if cell_values.comparable(value) in held}
     if table.program == "Qualtrics":
         marks = {"Status": programs.NOT_RESPONDENTS, "DistributionChannel": programs.CHANNELS}
         for name in filter(table.has, marks):
@@ -56,7 +59,10 @@ def _either(values: tuple[str, ...]) -> str:
 
 
 def refuse_mixed_modes(rows: Rows, mapping: Mapping) -> Iterator[Remark]:
-    """Another lab's column `mode` may mean anything, so it is not read, and not passed over."""
+    """Refuse pilot or simulated rows among others, and warn if all rows are marked so.
+
+    Another lab's column `mode` may mean anything, so it is checked but not read.
+    """
     table = rows.table
     if table.count("mode") != 1 or "mode" in map(plain, [*mapping.keep, *mapping.drop]):
         return
@@ -70,11 +76,11 @@ def refuse_mixed_modes(rows: Rows, mapping: Mapping) -> Iterator[Remark]:
         keep = " ".join(f"--keep {cell_values.quoted(f'mode={mode}')}" for mode in modes)
         drop = cell_values.quoted(f"mode={rows.column('mode')[unreal][0].strip()}")
         cause = f"these are not real data, but other rows may be. Add --drop {drop} to leave them "
-        raise rows.fault(unreal, "mode", cause + f"out, or {keep} to pool all rows.")
+        raise rows.error(unreal, "mode", cause + f"out, or {keep} to pool all rows.")
 
 
 def refuse_units(rows: Rows, mapping: Mapping) -> None:
-    """A row such as `,%,ms` under the column names, where the first person would be."""
+    """Refuse a row such as `,%,ms` under the column names, where the first person would be."""
     table = rows.table
     if (
         "header_rows" in mapping.model_fields_set
@@ -94,13 +100,13 @@ def refuse_units(rows: Rows, mapping: Mapping) -> None:
         raise BaserateError(
             f"{table.place(rows.index[0])}: this looks like a row of units under the header, not a "
             f"participant: it has {shown(units[0])} and no number. Add --header-rows 2 to "
-            "pass over it, and give the units with --unit, --rate-unit and --time-unit. If it is "
+            "skip it, and give the units with --unit, --rate-unit and --time-unit. If it is "
             "a person, add --header-rows 1."
         )
 
 
 def refuse_question_text(rows: Rows, mapped: MappedTable) -> None:
-    """Survey tools put each question's wording under its column's name, where a person would be."""
+    """Refuse the row of question texts that survey tools put under the columns' names."""
     table = rows.table
     told = "header_rows" in mapped.mapping.model_fields_set
     if told or table.program or len(rows) < 2 or rows.index[0] != table.header_row + 1:
@@ -115,7 +121,7 @@ def refuse_question_text(rows: Rows, mapped: MappedTable) -> None:
             over_numbers |= set() if mapped.is_nothing(text) else {text}
     if not over_numbers:
         return
-    # Someone may have answered in words, but then has an ID like anyone's.
+    # Someone may have answered in words, but their ID would look like the others'.
     wordy = [text for text in over_numbers if len(text.split()) > 3]
     if names := participant_ids.id_columns(mapped):
         own, *usual = mapped.texts(Rows(table, rows.index[:200]), "participant", names)
@@ -133,11 +139,12 @@ def refuse_question_text(rows: Rows, mapped: MappedTable) -> None:
 
 
 def _shape(name: str) -> tuple[bool, bool]:
+    """Whether an ID has digits, and whether it has spaces."""
     return any(map(str.isdigit, name)), " " in name.strip()
 
 
-def without_phantom(rows: Rows, mapped: MappedTable, kind: str) -> Rows:
-    """PsychoPy ends a file with whatever it knew of a trial that never ended."""
+def without_unfinished_last_row(rows: Rows, mapped: MappedTable, kind: str) -> Rows:
+    """Leave out the last row of a PsychoPy file, if it is of a trial that never ended."""
     table = rows.table
     filled = np.flatnonzero(table.row_outcomes != "empty")
     if table.program != "PsychoPy" or not len(rows) or rows.index[-1] != filled[-1]:
@@ -145,20 +152,22 @@ def without_phantom(rows: Rows, mapped: MappedTable, kind: str) -> Rows:
     last = Rows(table, rows.index[-1:])
     if table.count("participant") == 1:
         ids = rows.column("participant")
-        phantom = not ids[-1].strip() and (ids != "").any()
+        cut_short = not ids[-1].strip() and (ids != "").any()
     else:
-        phantom = False
+        cut_short = False
     # A trial that timed out has None for its keys, not an empty cell.
     if kind == "trials" and not mapped.mapping.watching:
-        phantom |= not any(last.column(name)[0].strip() for name in mapped.spec("response"))
-    return rows.leave_out((rows.index == last.index) & phantom, "PsychoPy's unfinished last row")
+        cut_short |= not any(
+            last.column(name)[0].strip() for name in mapped.columns_for("response")
+        )
+    return rows.leave_out((rows.index == last.index) & cut_short, "PsychoPy's unfinished last row")
 
 
 def unfinished(rows: Rows) -> Mask:
     """Where Qualtrics says that someone never reached the end."""
     if rows.table.program != "Qualtrics" or not rows.table.has("Finished"):
         return np.zeros(len(rows), dtype=bool)
-    return ~rows.each(rows.column("Finished"), cell_values.yes_or_no, "Finished").astype(bool)
+    return ~rows.convert(rows.column("Finished"), cell_values.yes_or_no, "Finished").astype(bool)
 
 
 def without_restarts(

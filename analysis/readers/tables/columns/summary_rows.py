@@ -53,7 +53,7 @@ def without_summaries(rows: Rows, mapped: MappedTable) -> Rows:
     if mapped.mapping.summaries == "keep" or not len(rows):
         return rows
     names = participant_ids.id_columns(mapped)
-    own = mapped.texts(rows, "participant", names) if names else rows.all_of("")
+    own = mapped.texts(rows, "participant", names) if names else rows.repeat("")
     found = _find_summaries(rows, mapped, own)
     if mapped.mapping.summaries == "drop" or not found.any():
         return rows.leave_out(found, SUMMARY)
@@ -67,17 +67,17 @@ def without_summaries(rows: Rows, mapped: MappedTable) -> Rows:
         f"{rows.table.grid.counted_in} {lines}, {remedy}. "
         'If all are people, put summaries = "keep".'
     )
-    raise rows.fault(found, names[0] if names else "", cause)
+    raise rows.error(found, names[0] if names else "", cause)
 
 
 def _find_summaries(rows: Rows, mapped: MappedTable, ids: Texts) -> Mask:
     labels = np.where(ids == "", rows.table.grid.cells[rows.index, 0], ids)
-    labels = rows.each(labels, lambda text: cell_values.folded(text).rstrip(": ="), "")
-    found = rows.test(labels, _SUMMARY_WORD.fullmatch)  # rule 1
+    labels = rows.convert(labels, lambda text: cell_values.folded(text).rstrip(": ="), "")
+    found = rows.mask(labels, _SUMMARY_WORD.fullmatch)  # rule 1
 
     # Rule 2. A label that also occurs higher up is no summary, as with M for male.
-    suspect = found | rows.test(labels, _ABBREVIATIONS.__contains__)
-    numbered = rows.test(ids, lambda text: re.search(r"\d", text))
+    suspect = found | rows.mask(labels, _ABBREVIATIONS.__contains__)
+    numbered = rows.mask(ids, lambda text: re.search(r"\d", text))
     others_are_numbered = numbered.any() and (numbered | suspect).all()
     starts = _after_empty_rows(rows)
     for start, end in pairwise([0, *starts, len(rows)]):
@@ -130,8 +130,8 @@ def _holds(
     if len(people) < 2:
         return False
     last_group = people[people >= max(np.flatnonzero(summaries[: people[-1]]), default=0)]
-    ids_and_rates = [*participant_ids.id_columns(mapped), *chain(*map(mapped.spec, RATES))]
-    for position in rows.table.read - set(map(rows.table.position, ids_and_rates)):
+    ids_and_rates = [*participant_ids.id_columns(mapped), *chain(*map(mapped.columns_for, RATES))]
+    for position in rows.table.columns_read - set(map(rows.table.position, ids_and_rates)):
         column = rows.table.grid.cells[rows.index, position]
         if not (own := _NUMBER.fullmatch(column[row].strip())):
             continue

@@ -1,10 +1,11 @@
-"""From a page to one row of text for each trial, with the lab's labels turned into our codes."""
+"""Reads a table of diagnosis trials, and replaces the lab's labels with our codes."""
 
 import re
 from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import shown
@@ -12,10 +13,10 @@ from baserate.analysis.readers.tables.cells import programs
 from baserate.analysis.readers.tables.cells.raw_table import Columns, Rows, Texts
 from baserate.analysis.readers.tables.columns.mapped_table import (
     MappedTable,
-    finder,
     joined,
-    labeller,
-    not_covered,
+    label_lookup,
+    label_reader,
+    unknown_label,
 )
 from baserate.support.errors import BaserateError
 
@@ -28,12 +29,12 @@ _SEPARATORS = [r"\+", r"[+,;|&\n]| and |<br ?/?>", r"[+,;|&/_\n]", r"[\s+,;|&/_-
 
 
 def lacking(mapped: MappedTable) -> list[str]:
-    """The roles that a trials table needs and nothing here plays."""
-    return [role for role in ("phase", "symptoms", "response") if not mapped.given(role)]
+    """The roles that a trials table needs, and that no column or constant gives."""
+    return [role for role in ("phase", "symptoms", "response") if not mapped.is_given(role)]
 
 
 def trial_cells(rows: Rows, mapped: MappedTable) -> Columns:
-    """Our columns, and under `row` where in the page each trial stands."""
+    """The trials under our column names. `row` is each trial's position in the table."""
     if mapped.table.is_screen_log:
         rows = _only_trials(rows, mapped)
     found = {role: mapped.texts(rows, role) for role in ("phase", "condition", "trial", "block")}
@@ -42,29 +43,31 @@ def trial_cells(rows: Rows, mapped: MappedTable) -> Columns:
     found |= {role: mapped.texts(rows, role) for role in ("rt", "disease", "response")}
     found["symptoms"] = _symptoms(rows, mapped)
     if mapped.mapping.watching:
-        watched = rows.test(found["phase"], lambda text: cell_values.folded(text) == "training")
+        watched = rows.mask(found["phase"], lambda text: cell_values.folded(text) == "training")
         found["response"] = np.where(watched, "", found["response"])
     for own, labels in _labels_by_row(rows, mapped):
-        part = rows.where(own)
+        part = Rows(rows.table, rows.index[own])
         for role in _CODED:
             # A response is a disease's name unless it has labels of its own.
             labels_of = "disease" if role == "response" and not labels[role] else role
             if role == "symptoms":
-                read = _case_reader({} if isinstance(mapped.spec(role), dict) else labels[role])
+                read = _case_reader(
+                    {} if isinstance(mapped.columns_for(role), dict) else labels[role]
+                )
             elif labels[labels_of]:
-                read = labeller(labels_of, labels[labels_of])
+                read = label_reader(labels_of, labels[labels_of])
             else:
                 continue
-            found[role][own] = part.each(found[role][own], read, mapped.name(role))
+            found[role][own] = part.convert(found[role][own], read, mapped.name(role))
     return {**found, "row": rows.index}
 
 
 def _only_trials(rows: Rows, mapped: MappedTable) -> Rows:
-    """Instructions, fixation crosses and questions have no case, or no phase."""
+    """Leave out instructions, fixation crosses and questions, which have no case or no phase."""
     case = _symptoms(rows, mapped)
     phaseless = mapped.texts(rows, "phase") == ""
     known = set(case[~phaseless]) - {""}
-    doubtful = phaseless & rows.test(case, known.__contains__)
+    doubtful = phaseless & rows.mask(case, known.__contains__)
     own = rows.where(doubtful)
     own.refuse(
         mapped.texts(own, "response") != "",
@@ -76,24 +79,26 @@ def _only_trials(rows: Rows, mapped: MappedTable) -> Rows:
 
 
 def _symptoms(rows: Rows, mapped: MappedTable) -> Texts:
-    spec = mapped.spec("symptoms")
+    """Each row's symptoms, from one column, several columns, or columns of 0 and 1."""
+    spec = mapped.columns_for("symptoms")
     if not spec:
-        return rows.all_of("")
+        return rows.repeat("")
     if isinstance(spec, tuple):
         parts = [mapped.column(rows, "symptoms", name) for name in spec]
         if len(parts) > 1:
-            parts = [np.where(rows.test(part, cell_values.is_missing), "", part) for part in parts]
+            parts = [np.where(rows.mask(part, cell_values.is_missing), "", part) for part in parts]
         return joined(parts, _BETWEEN_COLUMNS)
 
     def present(text: str) -> bool:
         return not mapped.is_nothing(text) and cell_values.yes_or_no(text)
 
-    marks = {code: rows.each(rows.column(name), present, name) for code, name in spec.items()}
-    return joined([np.where(m.astype(bool), rows.all_of(c), "") for c, m in marks.items()], "+")
+    marks = {code: rows.convert(rows.column(name), present, name) for code, name in spec.items()}
+    return joined([np.where(m.astype(bool), rows.repeat(c), "") for c, m in marks.items()], "+")
 
 
 def _case_reader(labels: dict[str, str]) -> Callable[[str], str]:
-    find = finder(labels)
+    """A function that turns a cell such as `fever, rash` into codes such as `I1+PC1`."""
+    find = label_lookup(labels)
 
     def codes(text: str) -> list[str]:
         if (whole := find(text)) is not None:
@@ -112,7 +117,7 @@ def _case_reader(labels: dict[str, str]) -> Callable[[str], str]:
             if None not in (meanings := list(map(find, parts))):
                 return [meaning for meaning in meanings if meaning]
         likeliest = splits[:2][-1]
-        raise not_covered("symptoms", next(p for p in likeliest if find(p) is None), labels)
+        raise unknown_label("symptoms", next(p for p in likeliest if find(p) is None), labels)
 
     def read(text: str) -> str:
         parts = text.split(_BETWEEN_COLUMNS) if text else []
@@ -121,8 +126,8 @@ def _case_reader(labels: dict[str, str]) -> Callable[[str], str]:
     return read
 
 
-def _labels_by_row(rows: Rows, mapped: MappedTable) -> Iterator[tuple[np.ndarray, _Labels]]:
-    """Rows that share their labels, as positions, with those labels."""
+def _labels_by_row(rows: Rows, mapped: MappedTable) -> Iterator[tuple[NDArray[np.intp], _Labels]]:
+    """The positions of each group of rows that share their labels, and those labels."""
     mapping = mapped.mapping
     common = {role: mapping.labels.get(role, {}) for role in _CODED}
     names = [name for columns in mapping.label_columns.values() for name in columns.values()]

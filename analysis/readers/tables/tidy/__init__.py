@@ -1,1 +1,6 @@
-"""Step 3: from rows of text to checked tables of people, answers and trials."""
+"""Step 3: `make_datasets` checks the rows of all files together, and reads their values.
+
+In: the `StandardRows` of step 2.
+Out: a `Dataset` for each set of rows that may be pooled, with tidy tables of participants, answers
+and trials, and an account of what became of every row.
+"""

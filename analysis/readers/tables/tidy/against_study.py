@@ -1,4 +1,4 @@
-"""Refuses a table that is not of the study that it is analysed with.
+"""Refuses a table that does not fit the study that it is analysed with.
 
 The report takes its claims and its Method from the study, so both would be false.
 """
@@ -23,6 +23,7 @@ _ROUNDING = 0.005
 
 
 def check_conditions(rows: pd.DataFrame, study: Study, warnings: list[str]) -> None:
+    """Refuse a condition that the study lacks, and warn of one that the table lacks."""
     if len(study.conditions) == 1:
         return
     known = ", ".join(study.conditions)
@@ -35,7 +36,7 @@ def check_conditions(rows: pd.DataFrame, study: Study, warnings: list[str]) -> N
                 "this row is in none. Add --column condition=COLUMN, or --constant condition=NAME."
             )
         example = quoted(f"condition.{row['condition']}={next(iter(study.conditions))}")
-        raise cell_values.fault(
+        raise cell_values.cell_error(
             row,
             "condition",
             f"the study {study.name} has no condition {cell_values.shown(row['condition'])}, only "
@@ -43,22 +44,24 @@ def check_conditions(rows: pd.DataFrame, study: Study, warnings: list[str]) -> N
         )
     present = {name.partition("/")[0] for name in rows["condition"].unique()}
     if absent := [name for name in study.conditions if name not in present]:
-        warnings.append(Remark(f"No row is in these conditions of the study: {', '.join(absent)}."))
+        warnings.append(
+            Remark(f"The data lack these conditions of the study: {', '.join(absent)}.")
+        )
 
 
 def rates_from_study(rows: pd.DataFrame, study: Study, notes: list[str]) -> pd.DataFrame:
-    """Rows with no rates take those of the study's problem of their name, or of its only one."""
+    """Fill in missing rates from the study's problem of the same name, or its only problem."""
     bare = (rows[RATES] == "").all(axis=1)
     if not bare.any():
         return rows
     rows = rows.copy()
     for (condition, name), part in rows[bare].groupby(_PROBLEM):
-        posed = study.design(condition).problem_rates
-        if not name and len(posed) == 1 and bare.all():
-            [name] = posed
-        read = cell_values.one_of(posed, f"a problem of the study {study.name}, and has no rates")
+        asked = study.design(condition).problem_rates
+        if not name and len(asked) == 1 and bare.all():
+            [name] = asked
+        read = cell_values.one_of(asked, f"a problem of the study {study.name}, and has no rates")
         [name] = cell_values.convert(part.head(1).assign(problem=name), "problem", read)
-        rates = ["" if rate is None else str(rate) for rate in posed[name]]
+        rates = ["" if rate is None else str(rate) for rate in asked[name]]
         rows.loc[part.index, ["problem", *RATES]] = [name, *rates]
     notes.append(
         Remark(f"Answers whose rates were taken from the study {study.name}: {bare.sum()}.")
@@ -67,16 +70,16 @@ def rates_from_study(rows: pd.DataFrame, study: Study, notes: list[str]) -> pd.D
 
 
 def name_after_study(answers: pd.DataFrame, study: Study, warnings: list[str]) -> pd.DataFrame:
-    """Give each problem the name of the study's that has its rates, so that claims find it."""
+    """Name each problem after the study's problem with the same rates, so that claims find it."""
     names, answered = {}, set()
     for _, row in answers.drop_duplicates(_PROBLEM).iterrows():
         fitting = _fitting_problems(row, study)
         answered |= {*fitting}
         keep = row["problem"] in fitting or len(fitting) != 1
         names[row["condition"], row["problem"]] = row["problem"] if keep else fitting[0]
-    posed = (name for c in answers["condition"].unique() for name in study.design(c).problem_rates)
-    if absent := [name for name in dict.fromkeys(posed) if name not in answered]:
-        warnings.append(Remark(f"No row answers these problems of the study: {listed(absent)}."))
+    asked = (name for c in answers["condition"].unique() for name in study.design(c).problem_rates)
+    if absent := [name for name in dict.fromkeys(asked) if name not in answered]:
+        warnings.append(Remark(f"The data lack these problems of the study: {listed(absent)}."))
     # Two problems of the table that would take one name keep their own.
     taken = Counter((condition, name) for (condition, _), name in names.items())
     keys = zip(answers["condition"], answers["problem"], strict=True)
@@ -85,20 +88,20 @@ def name_after_study(answers: pd.DataFrame, study: Study, warnings: list[str]) -
 
 def _fitting_problems(row: pd.Series, study: Study) -> list[str]:
     """The study's problems that this row may answer: the one of its name, or any with its rates."""
-    posed = study.design(row["condition"]).problem_rates
+    asked = study.design(row["condition"]).problem_rates
     named = [
-        name for name in posed if cell_values.folded(name) == cell_values.folded(row["problem"])
+        name for name in asked if cell_values.folded(name) == cell_values.folded(row["problem"])
     ]
     rates = row[RATES].to_numpy(float)
     fitting = [
         name
-        for name in named or posed
-        if np.allclose(np.array(posed[name], float), rates, rtol=_ROUNDING, atol=0, equal_nan=True)
+        for name in named or asked
+        if np.allclose(np.array(asked[name], float), rates, rtol=_ROUNDING, atol=0, equal_nan=True)
     ]
     if fitting:
         return fitting
     own = "; ".join(
-        f"{name} has {describe_rates(*posed[name])}" for name in (named or [*posed])[:3]
+        f"{name} has {describe_rates(*asked[name])}" for name in (named or [*asked])[:3]
     )
     where = f" in the condition {row['condition']}" if len(study.conditions) > 1 else ""
     raise BaserateError(
@@ -109,7 +112,7 @@ def _fitting_problems(row: pd.Series, study: Study) -> list[str]:
 
 
 def check_cases(trials: pd.DataFrame, study: Study, warnings: list[str]) -> None:
-    """Every trial is one that the study shows. Someone may have had fewer."""
+    """Refuse a trial that the study never shows, and warn of transfer cases that nobody had."""
     distinct = trials.drop_duplicates(["condition", "phase", "symptoms", "disease"])
     for condition, rows in distinct.groupby("condition"):
         task = study.design(condition).diagnosis
@@ -134,5 +137,5 @@ def check_cases(trials: pd.DataFrame, study: Study, warnings: list[str]) -> None
         if shown and absent:
             where = f" in {condition}" if len(study.conditions) > 1 else ""
             warnings.append(
-                Remark(f"No row{where} has these transfer cases of the study: {listed(absent)}.")
+                Remark(f"The data{where} lack these transfer cases of the study: {listed(absent)}.")
             )

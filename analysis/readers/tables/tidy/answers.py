@@ -1,4 +1,4 @@
-"""From rows of text to the tidy answers table."""
+"""Turns rows of text into the tidy answers table."""
 
 import math
 from collections.abc import Iterator
@@ -9,7 +9,12 @@ import pandas as pd
 
 from baserate.analysis.dataset import RATES
 from baserate.analysis.readers.tables import cell_values
-from baserate.analysis.readers.tables.cell_values import NO_WHOLE, TELL_APART, place, shown
+from baserate.analysis.readers.tables.cell_values import (
+    HOW_TO_TELL_APART,
+    NO_DENOMINATOR,
+    place,
+    shown,
+)
 from baserate.stimuli.parse_probability import Unit, read_answer, read_probability
 from baserate.stimuli.study import NO_CONDITION
 from baserate.support.errors import BaserateError
@@ -32,15 +37,15 @@ def tidy_answers(rows: pd.DataFrame, unit: Unit | None, notes: list[str]) -> pd.
     return _last_attempts(rows, notes)
 
 
-def with_wholes(rows: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
-    """Join the two boxes of "x out of y".
+def with_denominators(rows: pd.DataFrame, warnings: list[str]) -> pd.DataFrame:
+    """Join the two boxes of "x out of y" into one answer.
 
-    Where nobody in a condition has the second, that group was asked for one number. Where others
-    have it, the first box alone is half an answer, and is not scored.
+    If nobody in a condition filled in the second box, that group was asked for one number. If
+    others did, the first box alone is half an answer, and is not scored.
     """
     if (rows["out_of"] == "").all():
         return rows
-    part, lacks = rows["answer"], rows["out_of"] == NO_WHOLE
+    part, lacks = rows["answer"], rows["out_of"] == NO_DENOMINATOR
     has = ~lacks & (rows["out_of"] != "")
     problem = [rows[name] for name in (*_PROBLEM, *RATES)]
     answered = ~cell_values.convert(rows, "answer", cell_values.is_missing, bool)
@@ -71,25 +76,27 @@ def _rate(text: str) -> float:
     except BaserateError as error:
         if read_answer(text, "percent").problem:
             raise
-        raise BaserateError(f"{error} If all rates are, add --rate-unit percent.") from None
+        raise BaserateError(
+            f"{error} If all rates are in percent, add --rate-unit percent."
+        ) from None
 
 
 def _check_rates(rows: pd.DataFrame, notes: list[str]) -> None:
     prior, hit, false_alarm = (rows[rate] for rate in RATES)
-    keyless = hit.isna() & false_alarm.isna()
+    prior_only = hit.isna() & false_alarm.isna()
     cause = "the rate is missing. Every row needs it, even where it is only assumed."
     cell_values.refuse(rows, prior.isna(), "prior", cause)
     for rate in RATES[1:]:
-        cell_values.refuse(rows, rows[rate].isna() & ~keyless, rate, cause)
+        cell_values.refuse(rows, rows[rate].isna() & ~prior_only, rate, cause)
     cell_values.refuse(
         rows,
         prior * hit + (1 - prior) * false_alarm == 0,
         "false_alarm_rate",
         "with these rates nobody tests positive, so there is no posterior.",
     )
-    if keyless.any():
+    if prior_only.any():
         notes.append(
-            Remark(f"Answers with no hit rate or false-alarm rate, so no key: {keyless.sum()}.")
+            Remark(f"Answers not scored, as their rows give only a prior: {prior_only.sum()}.")
         )
 
 
@@ -106,7 +113,7 @@ def _name_problems(rows: pd.DataFrame) -> pd.DataFrame:
     # Compared to the name's 12 digits, so that 1/3 is a spreadsheet's 0.333333333333333.
     if clash := cell_values.first_clash(rows, _PROBLEM, ["rates"]):
         first, later = clash
-        raise cell_values.fault(
+        raise cell_values.cell_error(
             later,
             next(rate for rate in RATES if later[rate] != first[rate]),
             f"problem {shown(later['problem'])} has other rates at {place(first)}. "
@@ -127,7 +134,7 @@ def _units(rows: pd.DataFrame, unit: Unit | None, notes: list[str]) -> pd.Series
     bare = cell_values.convert(rows, "answer", cell_values.is_bare, bool)
     if unit is None and (lacking := bare & (own == "")).any():
         row = rows[lacking].iloc[0]
-        raise cell_values.fault(
+        raise cell_values.cell_error(
             row,
             "answer",
             f"{shown(row['answer'])} has no unit, and none is guessed. Add --unit percent "
@@ -150,10 +157,11 @@ def _unit(text: str) -> str:
     return cell_values.UNITS.get(cell_values.folded(text), "")
 
 
-def unit_doubts(answers: pd.DataFrame, *, declared: bool) -> Iterator[Remark]:
-    """Proportions that were read as percent, perhaps only in one condition or one lab's file.
+def check_units(answers: pd.DataFrame, *, declared: bool) -> Iterator[Remark]:
+    """Warn if answers that were read as percent are all at most 1, and so may be proportions.
 
-    `declared` is False if the unit is only that in which the study asks.
+    Each condition and each file is checked too. If the user `declared` no unit, and percent is only
+    what the study asks for, this is an error.
     """
     in_percent = answers[(answers["unit"] == "percent") & ~answers["ours"].astype(bool)]
     bare = in_percent[cell_values.convert(in_percent, "answer", cell_values.is_bare, bool)]
@@ -170,7 +178,7 @@ def unit_doubts(answers: pd.DataFrame, *, declared: bool) -> Iterator[Remark]:
                         "the study asks for percent, but no answer here is above 1. Add --unit "
                         "proportion if 0.5 means one half, or --unit percent if it means 0.5%."
                     )
-                    raise cell_values.fault(part.iloc[0], "answer", cause)
+                    raise cell_values.cell_error(part.iloc[0], "answer", cause)
                 yield Remark(
                     f"Bare numbers were read as percent, but none of {len(part)} is above 1: "
                     "check the unit.",
@@ -180,7 +188,7 @@ def unit_doubts(answers: pd.DataFrame, *, declared: bool) -> Iterator[Remark]:
 
 
 def _last_attempts(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """One answer a person and problem, unless `trial` says that it was asked again."""
+    """Keep one answer for each person and problem, unless `trial` numbers the repeats."""
     asked = [*_ANSWER, "occasion", "trial"]
     # A file may have further rows for a person and problem, such as a button or a visit.
     blank = rows["answer"].map(cell_values.is_missing).astype(bool)
@@ -188,23 +196,30 @@ def _last_attempts(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     spare = blank & answered_first.duplicated([*asked, "attempt", "source"]).reindex(rows.index)
     if spare.any():
         rows = rows[~spare]
-        notes.append(Remark(f"Empty rows for a problem that has another, left out: {spare.sum()}."))
+        notes.append(
+            Remark(
+                "Empty answers that were left out, because the person has another row for the "
+                f"same problem: {spare.sum()}."
+            )
+        )
     if repeat := cell_values.first_repeat(rows, [*asked, "attempt"]):
         first, later = repeat
-        raise cell_values.fault(
+        raise cell_values.cell_error(
             later,
             "participant",
             f"{shown(later['participant'])} already answered this problem at "
-            f"{place(first)}. {TELL_APART} Otherwise remove a copied row, or number a "
+            f"{place(first)}. {HOW_TO_TELL_APART} Otherwise remove a copied row, or number a "
             "problem's repeats in a 'trial' column. If only some rows are answers, choose them "
             "with --keep COLUMN=VALUE.",
         )
-    if (rows["attempt"] > 1).any():  # as from a journal, the time is that over all attempts
+    if (rows["attempt"] > 1).any():  # as in a journal, the time is the sum over all attempts
         times = rows["rt"].fillna(np.inf).groupby([rows[key] for key in asked], dropna=False)
         rows = rows.assign(rt=times.transform("sum").replace(np.inf, np.nan))
     rows = rows.sort_values("attempt").drop_duplicates(asked, keep="last").sort_index()
     if repeats := rows.duplicated(_ANSWER).sum():
         notes.append(
-            Remark(f"Answers to a problem that the person had met before, all kept: {repeats}.")
+            Remark(
+                f"Repeated answers by one person to one problem, which were all kept: {repeats}."
+            )
         )
     return rows

@@ -21,8 +21,8 @@ from baserate.support.errors import BaserateError
 from baserate.support.remark import Remark
 
 COPY = "a copy of another file"
-# With fewer rows and times than this, many people's files are the same.
-TELLING_SIZE = 5
+# With fewer responses and times than this, different people's files are often the same.
+MIN_SIZE_TO_COMPARE = 5
 # Two people never share so many response times, and seldom so many rows.
 CONCLUSIVE_SIZE = 10
 
@@ -37,26 +37,28 @@ Verdict = Literal["copy", "may be a copy", "may be an edited copy", "alike"]  # 
 
 @dataclass(frozen=True)
 class _File:
+    """What is compared of one file."""
+
     table: RawTable
     rows: frozenset[int]  # a number for each response, which is the same in every file
-    levels: frozenset[int]  # the same for its conditions, phases and declared columns
+    levels: frozenset[int]  # likewise for its conditions, phases and declared factors
     n_times: int
     n_people: int
     has_ids: bool
-    family: tuple[str, ...]  # its path without the marks of a copy
+    base_name: tuple[str, ...]  # its path without the marks of a copy
 
     @property
-    def is_telling(self) -> bool:
-        return len(self.rows) + self.n_times >= TELLING_SIZE
+    def is_large_enough(self) -> bool:
+        return len(self.rows) + self.n_times >= MIN_SIZE_TO_COMPARE
 
 
 def without_copies(
     rows: pd.DataFrame, tables: list[RawTable], mapping: Mapping, warnings: list[str]
 ) -> pd.DataFrame:
-    """Leave out the rows of copies, and name them. Refuse where it cannot be told."""
+    """Leave out the rows of copies, and name them. If in doubt, refuse and ask the user."""
     if rows["source"].nunique() < 2:
         return rows
-    copies: dict[str, RawTable] = {}  # by the source of the copy, its original
+    copies: dict[str, RawTable] = {}  # the original of each copy, by the copy's name
     alike = []
     for file, other, verdict in _suspects(_files(rows, tables), mapping):
         if verdict == "alike" or mapping.copies == "keep":
@@ -65,7 +67,7 @@ def without_copies(
             copies[file.table.grid.name] = other.table
             file.table.row_outcomes[file.table.row_outcomes == ""] = COPY
         else:
-            raise _question(file, other, verdict)
+            raise _ask_user(file, other, verdict)
     if copies:
         named = {table.grid.name: table.short_name for table in tables}
         pairs = "; ".join(f"{named[copy]} (of {of.short_name})" for copy, of in copies.items())
@@ -85,7 +87,7 @@ def without_copies(
     return rows[~rows["source"].isin(copies)]
 
 
-def _question(file: _File, other: _File, verdict: Verdict) -> BaserateError:
+def _ask_user(file: _File, other: _File, verdict: Verdict) -> BaserateError:
     name, other_name = file.table.grid.name, other.table.grid.name
     shared = f"{len(file.rows & other.rows)} of its {len(file.rows)} responses"
     remedy = "add --copies drop" if verdict == "may be a copy" else "take one of the two away"
@@ -96,41 +98,43 @@ def _question(file: _File, other: _File, verdict: Verdict) -> BaserateError:
 
 
 def _suspects(files: list[_File], mapping: Mapping) -> list[tuple[_File, _File, Verdict]]:
-    """Each file that resembles a fuller or more plainly named one, with that one."""
+    """Each file that resembles one with more rows or a shorter name, that one, and a verdict."""
     files.sort(key=lambda file: (-len(file.rows), len(file.table.grid.name)))
     counts = Counter(row for file in files for row in file.rows)
     # A browser numbers downloads of one name. If most files are named so, and differ, then
     # `data (1)` need not be a copy of `data`.
-    families = Counter(file.family for file in files)
-    fullest = {file.family: file for file in reversed(files)}
+    name_counts = Counter(file.base_name for file in files)
+    fullest = {file.base_name: file for file in reversed(files)}
     downloads = {
-        file.family
+        file.base_name
         for file in files
-        if families[file.family] > max(2, len(files) / 2)
-        and not file.rows <= fullest[file.family].rows
+        if name_counts[file.base_name] > max(2, len(files) / 2)
+        and not file.rows <= fullest[file.base_name].rows
     }
-    holding: dict[int, list[_File]] = defaultdict(list)
-    passed: dict[tuple[str, ...], list[_File]] = defaultdict(list)
+    files_with_row: dict[int, list[_File]] = defaultdict(list)
+    files_with_name: dict[tuple[str, ...], list[_File]] = defaultdict(list)
     found = []
     for file in files:
-        numbered = file.family in downloads
-        verdicts = [(o, _by_name(file, o, numbered, mapping)) for o in passed[file.family]]
-        if file.is_telling:
+        numbered = file.base_name in downloads
+        verdicts = [
+            (o, _by_name(file, o, numbered, mapping)) for o in files_with_name[file.base_name]
+        ]
+        if file.is_large_enough:
             # A file that has most of these rows is likely to have the one of median rarity.
             typical = sorted(file.rows, key=counts.__getitem__)[len(file.rows) // 2]
-            verdicts += [(other, _by_content(file, other)) for other in holding[typical]]
+            verdicts += [(other, _by_content(file, other)) for other in files_with_row[typical]]
         ranked = ((file, other, v) for v in get_args(Verdict) for other, s in verdicts if s == v)
         if surest := next(ranked, None):
             found.append(surest)
         if not surest or surest[2] != "copy":
-            passed[file.family].append(file)
+            files_with_name[file.base_name].append(file)
             for row in file.rows:
-                holding[row].append(file)
+                files_with_row[row].append(file)
     return found
 
 
 def _by_name(file: _File, other: _File, numbered: bool, mapping: Mapping) -> Verdict | None:
-    """For two files that are named like a copy and its original."""
+    """The verdict on two files that are named like a copy and its original."""
     if not file.rows <= other.rows:
         shares_most = 2 * len(file.rows & other.rows) > len(file.rows)
         # Where the name is all that says whose a file is, it cannot be taken for another person's.
@@ -139,13 +143,14 @@ def _by_name(file: _File, other: _File, numbered: bool, mapping: Mapping) -> Ver
     # The mark of a copy may have got into a field of the file's name, such as its condition.
     if not (file.levels <= other.levels or mapping.file_name):
         return None
-    if file.n_times >= TELLING_SIZE:
+    if file.n_times >= MIN_SIZE_TO_COMPARE:
         return "copy"
-    sure = file.is_telling or (file.levels == other.levels and _cells(file) == _cells(other))
+    sure = file.is_large_enough or (file.levels == other.levels and _cells(file) == _cells(other))
     return "copy" if sure and not numbered else "may be a copy"
 
 
 def _by_content(file: _File, other: _File) -> Verdict | None:
+    """The verdict on two files by their responses and times, whatever their names."""
     contained, same_levels = file.rows <= other.rows, file.levels <= other.levels
     if file.n_times >= CONCLUSIVE_SIZE:
         if contained:
@@ -157,7 +162,7 @@ def _by_content(file: _File, other: _File) -> Verdict | None:
     if file.has_ids or file.n_people >= CONCLUSIVE_SIZE:  # such as an earlier export of a survey
         return "may be a copy"
     if file.rows != other.rows:
-        return "alike" if file.n_people >= TELLING_SIZE else None
+        return "alike" if file.n_people >= MIN_SIZE_TO_COMPARE else None
     return "may be a copy" if len(file.rows) >= CONCLUSIVE_SIZE else "alike"
 
 
@@ -189,7 +194,7 @@ def _files(rows: pd.DataFrame, tables: list[RawTable]) -> list[_File]:
             len(set(times[own]) - {""}),
             len(set(people[own])),
             bool(rows["id_in_column"].iloc[own[0]]),
-            _family(by_name[name]),
+            _base_name(by_name[name]),
         )
         for name, own in rows.groupby("source", sort=False).indices.items()
     ]
@@ -213,11 +218,12 @@ def _values(texts: pd.Series) -> pd.Series:
 
 
 def _cells(file: _File) -> set[str]:
-    """Also those that are not read: two people with one answer may differ in age or date."""
+    """The values of all cells, read or not. Two people with one answer may differ in age."""
     return set(_values(pd.Series(file.table.grid.cells.ravel()))) - {""}
 
 
-def _family(table: RawTable) -> tuple[str, ...]:
+def _base_name(table: RawTable) -> tuple[str, ...]:
+    """The parts of the path without marks such as "(1)" or "Copy"."""
     parts = [*table.path.absolute().with_suffix("").parts] if table.path else []
     if parts[-1:] != [table.stem]:  # a sheet among several, or a DataFrame
         parts.append(table.stem)

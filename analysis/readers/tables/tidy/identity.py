@@ -15,7 +15,7 @@ from baserate.analysis.readers.tables.columns.factors import (
     CONDITION,
     UNDECLARED,
     WITHIN,
-    Declared,
+    ConditionDesign,
 )
 from baserate.stimuli.study import Study
 from baserate.support.errors import BaserateError
@@ -23,9 +23,10 @@ from baserate.support.remark import Remark
 
 
 def split_by_columns(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Apply `--between` for all but the condition.
+    """Apply `--between` for every column other than the condition.
 
-    `id` keeps the ID as it was written, and `sample` is the same for rows that are not set apart.
+    This adds two columns. `id` keeps the ID as it was written. `sample` numbers the groups of rows
+    that hold different people.
     """
     rows = rows.assign(id=rows["participant"], sample=0)
     levels = {}
@@ -41,11 +42,12 @@ def split_by_columns(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 def split_by_condition(
     rows: pd.DataFrame,
-    declared: Declared,
+    declared: ConditionDesign,
     study: Study | None,
     notes: list[str],
     warnings: list[str],
 ) -> pd.DataFrame:
+    """If the conditions hold different people, an ID in several becomes several people."""
     if not is_between(declared, study):
         return rows
     # Our own tables hold one person under each ID, whatever study they are analysed with.
@@ -53,7 +55,7 @@ def split_by_condition(
         return rows
     if clash := cell_values.first_clash(rows, ["participant", "record"], ["group"]):
         said = "--between" if declared.between else "the study"
-        raise cell_values.fault(
+        raise cell_values.cell_error(
             clash[1],
             "condition",
             f"{shown(clash[1]['id'])} is one person, who is in both "
@@ -67,7 +69,8 @@ def split_by_condition(
     return _split(rows, rows["group"], why, warnings, " If they are not, add --within condition.")
 
 
-def is_between(declared: Declared, study: Study | None) -> bool:
+def is_between(declared: ConditionDesign, study: Study | None) -> bool:
+    """Whether the conditions hold different people, as the user or else the study says."""
     return declared.between or bool(study and len(study.conditions) > 1 and not declared.within)
 
 
@@ -86,7 +89,8 @@ def _split(
     n_ids, n_people = rows["participant"][recurs].nunique(), names[recurs].nunique()
     said.append(
         Remark(
-            f"IDs that recur ({n_ids}) were taken as {n_people} different people by {by}.{remedy}",
+            f"IDs that recur ({n_ids}) were taken as {n_people} different people, going by "
+            f"{by}.{remedy}",
             f"They are: {listed(names[recurs].unique())}.",
         )
     )
@@ -94,18 +98,19 @@ def _split(
 
 
 def occasions(rows: pd.DataFrame) -> pd.Series:
-    """Each row's levels of the `--within` columns: a person may meet a problem again at another."""
+    """Each row's levels of the `--within` columns. A problem may be answered once at each."""
     levels = [
-        cell_values.convert(rows, column, cell_values.code) for column in _columns(rows, WITHIN)
+        cell_values.convert(rows, column, cell_values.comparable)
+        for column in _columns(rows, WITHIN)
     ]
     return _joined(levels) if levels else pd.Series("", rows.index, dtype=str)
 
 
-def refuse_undeclared(rows: pd.DataFrame, declared: Declared, study: Study | None) -> None:
-    """Every ID that still recurs must be known to be one person."""
+def refuse_undeclared(rows: pd.DataFrame, declared: ConditionDesign, study: Study | None) -> None:
+    """Refuse an ID that still recurs, unless it is known to be one person."""
     if not declared.within:
         _refuse_several_conditions(rows, declared)
-    # Being in a condition again explains a second file, or another session.
+    # With `--within condition`, a person may have another file or session in each condition.
     same = ["participant", "occasion", *(["group"] if declared.within else [])]
     clashes = {}
     for column in _columns(rows, UNDECLARED):
@@ -115,18 +120,19 @@ def refuse_undeclared(rows: pd.DataFrame, declared: Declared, study: Study | Non
         if clash := cell_values.first_repeat(filled, key):
             clashes[len(filled), column] = clash
     if clashes:
-        n_levels, column = max(clashes)  # the finest, as sessions lie within treatments
+        n_levels, column = max(clashes)  # ask about the column with the most levels
         name = column.removeprefix(UNDECLARED)
-        raise _question(rows, clashes[n_levels, column], column, name, f"with another '{name}'")
+        raise _ask_user(rows, clashes[n_levels, column], column, name, f"with another '{name}'")
     if rows["source"].nunique() > 1 and (clash := _in_several_files(rows, same, study)):
         more = (
             " If one file is a copy or an earlier version of the other, take it away. If the ID "
             'is a part of the path, say which: file_name = "{participant}/*" in the mapping.'
         )
-        raise _question(rows, clash, "source", declared.file_name, "in another file", more)
+        raise _ask_user(rows, clash, "source", declared.file_name, "in another file", more)
 
 
-def _refuse_several_conditions(rows: pd.DataFrame, declared: Declared) -> None:
+def _refuse_several_conditions(rows: pd.DataFrame, declared: ConditionDesign) -> None:
+    """Refuse an ID in several conditions, unless one record holds all of them."""
     if not rows[["participant", "group"]].drop_duplicates().duplicated("participant").any():
         return
     seen = rows.drop_duplicates(["participant", "record", "group"])
@@ -143,18 +149,18 @@ def _refuse_several_conditions(rows: pd.DataFrame, declared: Declared) -> None:
         elif clash[1]["screen"] == "trial":
             more = " If the column means something else, leave it unread with --column condition=."
         where = f"in another condition, {shown(clash[0]['group'])}"
-        raise _question(rows, clash, "group", CONDITION, where, more)
+        raise _ask_user(rows, clash, "group", CONDITION, where, more)
 
 
 def _in_several_files(
     rows: pd.DataFrame, same: list[str], study: Study | None
 ) -> tuple[pd.Series, pd.Series] | None:
-    """Training and transfer may have a file each, as they are the two halves of one session."""
+    """Two rows with one ID in different files, unless they are parts of one session."""
     seen = rows.drop_duplicates([*same, "source", "screen", "phase"])
     seen = seen.assign(phase=cell_values.convert(seen, "phase", cell_values.folded))
     if clash := cell_values.first_clash(seen, [*same, "screen", "phase"], ["source"]):
         return clash
-    if study:  # which has everyone do all its tasks
+    if study:  # everyone does all of a study's tasks
         return None
     # Answers and trials may come from two studies, unless they are the tables of one report.
     seen = seen.assign(source_or_report=seen["record"].where(seen["ours"], seen["source"]))
@@ -162,7 +168,7 @@ def _in_several_files(
     return cell_values.first_clash(seen[kinds], same, ["source_or_report"])
 
 
-def _question(
+def _ask_user(
     rows: pd.DataFrame,
     clash: tuple[pd.Series, pd.Series],
     column: str,
@@ -170,6 +176,7 @@ def _question(
     where: str,
     more: str = "",
 ) -> BaserateError:
+    """The error that offers `--between` and `--within`, with how many people each would give."""
     first, later = clash
     levels = rows.loc[rows[column] != "", ["participant", column]].drop_duplicates()
     recurring = levels["participant"][levels.duplicated("participant")]
@@ -177,7 +184,7 @@ def _question(
     if later["source"].startswith("DataFrame"):
         more += f' In Python, these are mapping={{"between": "{name}"}} and {{"within": "{name}"}}.'
     name = quoted(name)
-    return cell_values.fault(
+    return cell_values.cell_error(
         later,
         "participant",
         f"{shown(later['id'])} is also the ID at {place(first)}, {where}. "
@@ -187,14 +194,14 @@ def _question(
     )
 
 
-def check_within(rows: pd.DataFrame, declared: Declared, warnings: list[str]) -> None:
-    """`--within` must find the people that it speaks of, or paired data would pass as unpaired."""
+def check_within(rows: pd.DataFrame, declared: ConditionDesign, warnings: list[str]) -> None:
+    """Check that some IDs are at several `--within` levels, or paired data would be unpaired."""
     columns = {column.removeprefix(WITHIN): column for column in _columns(rows, WITHIN)}
     if declared.within and not declared.parts:
         columns[CONDITION] = "group"
     for name, column in columns.items():
         levels = (
-            cell_values.convert(rows, column, cell_values.code)
+            cell_values.convert(rows, column, cell_values.comparable)
             .groupby(rows["participant"])
             .nunique()
         )
@@ -203,8 +210,8 @@ def check_within(rows: pd.DataFrame, declared: Declared, warnings: list[str]) ->
             first, other = rows.drop_duplicates(column)["id"].iloc[:2]
             raise BaserateError(
                 f"--within {quoted(name)} says that the same people are at several of its "
-                f"levels, but no ID is ({shown(first)} is at one, and {shown(other)} "
-                "at another). Name the column that has one ID for each person with --column "
+                f"levels, but each ID is at only one (such as {shown(first)} and "
+                f"{shown(other)}). Name the column that has one ID for each person with --column "
                 f"participant=COLUMN. If they are different people, use --between "
                 f"{quoted(name)}."
             )

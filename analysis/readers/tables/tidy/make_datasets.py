@@ -1,9 +1,4 @@
-"""Answers and trials tables, from files or DataFrames, as data sets.
-
-Each source becomes a grid of text (`grid`, `workbook`), a page with a header (`page`), and then
-rows under our column names (`columns`, by way of the `mapping`). The rows are joined and only then
-read (`copies`, `people`, `tidy_answers`, `tidy_trials`), so checks span the files.
-"""
+"""Turns the rows of all tables into data sets. Each check spans all the files."""
 
 from collections import Counter
 from dataclasses import replace
@@ -14,7 +9,7 @@ import pandas as pd
 from baserate.analysis.dataset import ANSWER_COLUMNS, RATES, TRIAL_COLUMNS, Dataset
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import listed, place
-from baserate.analysis.readers.tables.columns.factors import Declared
+from baserate.analysis.readers.tables.columns.factors import ConditionDesign
 from baserate.analysis.readers.tables.columns.read_columns import StandardRows
 from baserate.analysis.readers.tables.mapping import Mapping
 from baserate.analysis.readers.tables.tidy import report_tables, session_csvs
@@ -23,7 +18,11 @@ from baserate.analysis.readers.tables.tidy.against_study import (
     name_after_study,
     rates_from_study,
 )
-from baserate.analysis.readers.tables.tidy.answers import tidy_answers, unit_doubts, with_wholes
+from baserate.analysis.readers.tables.tidy.answers import (
+    check_units,
+    tidy_answers,
+    with_denominators,
+)
 from baserate.analysis.readers.tables.tidy.copies import without_copies
 from baserate.analysis.readers.tables.tidy.counterbalancing import refuse_mixed_training
 from baserate.analysis.readers.tables.tidy.people import identify, participants
@@ -35,9 +34,9 @@ from baserate.stimuli.study import Study
 from baserate.support.errors import BaserateError
 from baserate.support.remark import Remark
 
-_NUMBERS = dict.fromkeys([*RATES, "block", "rt", "confidence"], float)
-# Median times in seconds beyond which milliseconds are far likelier.
-_SLOWEST = {"answers": 1000, "trials": 100}
+_NUMERIC_COLUMNS = dict.fromkeys([*RATES, "block", "rt", "confidence"], float)
+# If the median time is longer than this, the times are probably in milliseconds.
+_LONGEST_MEDIAN_RT_S = {"answers": 1000, "trials": 100}
 
 
 def make_datasets(
@@ -69,7 +68,7 @@ def make_datasets(
 
     rows["mode"] = _modes(rows)
     parts, aside = _split(session_csvs.with_current_versions(rows, study), study, warnings)
-    # The rows that a file's reader left out are counted with the first data set that draws on it.
+    # Rows that were left out earlier are counted with the first data set that uses their file.
     owners = {name: i for i, (_, part) in [*enumerate(parts)][::-1] for name in {*part["source"]}}
     datasets = []
     within = tuple(dict.fromkeys([*mapping.within, *["condition"] * standard.declared.within]))
@@ -90,6 +89,7 @@ def make_datasets(
 
 
 def _modes(rows: pd.DataFrame) -> pd.Series:
+    """Each row's mode: real, pilot or simulated. A file may hold only one."""
     read = cell_values.one_of(get_args(Mode), "a mode")
     modes = cell_values.convert(rows, "mode", lambda text: read(text or "real"))
     if modes.nunique() > 1 and (
@@ -97,7 +97,7 @@ def _modes(rows: pd.DataFrame) -> pd.Series:
     ):
         first, later = clash
         cause = f"the data at {place(first)} are {first['mode']}, and are never pooled"
-        raise cell_values.fault(
+        raise cell_values.cell_error(
             later, "mode", f"{cause} with others. Give each mode a file of its own."
         )
     return modes
@@ -106,7 +106,7 @@ def _modes(rows: pd.DataFrame) -> pd.Series:
 def _split(
     rows: pd.DataFrame, study: Study | None, warnings: list[str]
 ) -> tuple[list[tuple[str, pd.DataFrame]], pd.DataFrame]:
-    """The rows that may be pooled, under their names, and those of studies not asked for."""
+    """The name and the rows of each data set, and the rows of studies that were not asked for."""
     aside = rows.head(0)
     named = set(rows["study"].unique()) - {""}
     if study and len(named) > 1:
@@ -139,18 +139,18 @@ def _split(
 def _dataset(
     name: str,
     rows: pd.DataFrame,
-    declared: Declared,
+    declared: ConditionDesign,
     unit: Unit | None,
     study: Study | None,
     notes: list[str],
     warnings: list[str],
 ) -> tuple[Dataset, pd.DataFrame]:
-    """The data set, and its rows with the `reason` for each that is not in it."""
+    """The data set, and all its input rows with a `reason` for each that was not used."""
     beside, study_named = session_csvs.files_beside(rows), study is not None
     study = study or session_csvs.own_study(rows, beside)
     rows = identify(rows, declared, study, notes, warnings)
-    # A session's CSV marks the times that have no meaning. A mark becomes 1.0 when the file is
-    # joined with older ones that lack its column.
+    # A time means nothing if the screen was interrupted or the window lost the focus. The mark 1
+    # becomes 1.0 when a file is joined with older ones that lack its column.
     marks = rows[["interrupted", "lost_focus"]]
     if (disturbed := marks.isin(["1", "1.0", "1,0"]).any(axis="columns")).any():
         rows = rows.assign(rt=rows["rt"].mask(disturbed, ""))
@@ -161,11 +161,11 @@ def _dataset(
     taken.loc[answers.index[blank], "reason"] = "no answer, and the person has another row for it"
     if len(answers):
         answers = session_csvs.with_follow_ups(answers, rows)
-        answers = with_wholes(answers, warnings)
+        answers = with_denominators(answers, warnings)
         answers = rates_from_study(answers, study, notes) if study else answers
         answers = tidy_answers(answers, unit or (study.unit if study else None), notes)
         answers = name_after_study(answers, study, warnings) if study else answers
-        warnings += unit_doubts(answers, declared=bool(unit) or (rows["unit"] != "").any())
+        warnings += check_units(answers, declared=bool(unit) or (rows["unit"] != "").any())
     if len(trials):
         trials = tidy_trials(trials, study, notes)
         refuse_mixed_training(trials)
@@ -173,7 +173,11 @@ def _dataset(
             check_cases(trials, study, warnings)
     taken.loc[answers.index.append(trials.index), "reason"] = ""
     for kind, table in (("answers", answers), ("trials", trials)):
-        if len(table) and table["rt"].notna().any() and table["rt"].median() > _SLOWEST[kind]:
+        if (
+            len(table)
+            and table["rt"].notna().any()
+            and table["rt"].median() > _LONGEST_MEDIAN_RT_S[kind]
+        ):
             warnings.append(
                 Remark(
                     f"The {kind}' times were read as seconds, but look like milliseconds. If they "
@@ -188,8 +192,8 @@ def _dataset(
         mode=rows["mode"].iloc[0],
         participants=participants(rows),
         responses={
-            "answers": _only(answers, [*ANSWER_COLUMNS, *extras]),
-            "trials": _only(trials, TRIAL_COLUMNS),
+            "answers": _typed(answers, [*ANSWER_COLUMNS, *extras]),
+            "trials": _typed(trials, TRIAL_COLUMNS),
         },
         input_order=trials.index.argsort(),
         notes=tuple(notes),
@@ -203,6 +207,6 @@ def _dataset(
     return dataset, taken
 
 
-def _only(rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    types = {name: int if name == "trial" else _NUMBERS.get(name, str) for name in columns}
+def _typed(rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    types = {name: int if name == "trial" else _NUMERIC_COLUMNS.get(name, str) for name in columns}
     return rows[columns].astype(types).reset_index(drop=True)

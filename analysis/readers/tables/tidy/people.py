@@ -1,4 +1,4 @@
-"""Who the rows belong to, and in which condition."""
+"""Works out which participant each row belongs to, and in which condition."""
 
 from typing import get_args
 
@@ -7,7 +7,7 @@ import pandas as pd
 from baserate.analysis.dataset import PARTICIPANT_COLUMNS
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import place, shown
-from baserate.analysis.readers.tables.columns.factors import Declared
+from baserate.analysis.readers.tables.columns.factors import ConditionDesign
 from baserate.analysis.readers.tables.tidy import identity
 from baserate.analysis.readers.tables.tidy.against_study import check_conditions
 from baserate.experiments.storage.journal import Outcome
@@ -20,12 +20,12 @@ _NO_ID = "the ID is missing. Fill it in, or take it from the file's name with --
 
 def identify(
     rows: pd.DataFrame,
-    declared: Declared,
+    declared: ConditionDesign,
     study: Study | None,
     notes: list[str],
     warnings: list[str],
 ) -> pd.DataFrame:
-    """Give every row its person, the `group` that they were in, its condition and their status."""
+    """Settle each row's participant, condition and status. `group` omits a condition's task."""
     status = cell_values.one_of(_STATUSES, "a status")
     rows = rows.assign(
         participant=cell_values.convert(rows, "participant", cell_values.label),
@@ -44,7 +44,9 @@ def identify(
     identity.refuse_undeclared(rows, declared, study)
     identity.check_within(rows, declared, warnings)
     if clash := cell_values.first_clash(rows[rows["status"] != ""], ["participant"], ["status"]):
-        raise cell_values.fault(clash[1], "status", f"this ID has another at {place(clash[0])}.")
+        raise cell_values.cell_error(
+            clash[1], "status", f"this ID has another status at {place(clash[0])}."
+        )
 
     # A session's diagnosis tasks are learnt apart, so each is a condition of its own.
     tasks = rows.loc[(rows["screen"] == "trial") & (rows["task"] != ""), ["condition", "task"]]
@@ -54,11 +56,12 @@ def identify(
 
 
 def _refuse_two_spellings(rows: pd.DataFrame) -> None:
+    """Refuse IDs such as `p1` and `P1`, or `007` and `7`, which may be one person or two."""
     ids = rows.drop_duplicates(["id", "sample", "source"])
     ids = ids.assign(key=cell_values.convert(ids, "id", cell_values.folded))
     clash, difference = (
         cell_values.first_clash(ids, ["sample", "key"], ["id"]),
-        "case or a full stop",
+        "letter case or a full stop",
     )
     if not clash:
         # A spreadsheet makes 7 of 007 throughout a file, so a file that has both means two people.
@@ -71,17 +74,18 @@ def _refuse_two_spellings(rows: pd.DataFrame) -> None:
         )
     if clash:
         first, later = clash
-        raise cell_values.fault(
+        raise cell_values.cell_error(
             later,
             "participant",
-            f"{shown(later['id'])} is, but for {difference}, the ID at {place(first)}. "
-            "If it is one person, spell it alike. If they are two, spell them apart, or add "
+            f"{shown(later['id'])} differs from the ID at {place(first)} only in "
+            f"{difference}. "
+            "If it is one person, use one spelling. If they are two, rename one, or add "
             "--between with a column that tells them apart, or --between file.",
         )
 
 
 def participants(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row for each person, in the order met."""
+    """The participants table, in the order in which people first appear."""
 
     def joined(column: str, joint: str) -> pd.Series:
         pairs = rows.loc[rows[column] != "", ["participant", column]].drop_duplicates()
@@ -100,6 +104,7 @@ def participants(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _conditions(rows: pd.DataFrame, study: Study | None, warnings: list[str]) -> pd.Series:
+    """Each row's condition, spelt as in the study or else as it first appears."""
     spelt = cell_values.first_spelling()
     own = {cell_values.folded(name): name for name in study.conditions} if study else {}
     names = cell_values.convert(
@@ -118,9 +123,9 @@ def _conditions(rows: pd.DataFrame, study: Study | None, warnings: list[str]) ->
 
 
 def _fill_conditions(rows: pd.DataFrame, between: bool, notes: list[str]) -> pd.Series:
-    """An empty cell takes the person's condition, where they are known to have only one.
+    """Fill an empty cell with the person's condition, if they are known to have only one.
 
-    Otherwise it may stand for a condition of its own, which would vanish into another.
+    Other empty cells are refused, since they may stand for a condition of their own.
     """
     empty = rows["condition"] == ""
     if empty.all() or not empty.any():
@@ -128,7 +133,7 @@ def _fill_conditions(rows: pd.DataFrame, between: bool, notes: list[str]) -> pd.
     named = rows.loc[~empty, ["participant", "condition"]].drop_duplicates()
     several = rows["participant"].isin(named["participant"][named.duplicated("participant")])
     cell_values.refuse(
-        rows, empty & several, "condition", "it is missing, and this ID has several."
+        rows, empty & several, "condition", "it is missing, and this ID is in several conditions."
     )
     only = named.drop_duplicates("participant").set_index("participant")["condition"]
     known = rows["participant"].isin(only.index)
@@ -145,8 +150,8 @@ def _fill_conditions(rows: pd.DataFrame, between: bool, notes: list[str]) -> pd.
     )
     notes.append(
         Remark(
-            f"Rows with no condition took that of their participant, or else '{NO_CONDITION}': "
-            f"{empty.sum()}."
+            "Rows with no condition were given their participant's condition, or "
+            f"'{NO_CONDITION}' if that is unknown: {empty.sum()}."
         )
     )
     return rows["condition"].mask(empty, rows["participant"].map(only).fillna(NO_CONDITION))

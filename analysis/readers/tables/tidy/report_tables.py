@@ -16,6 +16,7 @@ WITHOUT_STUDY = Remark(
 
 
 def as_included(dataset: Dataset, rows: pd.DataFrame) -> Dataset:
+    """Count the people whom the column `included` marks as true, and leave out the others."""
     people, marks = dataset.participants, cell_values.convert(rows, "included", cell_values.folded)
     counted, left_out = (
         people["participant"].isin(rows["participant"][marks == mark]) for mark in ("true", "false")

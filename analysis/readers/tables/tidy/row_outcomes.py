@@ -1,4 +1,4 @@
-"""What became of every row that was read."""
+"""Accounts for every row of the input: it was used, or left out for a reason."""
 
 import numpy as np
 import pandas as pd
@@ -7,11 +7,14 @@ from baserate.analysis.dataset import ROW_COLUMNS
 from baserate.analysis.readers.tables.cell_values import listed
 from baserate.analysis.readers.tables.cells.raw_table import RawTable
 
-_FATE = ["source", "participant", "reason"]
+_OUTCOME = ["source", "participant", "reason"]
 
 
 def runs_of_rows(tables: list[RawTable], rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows that the pages left out, and the `rows` taken from them, in runs of one `reason`."""
+    """`Dataset.rows`: runs of consecutive lines with the same participant and outcome.
+
+    It covers the `rows` that reached step 3, and those that the `tables` left out before.
+    """
     entries = []
     for table in tables:
         grid, out = table.grid, table.row_outcomes != ""
@@ -22,13 +25,13 @@ def runs_of_rows(tables: list[RawTable], rows: pd.DataFrame) -> pd.DataFrame:
             ]
         entries += [(grid.name, "", reason, line) for reason, line in row_outcomes]
     # A row of a wide table is in use if any of its answers is.
-    rows = rows[[*_FATE, "line"]]
+    rows = rows[[*_OUTCOME, "line"]]
     rows = pd.concat([rows[rows["reason"] == ""], rows[rows["reason"] != ""]])
     rows = rows.drop_duplicates(["source", "line"])
     rows = rows.assign(participant=rows["participant"].where(rows["reason"] == "", ""))
     if entries:
         rows = pd.concat([rows, pd.DataFrame(entries, columns=rows.columns)])
-    goes_on = (rows[_FATE] == rows[_FATE].shift()).all(axis=1) & (rows["line"].diff() == 1)
+    goes_on = (rows[_OUTCOME] == rows[_OUTCOME].shift()).all(axis=1) & (rows["line"].diff() == 1)
     starts = np.flatnonzero(~goes_on)
     runs = rows.iloc[starts].assign(n=np.diff(starts, append=len(rows)))
     return runs[ROW_COLUMNS].reset_index(drop=True)
@@ -49,7 +52,7 @@ def account_for_rows(rows: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
 
 
 def _spans(runs: pd.DataFrame) -> str:
-    """`1 to 3, 7`: words, which a spreadsheet does not take for a date."""
+    """Lines such as `1 to 3, 7`. A spreadsheet would take `1-3` for a date."""
     firsts, lasts = np.sort(runs["line"]), np.sort(runs["line"] + runs["n"] - 1)
     breaks = np.flatnonzero(firsts[1:] != lasts[:-1] + 1)
     spans = zip(firsts[np.r_[0, breaks + 1]], lasts[np.r_[breaks, -1]], strict=True)

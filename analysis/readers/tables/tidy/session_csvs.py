@@ -1,6 +1,7 @@
-"""What a session's CSV, or one of our tables of results, needs to count the same people again.
+"""Adds what a session's CSV file lacks when it is read as a table.
 
-Neither holds its study's plan, and a session's CSV does not hold the experimenter's exclusions.
+It holds neither the study's analysis plan nor the experimenter's exclusions. They are taken from
+the journal and the notes beside it.
 """
 
 from collections.abc import Collection
@@ -24,11 +25,11 @@ from baserate.stimuli.study import Study, version_in_0_2
 from baserate.support.errors import BaserateError
 from baserate.support.remark import Remark
 
-Beside = dict[str, SessionFiles[None]]  # what lies beside each session's CSV, by the CSV's path
+FilesBeside = dict[str, SessionFiles[None]]  # a session's files, by the path of its CSV
 
 
 def with_current_versions(rows: pd.DataFrame, study: Study | None) -> pd.DataFrame:
-    """A session's CSV has the version that its release worked out, which may not be today's."""
+    """Replace a version that an earlier release worked out with today's for that study."""
     written = rows.loc[rows["version"] != "", ["study", "version", "source"]].drop_duplicates()
     today = {}
     for (name, version), own in written.groupby(["study", "version"]):
@@ -48,8 +49,8 @@ def _study_beside(sources: Collection[str], version: str) -> Study | None:
     return None
 
 
-def files_beside(rows: pd.DataFrame) -> Beside:
-    """`rows` are of one study and version. Only a session's CSV has a version."""
+def files_beside(rows: pd.DataFrame) -> FilesBeside:
+    """The journals and notes of each session's CSV. `rows` are of one study and version."""
     sources = rows["source"].unique() if rows["version"].iloc[0] else ()
     paths = [Path(source) for source in sources if Path(source).is_file()]
     files = Files()
@@ -57,24 +58,24 @@ def files_beside(rows: pd.DataFrame) -> Beside:
         files.update(search(path))
         if path.name.partition(".")[0] and session_file(path).is_file():
             files.update(search(session_file(path)))
-    traces = FileGrouper(files, lambda _: None, ()).found.values()
-    beside = {str(path): trace for trace in traces for path in trace.csv_files}
+    found_sessions = FileGrouper(files, lambda _: None, ()).found.values()
+    beside = {str(path): session for session in found_sessions for path in session.csv_files}
     # With columns moved or rows deleted, a CSV is tied to its session only by its name and its ID.
-    named = {folder_and_name(path): trace for trace in traces for path in trace.paths}
+    named = {folder_and_name(path): session for session in found_sessions for path in session.paths}
     for path in paths:
         name = session_name(path)
         if str(path) in beside or {*rows["participant"][rows["source"] == str(path)]} != {name}:
             continue
-        trace = named.get(folder_and_name(path))
-        if trace and trace.participant == name:
-            beside[str(path)] = trace
+        session = named.get(folder_and_name(path))
+        if session and session.participant == name:
+            beside[str(path)] = session
         elif (noted := session_file(path, notes.SUFFIX)).is_file():
             beside[str(path)] = SessionFiles("", notes=list(notes.read_notes(noted).notes.values()))
     return beside
 
 
-def own_study(rows: pd.DataFrame, beside: Beside) -> Study | None:
-    """That of the journals beside them, or else the bundled study of their very version."""
+def own_study(rows: pd.DataFrame, beside: FilesBeside) -> Study | None:
+    """The study in the journals beside the CSV files, or else the bundled one of that version."""
     name, version = rows[["study", "version"]].iloc[0]
     sessions = [
         stored
@@ -89,7 +90,7 @@ def own_study(rows: pd.DataFrame, beside: Beside) -> Study | None:
 
 
 def with_follow_ups(answers: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    """In a session's CSV, confidence and "seen before" are rows of their own."""
+    """Add confidence and "seen before" to the answers. In a CSV they have rows of their own."""
     for screen, column in FOLLOW_UPS.items():
         if len(own := rows[rows["screen"] == screen]):
             keys = zip(own["participant"], own["item"], strict=True)
@@ -103,24 +104,31 @@ def with_follow_ups(answers: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_exclusion_notes(
-    dataset: Dataset, rows: pd.DataFrame, beside: Beside, *, study_named: bool
+    dataset: Dataset, rows: pd.DataFrame, beside: FilesBeside, *, study_named: bool
 ) -> Dataset:
     """Apply the experimenter's exclusions, and warn of any CSV that has no journal beside it."""
     people, sources = dataset.participants, rows.groupby("participant")["source"].unique()
-    traces = {
+    found_sessions = {
         name: [beside[source] for source in sources[name] if source in beside]
         for name in people["participant"]
     }
-    noted = [notes.in_order(n for trace in own for n in trace.notes) for own in traces.values()]
+    noted = [
+        notes.in_order(n for session in own for n in session.notes)
+        for own in found_sessions.values()
+    ]
     people = people.assign(excluded=list(map(notes.exclusion, noted)))
     warnings = dataset.warnings
-    if missing := [name for name, own in traces.items() if not any(t.journals for t in own)]:
-        doubt = (
+    if missing := [
+        name for name, own in found_sessions.items() if not any(t.journals for t in own)
+    ]:
+        warning = (
             f"No journal lies beside the CSV of some sessions ({len(missing)}). An exclusion by "
             "the experimenter is then known only from a .notes file beside the CSV."
         )
-        if not study_named and len(missing) == len(traces):
+        if not study_named and len(missing) == len(found_sessions):
             plan = "bundled study's" if dataset.study else "default"
-            doubt += f" The {plan} analysis plan was used. If yours differs, give it with --study."
-        warnings += (Remark(doubt, f"They are {cell_values.listed(missing, 3)}."),)
+            warning += (
+                f" The {plan} analysis plan was used. If yours differs, give it with --study."
+            )
+        warnings += (Remark(warning, f"They are {cell_values.listed(missing, 3)}."),)
     return replace(dataset, participants=people, warnings=warnings)

@@ -1,4 +1,4 @@
-"""From rows of text to the tidy trials table."""
+"""Turns rows of text into the tidy trials table."""
 
 import re
 from collections.abc import Callable, Collection
@@ -6,7 +6,12 @@ from collections.abc import Callable, Collection
 import pandas as pd
 
 from baserate.analysis.readers.tables import cell_values
-from baserate.analysis.readers.tables.cell_values import TELL_APART, UNREAD, place, shown
+from baserate.analysis.readers.tables.cell_values import (
+    HOW_TO_SKIP_COLUMN,
+    HOW_TO_TELL_APART,
+    place,
+    shown,
+)
 from baserate.stimuli.study import Study
 from baserate.stimuli.tasks.diagnosis.role_codes import case_code, role_and_pair, spell
 from baserate.support.errors import BaserateError
@@ -14,10 +19,10 @@ from baserate.support.remark import Remark
 
 _Read = Callable[[str], str]
 
-_RUN = ["participant", "condition"]
-_PHASE = [*_RUN, "phase"]
+_TASK = ["participant", "condition"]
+_PHASE = [*_TASK, "phase"]
 _A_PHASE = cell_values.one_of(["training", "transfer"], "a phase")
-_APART = (
+_HOW_TO_TELL_APART = (
     "If a column tells two people with one ID apart, add --between COLUMN. If it tells apart two "
     "tasks that one person learned, add --column condition=COLUMN --within condition."
 )
@@ -30,7 +35,7 @@ _UNJOINED = re.compile(rf"{_ROLE}\d+(?:\W.*|{_ROLE}\d+.*)|{_ROLE}(?:\W+{_ROLE})+
 def tidy_trials(rows: pd.DataFrame, study: Study | None, notes: list[str]) -> pd.DataFrame:
     """Check and respell the codes, and put each participant's trials in the order shown."""
     rows = rows.assign(
-        phase=cell_values.convert(rows, "phase", _hinted(_A_PHASE, "phase", "transfer")),
+        phase=cell_values.convert(rows, "phase", _with_label_advice(_A_PHASE, "phase", "transfer")),
         block=cell_values.convert(rows, "block", cell_values.whole_number, float),
         trial=cell_values.convert(rows, "trial", cell_values.whole_number, float),
         rt=cell_values.convert(rows, "rt", cell_values.seconds, float),
@@ -43,20 +48,22 @@ def tidy_trials(rows: pd.DataFrame, study: Study | None, notes: list[str]) -> pd
 
 
 def _check_own_training(rows: pd.DataFrame) -> None:
-    """Each condition is analysed as a task of its own, so it cannot be a kind of trial."""
+    """Refuse a condition with no training of its own: it is probably a kind of trial."""
     runs = rows.drop_duplicates(_PHASE)
     trained = runs["phase"] == "training"
     trained_in_any = trained.groupby(runs["participant"]).transform("any")
     cell_values.refuse(
         runs,
-        trained_in_any & ~trained.groupby([runs[name] for name in _RUN]).transform("any"),
+        trained_in_any & ~trained.groupby([runs[name] for name in _TASK]).transform("any"),
         "condition",
         "this person has training only in another condition, but each condition is analysed with "
         "its own. If the column means something else, leave it unread with --column condition=.",
     )
 
 
-def _hinted(read: _Read, role: str, example: str) -> _Read:
+def _with_label_advice(read: _Read, role: str, example: str) -> _Read:
+    """`read`, with advice on how to map a lab's own labels added to its errors."""
+
     def hinting(text: str) -> str:
         try:
             return read(text)
@@ -71,7 +78,7 @@ def _hinted(read: _Read, role: str, example: str) -> _Read:
     return hinting
 
 
-def _in_only_pair(read: _Read, known: Collection[str]) -> _Read:
+def _with_implied_pair(read: _Read, known: Collection[str]) -> _Read:
     """With a single pair of diseases, `PC` can only be `PC1`."""
     if any(role_and_pair(code)[1] != 1 for code in known):
         return read
@@ -79,17 +86,22 @@ def _in_only_pair(read: _Read, known: Collection[str]) -> _Read:
 
 
 def _study_codes(rows: pd.DataFrame, study: Study, notes: list[str]) -> pd.DataFrame:
+    """Check the symptoms and diseases against the study's, and spell them as it does."""
     parts = []
     for condition, part in rows.groupby("condition"):
         task = study.design(condition).diagnosis
         if task is None:
-            raise cell_values.fault(
+            raise cell_values.cell_error(
                 part.iloc[0], "symptoms", f"the study {study.name} has no diagnosis task for this."
             )
         symptom = cell_values.one_of(task.symptoms, f"a symptom of the study {study.name}")
         disease = cell_values.one_of(task.diseases, f"a disease of the study {study.name}")
-        symptom = _hinted(_in_only_pair(symptom, task.symptoms), "symptoms", task.symptoms[0])
-        disease = _hinted(_in_only_pair(disease, task.diseases), "disease", task.diseases[0])
+        symptom = _with_label_advice(
+            _with_implied_pair(symptom, task.symptoms), "symptoms", task.symptoms[0]
+        )
+        disease = _with_label_advice(
+            _with_implied_pair(disease, task.diseases), "disease", task.diseases[0]
+        )
         watched = (part["phase"] == "training") & (task.learning == "watching")
         if pressed := (watched & (part["response"] != "")).sum():
             notes.append(
@@ -104,12 +116,12 @@ def _study_codes(rows: pd.DataFrame, study: Study, notes: list[str]) -> pd.DataF
 
 
 def _free_codes(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """With no study to ask, training says which codes there are."""
+    """With no study, check the responses against the diseases in the training trials."""
     rows = _respell(rows, cell_values.first_spelling(), cell_values.first_spelling())
     training = rows[rows["phase"] == "training"]
     if diseases := sorted(set(training["disease"].unique()) - {""}):
         trained = cell_values.one_of(diseases, "a disease in any training trial")
-        trained = _hinted(trained, "response", diseases[0])
+        trained = _with_label_advice(trained, "response", diseases[0])
         cell_values.convert(rows, "response", lambda code: code and trained(code))
     else:
         notes.append(
@@ -155,8 +167,8 @@ def _code(text: str) -> str:
 
 
 def _in_order(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Trial numbers may run through a session, or start again with each phase or each block."""
-    run = rows.groupby(_RUN, sort=False).ngroup()
+    """Sort and renumber the trials. Their numbers may start again in each phase or block."""
+    run = rows.groupby(_TASK, sort=False).ngroup()
     keys = rows[["block", "trial"]].assign(run=run, transfer=rows["phase"] == "transfer")
 
     def anywhere_in_run(flags: pd.Series) -> pd.Series:
@@ -169,11 +181,11 @@ def _in_order(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     )
     if unnumbered.any():
         _check_file_order(rows[unnumbered])
-        _check_stretches(rows[unnumbered])
+        _check_ids_do_not_return(rows[unnumbered])
         notes.append(
             Remark(
                 "Trials with no number were taken in the order of the file. "
-                "There, a row entered twice cannot be told from a repeated trial."
+                "A row that was entered twice would count as two trials."
             )
         )
         keys["trial"] = keys["trial"].fillna(rows.groupby([run, "source"]).cumcount())
@@ -205,34 +217,36 @@ def _check_restarts(rows: pd.DataFrame) -> None:
     doubtful = doubtful.groupby([rows[name] for name in _PHASE]).transform("any")
     if repeat := repeat or cell_values.first_repeat(rows[doubtful], [*_PHASE, "trial"]):
         first, later = repeat
-        raise cell_values.fault(
+        raise cell_values.cell_error(
             later,
             "trial",
             f"{shown(later['participant'])} already has {later['phase']} trial "
-            f"{later['trial']:.0f} at {place(first)}. {_APART} Otherwise remove a copied "
-            f"row, or add a 'block' column if the count starts again in each. {UNREAD}",
+            f"{later['trial']:.0f} at {place(first)}. {_HOW_TO_TELL_APART} Otherwise remove "
+            "a copied row, or add a 'block' column if the count starts again in each. "
+            f"{HOW_TO_SKIP_COLUMN}",
         )
 
 
 def _check_file_order(rows: pd.DataFrame) -> None:
-    """Without numbers, a copy shows only as a phase that comes a second time."""
-    before = rows.groupby(_RUN, sort=False)[["phase", "source"]].shift()
+    """Refuse a phase that comes twice. Without trial numbers, that is the only sign of a copy."""
+    before = rows.groupby(_TASK, sort=False)[["phase", "source"]].shift()
     starts = rows[(rows[["phase", "source"]] != before).any(axis=1)]
     if repeat := cell_values.first_repeat(starts, _PHASE):
         first, later = repeat
-        raise cell_values.fault(
+        raise cell_values.cell_error(
             later,
             "phase",
             f"{shown(later['participant'])} starts {later['phase']} again, after "
-            f"{place(first)}. {_APART} Otherwise remove copied rows, or add a 'trial' column "
-            "that gives the order. If each file is one person, add --ids file.",
+            f"{place(first)}. {_HOW_TO_TELL_APART} Otherwise remove copied rows, or add a "
+            "'trial' column that gives the order. If each file is one person, add --ids file.",
         )
 
 
-def _check_stretches(rows: pd.DataFrame) -> None:
-    """An ID that comes back after other people's trials, in the same phase, may be another person.
+def _check_ids_do_not_return(rows: pd.DataFrame) -> None:
+    """Refuse an ID that comes back after other people's trials in the same phase.
 
-    Not so in a table that is sorted by case, or in which people's single trials alternate.
+    It may be another person. This does not apply to a table that is sorted by case, or in which
+    people's single trials alternate.
     """
     key = [*_PHASE, "block", "occasion"]
     part = rows.groupby(key, dropna=False, sort=False).ngroup()
@@ -241,10 +255,10 @@ def _check_stretches(rows: pd.DataFrame) -> None:
     whole = rows.assign(stretch=stretch)[n_cases.groupby(part).transform("min") > 1]
     if clash := cell_values.first_clash(whole, key, ["stretch"]):
         first, later = clash
-        raise cell_values.fault(
+        raise cell_values.cell_error(
             later,
             "participant",
             f"{shown(later['participant'])} comes back after other people's trials, having "
-            f"had {later['phase']} at {place(first)}. {TELL_APART} Otherwise add a "
+            f"had {later['phase']} at {place(first)}. {HOW_TO_TELL_APART} Otherwise add a "
             "'trial' column that gives the order.",
         )

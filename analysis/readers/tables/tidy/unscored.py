@@ -9,15 +9,15 @@ from baserate.support.remark import Remark
 
 
 def unscored_conditions(dataset: Dataset) -> Iterator[Remark]:
-    """Conditions of a table that have no key, or in which most answers are no probability."""
+    """Conditions of a table that give only a prior, or in which most answers are unreadable."""
     answers = dataset.answers
     if answers.empty or dataset.statuses_known:
         return
-    keyed = answers["hit_rate"].notna().groupby(answers["condition"]).any()
-    if keyed.any() and not keyed.all():
+    has_rates = answers["hit_rate"].notna().groupby(answers["condition"]).any()
+    if has_rates.any() and not has_rates.all():
         yield Remark(
-            f"No answer in {listed(keyed.index[~keyed])} can be scored, as its rows give no "
-            "hit rate and no false-alarm rate."
+            f"No answer in {listed(has_rates.index[~has_rates])} can be scored, as its rows give "
+            "no hit rate and no false-alarm rate."
         )
     typed = answers[["condition", "unit"]].assign(answer=corrected_answers(answers))
     counts = typed.value_counts(sort=False).rename("n").reset_index()
