@@ -89,15 +89,15 @@ class Lab:
     def new_path(self):
         return self.folder.journal_path(f"x{self.rng.getrandbits(40)}")
 
-    def hold(self, seat):
+    def hold(self, enrolment):
         stack = ExitStack()
-        session, writer = stack.enter_context(seat)
-        self.running[writer.path] = stack, session, writer
+        session = stack.enter_context(enrolment)
+        self.running[session.journal.path] = stack, session
 
     @contextmanager
     def without_index(self, path):
         with running_lock(path), closing(JournalWriter.reopen(path)) as writer:
-            yield Session(read_journal(path)), writer
+            yield Session(read_journal(path), writer)
 
     def start(self):
         before = {path: path.read_bytes() for path in self.folder.path.glob("*.*l")}
@@ -128,7 +128,7 @@ class Lab:
         if waiting := sorted(journal.path for journal in unfinished(self.folder)):
             path = self.rng.choice(waiting)
             self.hold(self.without_index(path))
-            self.running[path][2].append(Event(event="resume"))
+            self.running[path][1].note_resume({})
 
     def withdraw(self):
         header = read_journal(self.any_journal()).header
@@ -190,11 +190,12 @@ class Lab:
 def test_the_index_agrees_with_a_recount_whatever_happens(tmp_path, monkeypatch, seed, times):
     monkeypatch.setattr(os, "fsync", lambda _: None)
     rng = Random(seed)
-    lab, history = Lab(tmp_path, rng), []
+    lab, history, done = Lab(tmp_path, rng), [], set()
     for _ in range(120):
         history.append(rng.choice(Lab.EVENTS))
-        with suppress(BaserateError):
+        with suppress(BaserateError):  # there may be no journal that it can happen to
             getattr(lab, history[-1])()
+            done.add(history[-1])
         if times == "never change":  # the worst that FAT or a network drive's cache can do
             for path in (lab.folder.path, *lab.folder.path.glob("*.jsonl")):
                 os.utime(path, (10**9, 10**9))
@@ -203,8 +204,9 @@ def test_the_index_agrees_with_a_recount_whatever_happens(tmp_path, monkeypatch,
                 assert counted(lab.folder, study, station) == lab.recount(study, station), history
             if lab.index.exists():
                 lab.old_indexes.append(lab.index.read_bytes())
-    for stack, _, _ in lab.running.values():
+    for stack, _ in lab.running.values():
         stack.close()
+    assert len(done) >= len({*Lab.EVENTS}) - 2
 
 
 @pytest.fixture
