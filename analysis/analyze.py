@@ -1,4 +1,4 @@
-"""From sessions or tables to results."""
+"""`baserate.analyze`: reads sessions or tables, runs the pipeline, and returns the results."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -17,10 +17,10 @@ from baserate.support.progress import working
 
 class AnalysisResults(Results):
     def __init__(self, analyses: list[Analysis], remarks: list[str]) -> None:
-        def write_report(stage: Path) -> None:
+        def write_report(folder: Path) -> None:
             from baserate.analysis.report import chapters  # matplotlib is slow to import
 
-            chapters.write_report(stage, analyses, remarks)
+            chapters.write_report(folder, analyses, remarks)
 
         datasets = [analysis.dataset for analysis in analyses]
         super().__init__(
@@ -61,7 +61,8 @@ def analyze(
     """Compare the responses in journals, tables, folders or DataFrames with Bayes.
 
     `clip`, such as 0.01, clips answers to [clip, 1 - clip] for their log odds, as some papers do.
-    `tolerance` is in percentage points. With `out`, the report, tables and figures are written.
+    `tolerance` is how many percentage points a correct answer may lie from the Bayesian one.
+    `keep_all` turns off every exclusion. With `out`, the report, tables and figures are written.
     """
     datasets, remarks = read_datasets(paths, tolerance=tolerance, clip=clip, **reading)
     analyses = [_with_input_tables(analyse(each, keep_all=keep_all)) for each in datasets]
@@ -72,6 +73,7 @@ def analyze(
 
 
 def _with_input_tables(analysis: Analysis) -> Analysis:
+    """Add the tables of which input rows were used, and of the unreadable answers."""
     tables = dict(analysis.tables)
     if len(rows := analysis.dataset.rows):
         tables["rows"] = account_for_rows(rows, tables["participants"])

@@ -18,8 +18,8 @@ _PRIVATE = (
 )
 
 
-def inert(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with no text that a spreadsheet would run as a formula."""
+def without_formulas(table: pd.DataFrame) -> pd.DataFrame:
+    """Put an apostrophe before any text that a spreadsheet would run as a formula."""
     safe = {}
     for name, column in table.select_dtypes(["object", "string"]).items():
         if changes := formulas_as_text(column.unique()):
@@ -41,7 +41,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if "block" in table and table["block"].dtype == float:  # so that 1 is not written as 1.0
         table = table.astype({"block": "Int64"})
-    table = inert(table)
+    table = without_formulas(table)
     # Excel needs a byte-order mark to read anything but ASCII, and R's read.csv trips on one.
     text = table.to_csv(index=False, lineterminator="\n")
     path.write_text(text, "utf-8" if text.isascii() else "utf-8-sig", newline="")

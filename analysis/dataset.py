@@ -1,4 +1,4 @@
-"""One study's responses as tidy tables: what every reader makes and every analysis takes."""
+"""One study's responses as tidy tables. Readers make them, and the pipeline analyses them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from baserate.experiments.storage.journal import Mode
 from baserate.stimuli.analysis_plan import Plan
@@ -14,8 +15,8 @@ from baserate.stimuli.study import Study
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
 from baserate.support.remark import Remark
 
-# `status` is complete, incomplete, non-learner or declined. `excluded` is the experimenter's own
-# reason, and `flags` what a reader should know of someone who still counts; both are "" for none.
+# `status` is complete, incomplete, non-learner or declined. `excluded` is the experimenter's reason
+# to exclude someone, and `flags` notes anything unusual about a session. Both are usually "".
 PARTICIPANT_COLUMNS = ["participant", "condition", "status", "excluded", "flags", "source"]
 # The prefixes of the participants' columns that a study file names.
 DEMOGRAPHIC, FACTOR = "demographic_", "factor_"
@@ -26,16 +27,16 @@ EXCLUDED_AS = {
     "earlier": "left out in an earlier analysis",
 }
 
-# `answer` is the text as typed ("" for none), and `unit` that of a bare number in it: percent or
-# proportion. The rates are floats; the last two are NaN in a problem that has no single key.
+# `answer` is the text as typed, or "". `unit` says whether a bare number in it is a percentage or a
+# proportion. The hit and false-alarm rates are NaN if the problem has no single Bayesian answer.
 # There may also be `correction`: what a researcher coded the answer as, which is scored instead.
-NO_ANSWER = "missing"  # as a correction
+NO_ANSWER = "missing"  # the correction that leaves an answer unscored
 RATES = ["prior", "hit_rate", "false_alarm_rate"]
 ANSWER_COLUMNS = ["participant", "condition", "problem", *RATES, "answer", "unit", "rt"]
 
-# In the order shown, within a participant. `phase` is training or transfer, `symptoms` is in the
-# spelling of `role_codes.case_code`, `disease` and `response` are "" for none, `trial` counts
-# from 1 within a phase, and `block` is NaN where it is not known.
+# Each participant's trials are in the order shown. `phase` is training or transfer, and `trial`
+# counts from 1 within it. `symptoms` is written as by `role_codes.case_code`, such as "I1+PC1".
+# `disease` and `response` are "" if there was none, and `block` is NaN if it is not known.
 TRIAL_COLUMNS = [
     "participant",
     "condition",
@@ -48,8 +49,8 @@ TRIAL_COLUMNS = [
     "rt",
 ]
 
-# A run of `n` rows of a table's file, one a line from `line` on, that went to a participant or were
-# left out for a `reason` ("" if not).
+# What became of the rows of an input table. Each entry covers `n` consecutive lines, starting at
+# `line`. Its `reason` says why they were left out, and is "" if they were used.
 ROW_COLUMNS = ["source", "participant", "reason", "n", "line"]
 
 REVISED_PLAN = Remark(
@@ -63,7 +64,7 @@ class DroppedPeople(Remark):
 
 @dataclass(frozen=True)
 class Dataset:
-    """Sessions that may be pooled. A table has its columns even when it has no rows."""
+    """The sessions that are pooled. A table has its columns even if it has no rows."""
 
     name: str
     study: Study | None
@@ -72,16 +73,16 @@ class Dataset:
     responses: Mapping[str, pd.DataFrame]  # each kind of task's tidy table, by the table's name
     sources: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()  # what the reader did or assumed, as sentences for the report
-    warnings: tuple[str, ...] = ()  # doubts that belong beside the findings
+    warnings: tuple[str, ...] = ()  # possible problems, which are shown beside the findings
     withdrawn: int = 0  # people whose data were deleted from its folders
-    unreadable_sessions: int = 0  # found, but their journals are damaged or missing
-    statuses_known: bool = False  # otherwise the trials must show who finished and who learned
+    unreadable_sessions: int = 0  # sessions whose journals are damaged or missing
+    statuses_known: bool = False  # if not, who finished and learned is inferred from the trials
     rows: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=ROW_COLUMNS))
-    aids: tuple[Path, ...] = ()  # the mapping and the corrections that it was read with
-    input_order: np.ndarray | None = None  # of the trials, in a table that had them otherwise
-    own_plan: Plan = field(default_factory=Plan.model_construct)  # if it has no study to hold one
-    versions: Mapping[str, Study] = field(default_factory=dict)  # by participants' `version`
-    within: tuple[str, ...] = ()  # columns at whose levels the user declared the same people
+    option_files: tuple[Path, ...] = ()  # the mapping and the corrections that it was read with
+    input_order: NDArray[np.intp] | None = None  # puts the trials back in the input's order
+    own_plan: Plan = field(default_factory=Plan.model_construct)  # used if there is no study
+    versions: Mapping[str, Study] = field(default_factory=dict)  # each design version's study
+    within: tuple[str, ...] = ()  # the columns that the user declared as within-participant
 
     @property
     def answers(self) -> pd.DataFrame:
@@ -110,8 +111,8 @@ class Dataset:
 
     @property
     def files(self) -> tuple[Path, ...]:
-        """All that it was read from, which no output may replace."""
-        return *self.sources, *self.aids
+        """Every file that it was read from. No output may replace one of them."""
+        return *self.sources, *self.option_files
 
     @property
     def from_journals(self) -> bool:
@@ -121,7 +122,7 @@ class Dataset:
         return self.study.design(condition).diagnosis if self.study else None
 
     def condition_order(self, condition: str) -> tuple[int, str]:
-        """A sort key: the study's own order, and else the alphabet's."""
+        """A key that sorts conditions as the study lists them, and any others alphabetically."""
         named = list(self.study.conditions) if self.study else []
         group = condition.partition("/")[0]
         return named.index(group) if group in named else len(named), condition

@@ -1,4 +1,4 @@
-"""The whole way from participants to a report, on simulated people."""
+"""`baserate demo`: simulates participants and writes their report."""
 
 import tempfile
 from pathlib import Path

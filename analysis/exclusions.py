@@ -1,4 +1,4 @@
-"""Who counts, and why the others do not."""
+"""Decides which participants are included in the analysis, and why the others are excluded."""
 
 import pandas as pd
 
@@ -10,7 +10,8 @@ from baserate.stimuli.study import NO_CONDITION
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
 from baserate.support.errors import BaserateError
 
-# A table has no mark for a session's end. Some labs drop timeouts, so a few may be missing.
+# A table does not say who finished. Someone with this share of the usual number of transfer trials
+# is taken to have finished, since some labs drop the trials that timed out.
 COMPLETE_ENOUGH = 0.9
 
 _REASONS: dict[Exclusion, str] = {
@@ -21,7 +22,7 @@ _REASONS: dict[Exclusion, str] = {
     "resumed": "session was interrupted and resumed",
 }
 _EXCLUDED = "excluded: "  # in `reason`, this comes before the private text of `excluded`
-_WHY_NOT: dict[Exclusion, str] = {
+_WHY_NOT_APPLICABLE: dict[Exclusion, str] = {
     "non-learner": "the data hold no training trials",
     "failed-check": "the data hold no result of an instruction check",
     "seen-before": "the data do not say who had seen a problem before",
@@ -32,29 +33,29 @@ _WHY_NOT: dict[Exclusion, str] = {
 def with_status(
     people: pd.DataFrame, learners: pd.DataFrame, task: Diagnosis | None
 ) -> pd.DataFrame:
-    """Work out from one condition's trials what a journal would have recorded.
+    """Infer from one condition's trials who did not finish, and who did not learn.
 
-    Another lab's transfer may have been shorter than the study's, so doing as much as the others
-    but less than the study asks is only flagged.
+    Another lab's transfer phase may have been shorter than the study's. So someone who did as many
+    trials as the others, but fewer than the study has, is only flagged.
     """
-    stops = task is not None and task.non_learners == "stop"
+    non_learners_stop = task is not None and task.non_learners == "stop"
     learners = learners.set_index("participant")
     learned = learners.get("learned", pd.Series(True, learners.index)).astype("boolean")
     failed = ~learned.fillna(True)
     transfer = learners["transfer_trials"]
     usual = transfer[transfer > 0].median() if transfer.any() else 0
     full = max(usual, len(task.transfer_cases) if task else 0)
-    short = (transfer < full) & ~(failed & (stops | (transfer == 0)))
-    broke_off = learned.isna() & (transfer == 0)
-    incomplete = broke_off | (short & (transfer < COMPLETE_ENOUGH * usual))
+    short = (transfer < full) & ~(failed & (non_learners_stop | (transfer == 0)))
+    quit_in_training = learned.isna() & (transfer == 0)
+    incomplete = quit_in_training | (short & (transfer < COMPLETE_ENOUGH * usual))
 
     def among(mask: pd.Series) -> pd.Series:
         return people["participant"].isin(mask.index[mask]) & (people["status"] == "complete")
 
-    lacking = (
+    trials_done = (
         people["participant"].map(transfer).map(f"{{:.0f}} of {full:.0f} transfer trials".format)
     )
-    flags = (people["flags"] + "; " + lacking).str.removeprefix("; ")
+    flags = (people["flags"] + "; " + trials_done).str.removeprefix("; ")
     return people.assign(
         flags=people["flags"].mask(among(short), flags),
         status=people["status"]
@@ -64,14 +65,14 @@ def with_status(
 
 
 def rules_in_force(dataset: Dataset, learners: pd.DataFrame) -> list[Exclusion]:
-    """The plan's rules that can act on these data. Raises if one that was asked for cannot.
+    """The plan's exclusion rules that can be applied to these data.
 
-    The two usual rules are in every plan, so they are no error where they have nothing to judge:
-    in a table of answers, which shows no unfinished session, or in training with no criterion.
+    It is an error if the plan adds a rule that cannot be. The two default rules are skipped without
+    an error where they have nothing to judge, as when training has no criterion.
     """
     plan, people, answers = dataset.plan, dataset.participants, dataset.answers
     checked = bool(dataset.study and conditions_with(dataset.study, "failed-check"))
-    acts: dict[Exclusion, bool] = {
+    applicable: dict[Exclusion, bool] = {
         "incomplete": dataset.statuses_known or len(learners) > 0,
         "non-learner": "learned" in learners,
         "failed-check": checked and "failed_check" in people,
@@ -79,7 +80,7 @@ def rules_in_force(dataset: Dataset, learners: pd.DataFrame) -> list[Exclusion]:
         "resumed": "resumed" in people,
     }
     for status in USUAL_EXCLUSIONS:
-        acts[status] |= (people["status"] == status).any()
+        applicable[status] |= (people["status"] == status).any()
     asked = [rule for rule in plan.exclude if rule not in USUAL_EXCLUSIONS]
     if (
         "non-learner" in plan.exclude
@@ -88,15 +89,17 @@ def rules_in_force(dataset: Dataset, learners: pd.DataFrame) -> list[Exclusion]:
     ):
         asked.append("non-learner")
     for rule in asked if kinds_in(dataset) else ():
-        if not acts[rule]:
-            raise _cannot_act(dataset, f"'{rule}'", _WHY_NOT[rule], "take it out of `exclude`")
+        if not applicable[rule]:
+            raise _cannot_apply(
+                dataset, f"'{rule}'", _WHY_NOT_APPLICABLE[rule], "take it out of `exclude`"
+            )
     if plan.trained_accuracy:
         _refuse_unscored_transfer(dataset, learners)
-    return [rule for rule in plan.exclude if acts[rule]]
+    return [rule for rule in plan.exclude if applicable[rule]]
 
 
 def _non_learners_go_on(dataset: Dataset) -> bool:
-    """Otherwise a transfer trial is itself the proof that someone met the criterion."""
+    """Whether non-learners did transfer too, so that a transfer trial does not prove learning."""
     tasks = map(dataset.diagnosis, dataset.trials["condition"].unique())
     return not dataset.statuses_known and any(
         task
@@ -108,15 +111,17 @@ def _non_learners_go_on(dataset: Dataset) -> bool:
 
 def _refuse_unscored_transfer(dataset: Dataset, learners: pd.DataFrame) -> None:
     if learners.empty and kinds_in(dataset):
-        raise _cannot_act(dataset, "trained_accuracy", "there is no diagnosis trial", "take it out")
+        raise _cannot_apply(
+            dataset, "trained_accuracy", "there is no diagnosis trial", "take it out"
+        )
     for condition, people in learners.groupby("condition") if len(learners) else ():
-        whole = people["participant"].isin(
+        finished = people["participant"].isin(
             dataset.participants["participant"][dataset.participants["status"] != "incomplete"]
         )
-        if people["transfer_trials"][whole].any() and people["trained_accuracy"].isna().all():
+        if people["transfer_trials"][finished].any() and people["trained_accuracy"].isna().all():
             where = "" if condition == NO_CONDITION else f" in the condition {condition}"
             scored = "of `trained_probes`" if dataset.plan.trained_probes else "whole trained case"
-            raise _cannot_act(
+            raise _cannot_apply(
                 dataset,
                 "trained_accuracy",
                 f"transfer{where} holds {'none' if dataset.plan.trained_probes else 'no'} {scored}",
@@ -124,7 +129,7 @@ def _refuse_unscored_transfer(dataset: Dataset, learners: pd.DataFrame) -> None:
             )
 
 
-def _cannot_act(dataset: Dataset, rule: str, cause: str, remedy: str) -> BaserateError:
+def _cannot_apply(dataset: Dataset, rule: str, cause: str, remedy: str) -> BaserateError:
     return BaserateError(
         f"{dataset.name}: the exclusion rule {rule} cannot be applied, because {cause}. In a study "
         f"file, under [analysis], {remedy}, and give that file with --study. To analyse everyone, "
@@ -151,7 +156,7 @@ def apply_exclusions(
     *,
     keep_all: bool,
 ) -> pd.DataFrame:
-    """Add `included`, and `reason` with every ground for leaving someone out."""
+    """Add the columns `included` and `reason`, which lists every reason to exclude the person."""
     nobody = pd.Series(False, people.index)
     seen = (
         answers["participant"][answers["seen_before"] == "yes"] if "seen_before" in answers else []
@@ -163,21 +168,21 @@ def apply_exclusions(
         "seen-before": people["participant"].isin(seen),
         "resumed": people.get("resumed", nobody),
     }
-    grounds = [(people["status"] == "declined", "declined consent")]
+    reasons = [(people["status"] == "declined", "declined consent")]
     if not keep_all:
-        grounds.append((people["excluded"] != "", _EXCLUDED + people["excluded"]))
-        grounds += [(applies[name], _REASONS[name]) for name in _REASONS if name in plan.exclude]
+        reasons.append((people["excluded"] != "", _EXCLUDED + people["excluded"]))
+        reasons += [(applies[name], _REASONS[name]) for name in _REASONS if name in plan.exclude]
         if plan.trained_accuracy and len(learners):
-            weak = learners["participant"][
+            inaccurate = learners["participant"][
                 learners["trained_accuracy"] < plan.trained_accuracy - 1e-9
             ]
             why = f"under {plan.trained_accuracy:.0%} correct on a trained case at transfer"
-            grounds.append((people["participant"].isin(weak), why))
+            reasons.append((people["participant"].isin(inaccurate), why))
             untested = learners["trained_accuracy"].isna() & (learners["transfer_trials"] > 0)
             why = "met no trained case at transfer"
-            grounds.append((people["participant"].isin(learners["participant"][untested]), why))
+            reasons.append((people["participant"].isin(learners["participant"][untested]), why))
     reason = pd.Series("", people.index, dtype=str)
-    for who, why in grounds:
+    for who, why in reasons:
         reason = reason.mask(who, reason + "; " + why)
     people = people.drop(columns="excluded")
     people.insert(2, "included", reason == "")

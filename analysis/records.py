@@ -29,8 +29,8 @@ def note(
     session: str | None = None,
 ) -> Path:
     """Attach a note, which `status` and the report's tables show. Returns the session's journal."""
-    with _found(Path(data), participant, study, session) as (archive, trace):
-        return _add(archive, trace, "note", text)
+    with _opened_session(Path(data), participant, study, session) as (archive, found):
+        return _add_note(archive, found, "note", text)
 
 
 def exclude(
@@ -43,10 +43,10 @@ def exclude(
     session: str | None = None,
 ) -> Path:
     """Leave a session out of analyses, or with `undo` count it again. Returns its journal."""
-    with _found(Path(data), participant, study, session) as (archive, trace):
+    with _opened_session(Path(data), participant, study, session) as (archive, found):
         if undo:
-            return _add(archive, trace, "include", reason or "undone")
-        return _add(archive, trace, "exclude", reason)
+            return _add_note(archive, found, "include", reason or "undone")
+        return _add_note(archive, found, "exclude", reason)
 
 
 def withdraw(
@@ -62,34 +62,36 @@ def withdraw(
     This cannot be undone, so it needs `confirm`: True, or a function that is shown the files.
     Exports, zips and reports hold other people too. They are kept, and named in the list's `left`.
     """
-    with _found(Path(data), participant, study, session) as (archive, trace):
-        refuse_if_running(trace)
-        erasure = plan_erasure(archive, trace)
+    with _opened_session(Path(data), participant, study, session) as (archive, found):
+        refuse_if_running(found)
+        erasure = plan_erasure(archive, found)
         if not (confirm(erasure) if callable(confirm) else confirm):
             raise BaserateError("The withdrawal was not confirmed, so nothing was deleted.")
-        refuse_if_running(trace)  # it may have been resumed while the question stood
-        erase(archive, trace, erasure)
+        refuse_if_running(found)  # it may have been resumed while the user was being asked
+        erase(archive, found, erasure)
     return erasure
 
 
-def _add(archive: Archive[Any], trace: SessionFiles[Any], action: notes.Action, text: str) -> Path:
+def _add_note(
+    archive: Archive[Any], found: SessionFiles[Any], action: notes.Action, text: str
+) -> Path:
     if not 0 < len(text.strip()) <= MAX_NOTE:
         raise BaserateError(f"Give a note or a reason, in quotes, of 1 to {MAX_NOTE:,} characters.")
-    if trace.code in archive.withdrawn:
-        raise BaserateError(f"{trace.paths[0]}: the session of {trace.participant} is withdrawn.")
-    copies = [stored.path for stored in trace.journals if not archive.files.zip_of(stored.path)]
+    if found.code in archive.withdrawn:
+        raise BaserateError(f"{found.paths[0]}: the session of {found.participant} is withdrawn.")
+    copies = [stored.path for stored in found.journals if not archive.files.zip_of(stored.path)]
     if not copies:
-        if trace in archive.lost:
-            raise BaserateError(describe_loss(trace))
+        if found in archive.lost:
+            raise BaserateError(describe_loss(found))
         remedy = (
             "Unzip it first."
-            if archive.files.zip_of(trace.paths[0])
+            if archive.files.zip_of(found.paths[0])
             else "Write it in the column `notes` or `excluded` of the export's participants."
         )
-        raise BaserateError(f"{trace.participant} is only in {trace.paths[0]}. {remedy}")
-    added = notes.next_note(trace.notes, trace.code, action, " ".join(text.split()))
+        raise BaserateError(f"{found.participant} is only in {found.paths[0]}. {remedy}")
+    added = notes.next_note(found.notes, found.code, action, " ".join(text.split()))
     # Any of the folders that hold the session may later be analysed alone.
-    journals = [path for path in copies if path.name == trace.participant + SUFFIX] or copies[:1]
+    journals = [path for path in copies if path.name == found.participant + SUFFIX] or copies[:1]
     for path in journals:
         notes.add_note(path, added)
     for path in journals if action != "note" else ():
@@ -98,31 +100,33 @@ def _add(archive: Archive[Any], trace: SessionFiles[Any], action: notes.Action, 
 
 
 @contextmanager
-def _found(
+def _opened_session(
     data: Path, participant: str, study: str | None, session: str | None
 ) -> Iterator[tuple[Archive[Any], SessionFiles[Any]]]:
     if is_zip(data):
         raise BaserateError(f"{data}: a zip cannot be changed. Unzip it first.")
     with sessions_in(data, lambda journal: None) as archive:
-        yield archive, _find(archive, data, participant, study, session)
+        yield archive, _find_session(archive, data, participant, study, session)
 
 
-def _find(
+def _find_session(
     archive: Archive[Any], data: Path, participant: str, study: str | None, session: str | None
 ) -> SessionFiles[Any]:
-    """The one session meant, whole or damaged. A real one comes before a pilot."""
+    """Find the session with this ID, even if it is damaged. A real one is preferred to a pilot."""
     key = id_key(checked_id(participant))
     name = study and study_name(study)
-    candidates = [trace for trace in archive.found if not name or trace.study == name]
-    found = [
-        trace for trace in candidates if key in _ids(trace) and trace.code.startswith(session or "")
+    candidates = [found for found in archive.found if not name or found.study == name]
+    matches = [
+        found
+        for found in candidates
+        if key in _possible_ids(found) and found.code.startswith(session or "")
     ]
-    found = [trace for trace in found if trace.mode not in ("pilot", "simulated")] or found
-    if not found:
+    matches = [found for found in matches if found.mode not in ("pilot", "simulated")] or matches
+    if not matches:
         if name and not candidates:
-            remedy = suggest(name, sorted({trace.study for trace in archive.found}))
+            remedy = suggest(name, sorted({found.study for found in archive.found}))
             raise BaserateError(f"{data}: no session is of the study {name}. {remedy}")
-        ids = sorted({trace.participant for trace in candidates})
+        ids = sorted({found.participant for found in candidates})
         remedy = suggest(participant, ids) if len(ids) <= 20 else "`baserate status` lists them."
         unread = "".join(
             f" {path} was not searched: {reason.rstrip('.')}."
@@ -136,29 +140,33 @@ def _find(
         ]:
             unread += f" Files that are named for it: {', '.join(map(str, named))}."
         raise BaserateError(f"{data}: no session fits the ID {participant}. {remedy}{unread}")
-    options = "; ".join(map(_option, found))
-    if len(found) > 1:
+    options = "; ".join(map(_session_option, matches))
+    if len(matches) > 1:
         raise BaserateError(
-            f"{data}: {len(found)} sessions have the ID {participant}, and may be different "
+            f"{data}: {len(matches)} sessions have the ID {participant}, and may be different "
             f"people. Choose with one of: {options}."
         )
-    if len(_ids(found[0])) > 1 and not session:
+    if len(_possible_ids(matches[0])) > 1 and not session:
         raise BaserateError(
-            f"{found[0].paths[0]} holds the ID {found[0].participant}, which is not its name and "
-            f"may be damaged. If this is the session that you mean, add {options}."
+            f"{matches[0].paths[0]} holds the ID {matches[0].participant}, which is not its name "
+            f"and may be damaged. If this is the session that you mean, add {options}."
         )
-    return found[0]
+    return matches[0]
 
 
-def _ids(trace: SessionFiles[Any]) -> set[str]:
-    """Where no check and no second file confirms the ID in a journal, its name is a rival."""
-    own = id_key(trace.participant)
-    if trace.csv_files or trace.exported or any(each.header.format > 1 for each in trace.journals):
+def _possible_ids(found: SessionFiles[Any]) -> set[str]:
+    """The IDs that may be this session's.
+
+    A journal of format 1 has no checksums, so the ID in it may be damaged. Unless another file
+    confirms that ID, the file's name counts as a possible ID too.
+    """
+    own = id_key(found.participant)
+    if found.csv_files or found.exported or any(each.header.format > 1 for each in found.journals):
         return {own}
-    names = {id_key(session_name(path)) for path in trace.paths}
+    names = {id_key(session_name(path)) for path in found.paths}
     return {own} if own in names else {own, *names}
 
 
-def _option(trace: SessionFiles[Any]) -> str:
-    begun = f", begun {trace.started}" if trace.started else ""
-    return f"--session {trace.code[:6]} ({trace.study}, {trace.mode}{begun}, in {trace.paths[0]})"
+def _session_option(found: SessionFiles[Any]) -> str:
+    begun = f", begun {found.started}" if found.started else ""
+    return f"--session {found.code[:6]} ({found.study}, {found.mode}{begun}, in {found.paths[0]})"

@@ -16,7 +16,8 @@ MODE_WARNINGS = {
     "simulated": "SIMULATED DATA: no person gave these responses.",
     "pilot": "PILOT DATA: these sessions are no part of the study's sample.",
 }
-# Figures whose files are named after their data set, which in 0.2.0 could be a file's name.
+# These figures are named after their data set. Release 0.2.0 could put a private file name there,
+# so a report is not written beside any that are left over.
 _NAMED_FIGURES = "figures/[0-9]*-*"
 
 
@@ -35,10 +36,10 @@ class Results(Mapping[str, pd.DataFrame]):
         warning: str = "",
         datasets: Sequence[Dataset] = (),
     ) -> None:
-        """`parts` of one name are joined into one table. `sources` are never written over.
+        """Join the `parts` that share a name into one table. `sources` are never overwritten.
 
-        `datasets` are the data that were read, if any. They make the tables private, and their
-        notes and warnings join `remarks` in the table of that name.
+        `datasets` are the data that were read, if any. If there are some, the tables are marked as
+        private, and their notes and warnings are added to the table `remarks`.
         """
         self.findings, self.mode = findings, mode
         self._warning = warning or MODE_WARNINGS.get(mode, "")

@@ -27,8 +27,8 @@ _COLUMNS = [
 
 @dataclass(frozen=True)
 class Status:
-    sessions: pd.DataFrame  # one row for each
-    conditions: pd.DataFrame  # the counts of each state, and the median minutes of the complete
+    sessions: pd.DataFrame  # one row for each session
+    conditions: pd.DataFrame  # the number of sessions in each state, and the median length
     withdrawn: int
     remarks: list[str]
 
@@ -59,12 +59,12 @@ class Status:
                 earlier = f"{unnamed} earlier, then " if unnamed else ""
                 yield f"  {where}{state}: {earlier}{', '.join(named)}"
             for person in own[own["resumed"] | (own["excluded"] + own["notes"] != "")].itertuples():
-                said = [
+                comments = [
                     "resumed" if person.resumed else "",
                     person.excluded and f"excluded: {person.excluded}",
                     person.notes and f"note: {person.notes}",
                 ]
-                yield f"  {person.participant}: {'; '.join(filter(None, said))}"
+                yield f"  {person.participant}: {'; '.join(filter(None, comments))}"
             yield ""
 
 
@@ -88,19 +88,19 @@ def status(data: str | Path = "data") -> Status:
 
 def _status(archive: Archive[Any]) -> Status:
     files = archive.files
-    rows, places = [], {}
+    rows, conditions_of = [], {}
     for mode in ("real", "pilot", "simulated"):
         sessions = [s for s in archive.sessions if s.header.mode == mode and not s.fork_of]
         labels = version_labels(sessions)
         for stored in sessions:
             study = labels[stored.study.name, stored.study.version]
             rows.append((study, mode, *_session(stored), files.shown(stored.path)))
-            places[study, mode] = stored.study.conditions
+            conditions_of[study, mode] = stored.study.conditions
     table = pd.DataFrame(rows, columns=_COLUMNS)
     counts = []
-    for study, mode in sorted(places, key=lambda place: (place[1] != "real", place)):
+    for study, mode in sorted(conditions_of, key=lambda key: (key[1] != "real", key)):
         own = table[(table["study"] == study) & (table["mode"] == mode)]
-        for condition in places[study, mode]:
+        for condition in conditions_of[study, mode]:
             people = own[own["condition"] == condition]
             states = [int((people["status"] == state).sum()) for state in STATES]
             minutes = people["minutes"][people["status"] == "complete"].median()
@@ -108,14 +108,14 @@ def _status(archive: Archive[Any]) -> Status:
                 (study, mode, condition, *states, int((people["excluded"] != "").sum()), minutes)
             )
     account_for_files(archive)
-    doubts = [*map(describe_loss, archive.lost), *(doubt.text for doubt in archive.warnings)]
+    warnings = [*map(describe_loss, archive.lost), *(warning.text for warning in archive.warnings)]
     return Status(
         table,
         pd.DataFrame(
             counts, columns=["study", "mode", "condition", *STATES, "excluded", "minutes"]
         ),
         len(set().union(*archive.withdrawals.values())),
-        list(map(files.shown, [*doubts, *archive.remarks])),
+        list(map(files.shown, [*warnings, *archive.remarks])),
     )
 
 

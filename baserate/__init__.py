@@ -1,7 +1,7 @@
 """Run base-rate neglect experiments, and compare the responses with Bayes.
 
-Each command has a function of its name here. They load on first use, so that analysis never pays
-for PsychoPy, nor a session for pandas.
+Each command has a function of its name here. They load on first use, so that an analysis never
+imports PsychoPy, and a session never imports pandas.
 """
 
 from importlib import import_module
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
     __version__: str
 
-_HOMES = {
+_MODULES = {
     "analyze": "analysis.analyze",
     "demo": "analysis.demo",
     "export": "analysis.export.export",
@@ -59,15 +59,15 @@ _HOMES = {
     "exclude": "analysis.records",
     "withdraw": "analysis.records",
 }
-__all__ = ["BaserateError", *_HOMES]
+__all__ = ["BaserateError", *_MODULES]
 
 
 def __getattr__(name: str) -> object:
     if name == "__version__":
         return import_module("importlib.metadata").version("baserate")  # slow to import
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'baserate' has no attribute '{name}'")
-    module = import_module(f"baserate.{_HOMES[name]}")
+    module = import_module(f"baserate.{_MODULES[name]}")
     if name == "probability":
         return module
     from baserate.arguments import explaining_wrong_types

@@ -16,7 +16,7 @@ _ALSO_ACCEPTED: dict[type, type] = {int: Integral, float: Real, Path: PathLike}
 
 
 def explaining_wrong_types(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Types are compared only after a failure, so that no call that works is refused."""
+    """Wrap a public function. Types are checked only after it fails, so no working call breaks."""
 
     @wraps(function)
     def public(*args: Any, **kwargs: Any) -> Any:

@@ -98,7 +98,7 @@ def _options(
 def main() -> None:
     print_symbols_plainly()
     if "run" not in sys.argv[1:2]:
-        # Searching pandas and matplotlib for garbage again and again takes a sixth of an analysis.
+        # With the default thresholds, garbage collection takes a sixth of an analysis's time.
         gc.set_threshold(50_000, 20, 100)
     try:
         # On Windows, Typer would otherwise expand ~, $NAME and * in every argument, even a note.
@@ -110,4 +110,4 @@ def main() -> None:
             print("Stopped.", file=sys.stderr)
         raise
     finally:
-        gc.freeze()  # or Python searches it all once more on its way out
+        gc.freeze()  # skips the slow last garbage collection at exit

@@ -1,4 +1,4 @@
-"""Explains a design before anyone runs it: its length, its keys and what it cannot tell apart."""
+"""Explains a design before anyone runs it: its length, its right answers and its planned tests."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ from baserate.support.progress import working
 @dataclass(frozen=True)
 class Check:
     conditions: pd.DataFrame  # the numbers of problems and trials, and the minutes
-    problems: pd.DataFrame  # each one's rates, key, question, format and population
+    problems: pd.DataFrame  # each one's rates, Bayesian answer, question, format and population
     probes: pd.DataFrame  # the posterior of each choice on each pooled transfer case
     text: str
 
@@ -88,7 +88,7 @@ def _identical_conditions(study: Study) -> Iterator[str]:
 
 
 def _try_language(path: Path, language: str) -> str:
-    """A translation that has fallen behind an edit stops only those who ask for it."""
+    """Try another of the study's languages. An outdated translation is reported, not an error."""
     try:
         check_screens(load_to_run(path, language), path)
     except BaserateError as error:

@@ -29,12 +29,12 @@ def explain_exclusions(study: Study) -> Iterator[str]:
         return
     yield "The analysis leaves out:"
     for rule in plan.exclude:
-        acting = conditions_with(study, rule)
+        applies_in = conditions_with(study, rule)
         where = ""
-        if not acting:
+        if not applies_in:
             where = " This design has none, so the rule does nothing."
-        elif len(acting) < len(study.conditions):
-            where = f" It can act only in {listed(acting)}, so the losses may be unequal."
+        elif len(applies_in) < len(study.conditions):
+            where = f" It can act only in {listed(applies_in)}, so the losses may be unequal."
         yield f"  {rule}: {_LEFT_OUT[rule]}.{where}"
     if plan.trained_accuracy:
         scored = dict.fromkeys(
@@ -52,7 +52,7 @@ def explain_exclusions(study: Study) -> Iterator[str]:
 
 
 def explain_claims(study: Study) -> Iterator[str]:
-    """With what is really tested, which a claim's own words may not match."""
+    """Print each claim beside the test that it leads to, since its own words may differ."""
     for claim in study.claims:
         [test] = planned([claim], ["each condition"])
         what = quantity(dict(claim, versus=None))  # a contrast is spelled out below

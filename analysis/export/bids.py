@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from baserate.analysis.csv_files import inert
+from baserate.analysis.csv_files import without_formulas
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.export.codebook import codebook, columns_of
 from baserate.analysis.export.tidy import tidy_tables
@@ -27,10 +27,10 @@ from baserate.support.progress import progress
 
 BIDS_VERSION = "1.10.0"
 MISSING = "n/a"
-_WHO = ["study", "participant"]
+_PERSON = ["study", "participant"]
 
 
-# The parts of a study that code/study-N.json holds. A design's `font` is the name of a file.
+# The parts of a study that code/study-N.json holds. `font` is left out, as it is a file's path.
 _STUDY: dict[str, Any] = {
     **dict.fromkeys(("name", "title", "question", "citation", "minutes", "differences"), True),
     **dict.fromkeys(("original_wording", "language", "translation", "analysis", "claims"), True),
@@ -50,13 +50,13 @@ def write_bids(
     people = people[people["status"] != "declined"]
     if people.empty:
         raise BaserateError("Everyone declined to take part, so there is nothing to share.")
-    labels = people[_WHO].assign(
+    labels = people[_PERSON].assign(
         participant_id=_own_labels(people) if identifiable else _new_labels(len(people))
     )
     shared = {}
     for name, table in tables.items():
         table = table if identifiable else table.drop(columns=ONLY_COUNTED, errors="ignore")
-        table = labels.merge(table, on=_WHO).drop(columns="participant")
+        table = labels.merge(table, on=_PERSON).drop(columns="participant")
         # Sorted, or the order of the rows would give the old IDs away.
         table = table.sort_values("participant_id", kind="stable")
         shared[name] = table[["participant_id", *table.columns.drop("participant_id")]]
@@ -80,7 +80,7 @@ def write_bids(
 
 
 def _new_labels(n: int) -> list[str]:
-    """In an order that nobody can work out again."""
+    """The labels sub-01, sub-02, ... in a random order that cannot be reproduced."""
     numbers = secrets.SystemRandom().sample(range(1, n + 1), n)
     return [f"sub-{number:0{max(2, len(str(n)))}}" for number in numbers]
 
@@ -115,8 +115,8 @@ def _design(dataset: Dataset, study: Study) -> dict[str, Any]:
 def _tsv(table: pd.DataFrame) -> list[str]:
     """The header and each row. A cell can hold no tab or line break, and is never empty."""
     cells = []
-    for _, column in inert(table).items():
-        kinds, values = pd.factorize(column)
+    for _, column in without_formulas(table).items():
+        codes, values = pd.factorize(column)
         texts = [
             str(value).lower()
             if column.dtype.kind == "b"
@@ -125,7 +125,7 @@ def _tsv(table: pd.DataFrame) -> list[str]:
         ]
         texts = ['"' + text.replace('"', '""') + '"' if '"' in text else text for text in texts]
         cells.append(
-            pd.array([*(text or MISSING for text in texts), MISSING], dtype=object)[kinds].tolist()
+            pd.array([*(text or MISSING for text in texts), MISSING], dtype=object)[codes].tolist()
         )
     return ["\t".join(table.columns), *map("\t".join, zip(*cells, strict=True))]
 
@@ -179,8 +179,12 @@ def _readme(
     )
     for number, dataset in enumerate(datasets, 1):
         if dataset.study:
-            run = dataset.participants.get("version", pd.Series()).nunique()
-            which = ", in its latest version only" if run > max(len(dataset.versions), 1) else ""
+            versions_run = dataset.participants.get("version", pd.Series()).nunique()
+            which = (
+                ", in its latest version only"
+                if versions_run > max(len(dataset.versions), 1)
+                else ""
+            )
             yield f"code/study-{number}.json holds the design and wording of {dataset.name}{which}."
         if (points := dataset.plan.tolerance) is not None:
             yield (
@@ -195,8 +199,10 @@ def _readme(
             "is given only where it is one of its question's options, or a number in its range."
         )
     warnings = [warning for dataset in datasets for warning in dataset.warnings]
-    if said := shareable_remarks([*warnings, *remarks]):
-        yield "\n".join(["Remarks made when the data were read:", *(f"- {each}" for each in said)])
+    if shareable := shareable_remarks([*warnings, *remarks]):
+        yield "\n".join(
+            ["Remarks made when the data were read:", *(f"- {each}" for each in shareable)]
+        )
 
 
 def _write(path: Path, lines: Sequence[str]) -> None:

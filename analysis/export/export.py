@@ -1,4 +1,4 @@
-"""From sessions or tables to files that others can use."""
+"""`baserate.export`: writes sessions or tables as tidy data that others can use."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -24,7 +24,7 @@ Format = Literal["csv", "xlsx", "bids"]
 
 
 class Exported(dict[str, pd.DataFrame]):
-    """The tables by name. `remarks` says what was passed over or is doubtful in the input."""
+    """The tables by name. `remarks` says what was skipped or may be wrong in the input."""
 
     def __init__(self, tables: dict[str, pd.DataFrame], remarks: list[str]) -> None:
         super().__init__(tables)

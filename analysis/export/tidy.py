@@ -13,7 +13,7 @@ def tidy_tables(analyses: Sequence[Analysis]) -> dict[str, pd.DataFrame]:
     """Everyone's rows, in the codebook's columns and no others. An empty table is left out."""
     tables = {}
     for name in tidy_columns():
-        parts = [_of(analysis, name) for analysis in analyses if name in analysis.tables]
+        parts = [_table_of(analysis, name) for analysis in analyses if name in analysis.tables]
         if parts:
             table = pd.concat(parts, ignore_index=True)
             columns = columns_of(name, table)
@@ -21,7 +21,7 @@ def tidy_tables(analyses: Sequence[Analysis]) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def _of(analysis: Analysis, name: str) -> pd.DataFrame:
+def _table_of(analysis: Analysis, name: str) -> pd.DataFrame:
     dataset = analysis.dataset
     table = analysis.tables[name].assign(study=dataset.name, mode=dataset.mode)
     if name == "participants":

@@ -10,8 +10,8 @@ from xlsxwriter.exceptions import FileCreateError
 from baserate.support.errors import BaserateError
 from baserate.support.progress import progress
 
-MAX_ROWS = 1_048_575  # Excel's, below a header
-_WIDEST = 60
+MAX_ROWS = 1_048_575  # the most that an Excel sheet holds below its header
+_WIDEST = 60  # characters
 
 
 def write_workbook(tables: Mapping[str, pd.DataFrame], path: Path) -> None:

@@ -19,13 +19,13 @@ from baserate.stimuli.tasks.base import Demographic
 from baserate.support.remark import Remark
 
 WITHHELD = "withheld"
-# Private columns of which a report asks only whether a cell is filled, as in "3 were flagged".
+# A report only counts the filled cells of these private columns, as in "3 were flagged".
 ONLY_COUNTED = ["flags", "notes", "excluded", "started", "correction"]
 _SEEN_BEFORE = ["", *ANSWERS["seen_before"].levels]
 
 
 def shareable_names(datasets: Sequence[Dataset]) -> list[str]:
-    """A different name for each data set. A table's own name is usually that of its file."""
+    """A unique name for each data set that is safe to show. A table's own is often a file name."""
     names: list[str] = []
     for number, dataset in enumerate(datasets, 1):
         name = f"study-{number}"
@@ -40,7 +40,7 @@ def shareable_names(datasets: Sequence[Dataset]) -> list[str]:
 
 
 def shareable_remarks(remarks: Iterable[str]) -> tuple[Remark, ...]:
-    """Of a plain `str` nothing is known, so it is private."""
+    """The shareable part of each remark. A plain `str` has no such part, so it is left out."""
     # An export of 0.2.0 holds REVISED_PLAN as a plain str, and the Method must still say it.
     parts = (
         type(remark)(remark.shareable) if isinstance(remark, Remark) else REVISED_PLAN
@@ -51,7 +51,7 @@ def shareable_remarks(remarks: Iterable[str]) -> tuple[Remark, ...]:
 
 
 def withheld_remarks(remarks: Iterable[str], kind: str) -> list[str]:
-    """A sentence that tells a page's reader of the remarks that it cannot show at all."""
+    """A sentence that says how many remarks are wholly private, if any are."""
     n = sum(not shareable_remarks([remark]) for remark in remarks)
     where = "that may name people or files, and are only in the private tables/remarks.csv"
     return [f"{kind} {where}: {n}."] if n else []
@@ -78,7 +78,7 @@ def _shareable_analysis(analysis: Analysis, name: str) -> Analysis:
         name=name,
         rows=shared("rows", dataset.rows),
         sources=(),
-        aids=(),
+        option_files=(),
         notes=shareable_remarks(dataset.notes),
         warnings=shareable_remarks(dataset.warnings),
     )
@@ -91,13 +91,13 @@ def _shareable_analysis(analysis: Analysis, name: str) -> Analysis:
 
 
 def participant_numbers(people: pd.DataFrame) -> dict[str, str]:
-    """Stand-ins that join the tables as the IDs did. They keep the IDs' order, so show none."""
+    """A number in place of each ID. The numbers follow the IDs' order, so never print them."""
     ids = sorted(people.get("participant", ()))
     return {name: f"{number:07}" for number, name in enumerate(ids)}
 
 
 def shareable_table(name: str, table: pd.DataFrame, numbers: Mapping[str, str]) -> pd.DataFrame:
-    """The allowed columns, without those of their cells that hold someone's own words."""
+    """Keep only the allowed columns, and blank any cell in them that holds someone's own words."""
     columns = {}
     for key, column in table.items():
         if key == "participant":

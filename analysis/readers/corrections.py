@@ -17,23 +17,23 @@ from baserate.stimuli.parse_probability import Unit, read_answer
 from baserate.support.errors import BaserateError
 
 _NEEDED = ["answer", "correction"]
-_NARROWING = ["participant", "problem", "condition"]
+_OPTIONAL = ["participant", "problem", "condition"]
 
 
 @dataclass(frozen=True)
 class _Correction:
-    place: str
+    place: str  # the file and line
     answer: str
     corrected: str
-    only: dict[str, str]  # the participant, problem and so on to which it is confined
+    only: dict[str, str]  # the participant, problem and so on that it applies to
 
 
 def correct(
     datasets: list[Dataset], source: Path | pd.DataFrame, *, unit_given: bool, encoding: str | None
 ) -> list[Dataset]:
-    """Add `correction` to the answers. Of two corrections that fit, the narrower one holds."""
-    # A table's data set is named after its file or its --study, which may since have changed.
-    corrections = _read(source, _NARROWING + (["study"] if len(datasets) > 1 else []), encoding)
+    """Add `correction` to the answers. If two corrections match, the more specific one is used."""
+    # A single data set is not matched by name, since its file may have been renamed.
+    corrections = _read(source, _OPTIONAL + (["study"] if len(datasets) > 1 else []), encoding)
     matched: set[str] = set()
     done = [_apply(dataset, corrections, matched, unit_given) for dataset in datasets]
     for correction in corrections:
@@ -48,12 +48,12 @@ def correct(
 
 
 def _read(
-    source: Path | pd.DataFrame, narrowing: list[str], encoding: str | None
+    source: Path | pd.DataFrame, optional: list[str], encoding: str | None
 ) -> list[_Correction]:
     def fits(table: RawTable) -> bool:
         return all(map(table.has, _NEEDED))
 
-    [table] = read_cells([source], Mapping(encoding=encoding), _NEEDED + narrowing, fits, [])
+    [table] = read_cells([source], Mapping(encoding=encoding), _NEEDED + optional, fits, [])
     if not fits(table):
         raise BaserateError(
             f"{table.header_place}: a corrections file needs the columns answer (as typed) and "
@@ -61,20 +61,22 @@ def _read(
         )
     table.check_widths()
     rows = table.rows
-    columns = {name: rows.column(name) for name in _NEEDED + narrowing if table.has(name)}
+    columns = {name: rows.column(name) for name in _NEEDED + optional if table.has(name)}
     corrections = []
     for position, row in enumerate(rows.index):
-        said = {name: cell_values.label(texts[position]) for name, texts in columns.items()}
-        if said["correction"]:  # the others have not been coded
-            only = {name: said[name] for name in narrowing if said.get(name)}
+        cells = {name: cell_values.label(texts[position]) for name, texts in columns.items()}
+        if cells["correction"]:  # skip the answers that have not been coded yet
+            only = {name: cells[name] for name in optional if cells.get(name)}
             corrections.append(
-                _Correction(table.place(row), _typed(said["answer"]), said["correction"], only)
+                _Correction(
+                    table.place(row), _normalised(cells["answer"]), cells["correction"], only
+                )
             )
     return corrections
 
 
-def _typed(text: str) -> str:
-    """An answer without what a spreadsheet drops from it when the corrections are saved."""
+def _normalised(text: str) -> str:
+    """Normalise an answer as a spreadsheet does on saving, so that 5.0 still matches 5."""
     return cell_values.without_zero_decimals(cell_values.label(text))
 
 
@@ -84,22 +86,24 @@ def _apply(
     answers = dataset.answers
     if answers.empty:
         return dataset
-    keys = answers.assign(study=dataset.name, answer=cell_values.convert(answers, "answer", _typed))
-    by_width: dict[tuple[str, ...], list[_Correction]] = defaultdict(list)
+    keys = answers.assign(
+        study=dataset.name, answer=cell_values.convert(answers, "answer", _normalised)
+    )
+    by_columns: dict[tuple[str, ...], list[_Correction]] = defaultdict(list)
     for correction in corrections:
-        by_width[tuple(correction.only)].append(correction)
+        by_columns[tuple(correction.only)].append(correction)
     keys = keys[keys["answer"].isin({correction.answer for correction in corrections})]
-    # Where every answer carries its own unit none was asked for, and a bare number has none.
-    declared = unit_given or dataset.statuses_known or (dataset.study and dataset.study.unit)
+    # If every answer was typed with its unit, the user gave none, so a correction needs its own.
+    unit_known = unit_given or dataset.statuses_known or (dataset.study and dataset.study.unit)
     chosen: dict[int, _Correction] = {}
-    for names, own in sorted(by_width.items(), key=lambda item: len(item[0])):
+    for names, own in sorted(by_columns.items(), key=lambda item: len(item[0])):
         found: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for row, *key in keys[["answer", *names]].itertuples():
             found[tuple(key)].append(row)
         for correction in own:
             for row in found.get((correction.answer, *correction.only.values()), []):
                 matched.add(correction.place)
-                _check(correction, chosen.get(row), answers.at[row, "unit"] if declared else None)
+                _check(correction, chosen.get(row), answers.at[row, "unit"] if unit_known else None)
                 chosen[row] = correction
     if not chosen:
         return dataset

@@ -1,4 +1,4 @@
-"""Reads journals, exports and tables as data sets that are all of one mode."""
+"""Reads journals, exports and tables, and groups them into data sets of a single mode."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -9,11 +9,11 @@ from typing import Any, get_args
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.readers.inputs import Inputs, account_for_files
 from baserate.analysis.readers.sessions.find import opened, read_sessions
-from baserate.analysis.readers.sessions.journals import journal_datasets, with_sheets
+from baserate.analysis.readers.sessions.journals import journal_datasets, with_session_csvs
 from baserate.analysis.readers.sessions.missing_people import (
     name_of_study,
-    with_absentees,
-    with_doubts,
+    with_missing_people,
+    with_warnings,
 )
 from baserate.analysis.readers.sessions.responses import Responses
 from baserate.analysis.readers.tables.cell_values import listed
@@ -38,7 +38,7 @@ def gather(
         datasets, remarks = _gather(inputs, study, unit, mapping, pool_versions)
         if files.zips:
             datasets = [_with_zips_named(dataset, files) for dataset in datasets]
-        return _named_apart(datasets), list(map(files.shown, remarks))
+        return _with_unique_names(datasets), list(map(files.shown, remarks))
 
 
 def _gather(
@@ -47,61 +47,77 @@ def _gather(
     files = inputs.files
     archive, exported = read_sessions(files, Responses.of)
     # A journal's own CSV would count its session twice, however much it has been edited.
-    places = {folder_and_name(path) for path, s in files.journals.items() if s == Priority.NORMAL}
-    others = [
+    journal_names = {
+        folder_and_name(path)
+        for path, priority in files.journals.items()
+        if priority == Priority.NORMAL
+    }
+    other_tables = [
         table
-        for table in (*inputs.tables, *(path for path in archive.tables if path in inputs.sheets))
-        if not (isinstance(table, Path) and folder_and_name(table) in places)
+        for table in (
+            *inputs.tables,
+            *(path for path in archive.tables if path in inputs.session_csvs),
+        )
+        if not (isinstance(table, Path) and folder_and_name(table) in journal_names)
     ]
-    sheets = sheets_to_read(archive, inputs.sheets, as_tables=mapping.says_anything or bool(others))
-    if others or sheets or archive.sessions:
+    session_csvs = sheets_to_read(
+        archive, inputs.session_csvs, as_tables=mapping.says_anything or bool(other_tables)
+    )
+    if other_tables or session_csvs or archive.sessions:
         exported = _without_exports_of_tables(archive, exported)
     own = [*(stored.path for stored in archive.sessions), *(folder for folder, _ in exported)]
     if mapping.says_anything and own:
-        # Otherwise a --keep or a --drop would seem to have held for them too.
+        # Otherwise the user would think that --keep or --drop had applied to them too.
         raise BaserateError(
             "A mapping, and options such as --keep and --column, are for other labs' tables, not "
             f"for journals or exports such as {own[0]}. Name only the tables. To leave a session "
             "out, use `baserate exclude`."
         )
-    account_for_files(archive, {path for path in others if isinstance(path, Path)})
+    account_for_files(archive, {path for path in other_tables if isinstance(path, Path)})
     remarks: list[str] = [*archive.remarks]
     sessions, tables = _of_study(archive.sessions, [part for _, part in exported], study, remarks)
 
     read = partial(read_tables, unit=unit, mapping=mapping)
-    joining = _joining(sheets, sessions, study)
-    others += [path for path in sheets if not any(path in paths for paths in joining.values())]
-    if others:
-        tables += read(others, study=study)
+    poolable = _poolable_csvs(session_csvs, sessions, study)
+    other_tables += [
+        path for path in session_csvs if not any(path in paths for paths in poolable.values())
+    ]
+    if other_tables:
+        tables += read(other_tables, study=study)
         if pool_versions and len(tables) > 1:
             remarks.append(
                 Remark("--pool-versions joins only journals, and not tables or edited CSV files.")
             )
     if not sessions and not tables:
-        faults = [*map(describe_loss, archive.lost), *(doubt.text for doubt in archive.warnings)]
+        faults = [
+            *map(describe_loss, archive.lost),
+            *(warning.text for warning in archive.warnings),
+        ]
         raise BaserateError(" ".join(["There is no session to analyse.", *faults, *remarks]))
 
-    mode = _mode(sessions, tables, remarks)
+    mode = _choose_mode(sessions, tables, remarks)
     sessions = [stored for stored in sessions if stored.header.mode == mode]
     datasets = journal_datasets(sessions, pool_versions=pool_versions, plan_named=bool(study))
-    for (name, version, own_mode), paths in joining.items():
+    for (name, version, own_mode), paths in poolable.items():
         for index, dataset in enumerate(datasets):
             if own_mode == mode and version in dataset.versions and name_of_study(dataset) == name:
                 parts = read(paths, study=dataset.versions[version])
-                datasets[index] = with_sheets(dataset, parts, {str(p): sheets[p] for p in paths})
+                datasets[index] = with_session_csvs(
+                    dataset, parts, {str(p): session_csvs[p] for p in paths}
+                )
     tables = [table for table in tables if table.mode == mode]
-    if sheets and not (sessions or exported):  # the sessions' CSV files are all that there is
+    if session_csvs and not (sessions or exported):  # the sessions' CSV files are all that there is
         datasets, tables = tables, []
-    datasets = with_absentees(datasets, sessions, archive, remarks) + tables
-    return with_doubts(datasets, archive, remarks), remarks
+    datasets = with_missing_people(datasets, sessions, archive, remarks) + tables
+    return with_warnings(datasets, archive, remarks), remarks
 
 
 def _without_exports_of_tables(
     archive: Archive[Any], exported: list[tuple[Path, Dataset]]
 ) -> list[tuple[Path, Dataset]]:
-    """Nothing shows whether such an export repeats the data around it, unless the user names it."""
-    standings = archive.files.exports
-    if found := sorted({folder for folder, _ in exported if standings[folder] < Priority.NORMAL}):
+    """Skip an export of tables unless the user named it, since it may repeat the other data."""
+    priorities = archive.files.exports
+    if found := sorted({folder for folder, _ in exported if priorities[folder] < Priority.NORMAL}):
         what = "Exports that were made from tables, may repeat the other data, and were not read"
         archive.warnings.append(
             StudyWarning(None, remark_listing(what, found, "To read one, name it too."))
@@ -112,7 +128,7 @@ def _without_exports_of_tables(
 def _of_study(
     sessions: list[Stored[Any]], exported: list[Dataset], study: Study | None, remarks: list[str]
 ) -> tuple[list[Stored[Any]], list[Dataset]]:
-    """Journals and exports hold their own study, and `study` picks among them."""
+    """If the user named a study, keep only the journals and exports that are of that study."""
     if not (study and (sessions or exported)):
         return sessions, exported
     found = Counter(stored.study.name for stored in sessions)
@@ -130,29 +146,30 @@ def _of_study(
     )
 
 
-def _joining(
-    sheets: dict[Path, SessionFiles[Any]], sessions: list[Stored[Any]], study: Study | None
+def _poolable_csvs(
+    session_csvs: dict[Path, SessionFiles[Any]], sessions: list[Stored[Any]], study: Study | None
 ) -> dict[tuple[str, str, str], list[Path]]:
-    """The CSV files that can join other sessions, by the study, version and mode of those.
+    """The sessions' CSV files that can be pooled with journals, by study, version and mode.
 
-    A CSV does not show a resume, and its reader does not take the instruction check from it. So it
-    stays a table of its own under a plan that leaves people out for either.
+    Reading a CSV does not show whether its session was resumed, or failed the instruction check. So
+    if the plan excludes people for either, the CSV is analysed as a separate table.
     """
     designs: dict[tuple[str, str, str], Study] = {
         (stored.study.name, version, stored.header.mode): stored.study
         for stored in sessions
         for version in (stored.header.version, stored.study.version)
     }
-    joining = defaultdict(list)
-    for path, trace in sheets.items():
-        sheet = trace.csv_files[path]
-        own = sheet and designs.get((sheet.study, sheet.version, sheet.mode))
+    poolable = defaultdict(list)
+    for path, found in session_csvs.items():
+        csv = found.csv_files[path]
+        own = csv and designs.get((csv.study, csv.version, csv.mode))
         if own and {"resumed", "failed-check"}.isdisjoint((study or own).analysis.exclude):
-            joining[own.name, own.version, trace.mode].append(path)
-    return joining
+            poolable[own.name, own.version, found.mode].append(path)
+    return poolable
 
 
-def _mode(sessions: list[Stored[Any]], tables: list[Dataset], remarks: list[str]) -> Mode:
+def _choose_mode(sessions: list[Stored[Any]], tables: list[Dataset], remarks: list[str]) -> Mode:
+    """Choose real data over pilot data, and pilot data over simulated data."""
     modes: Counter[Mode] = Counter(stored.header.mode for stored in sessions)
     for table in tables:
         modes[table.mode] += len(table.participants)
@@ -169,7 +186,7 @@ def _mode(sessions: list[Stored[Any]], tables: list[Dataset], remarks: list[str]
 
 
 def _with_zips_named(dataset: Dataset, files: Files) -> Dataset:
-    """The folders that they were unzipped into are gone once the data is read."""
+    """Name each zip in place of the temporary folder that it was unzipped into."""
     people, rows = dataset.participants, dataset.rows
     return replace(
         dataset,
@@ -181,12 +198,12 @@ def _with_zips_named(dataset: Dataset, files: Files) -> Dataset:
     )
 
 
-def _named_apart(datasets: list[Dataset]) -> list[Dataset]:
-    """Results are keyed by name, and a study may come both as sessions and as tables."""
+def _with_unique_names(datasets: list[Dataset]) -> list[Dataset]:
+    """Number any repeated name, since one study may come both as sessions and as tables."""
     seen: Counter[str] = Counter()
-    apart = []
+    renamed = []
     for dataset in datasets:
         seen[dataset.name] += 1
         again = seen[dataset.name]
-        apart.append(replace(dataset, name=f"{dataset.name} ({again})") if again > 1 else dataset)
-    return apart
+        renamed.append(replace(dataset, name=f"{dataset.name} ({again})") if again > 1 else dataset)
+    return renamed

@@ -1,4 +1,4 @@
-"""Sorts whatever a user points at into the files of sessions, and tables."""
+"""Sorts the user's paths and DataFrames into the files of sessions, and tables."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -30,24 +30,22 @@ from baserate.support.remark import Remark
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 Sources: TypeAlias = Source | Iterable[Source]
 TABLE_SUFFIXES = (".csv", ".tsv", *workbook.SUFFIXES)
-_BESIDE_DATA = (".log", ".psydat")  # a wildcard takes these along
+_NOT_TABLES = (".log", ".psydat")  # PsychoPy's other files, which a wildcard may match too
 
 
 @dataclass
 class Inputs:
     files: Files = field(default_factory=Files)
-    tables: list[Path | pd.DataFrame] = field(default_factory=list)  # to be read, but for `sheets`
-    sheets: dict[Path, None] = field(
-        default_factory=dict
-    )  # sessions' CSV files that were asked for
+    tables: list[Path | pd.DataFrame] = field(default_factory=list)  # but not sessions' CSV files
+    session_csvs: dict[Path, None] = field(default_factory=dict)  # those that the user asked for
 
 
 def each_source(sources: Sources) -> list[Source]:
     return [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
 
 
-def sort_inputs(sources: Sources, aids: Collection[Path] = ()) -> Inputs:
-    """`aids` are files that may lie among the data but are none, such as the corrections."""
+def sort_inputs(sources: Sources, option_files: Collection[Path] = ()) -> Inputs:
+    """`option_files`, such as the corrections, may lie among the data but are not data."""
     inputs = Inputs()
     parts_of_exports = []
     for source in each_source(sources):
@@ -67,7 +65,7 @@ def sort_inputs(sources: Sources, aids: Collection[Path] = ()) -> Inputs:
     for path in parts_of_exports:
         if path.parent.resolve() not in exports:
             raise BaserateError(f"{path} is part of an export. Name its folder, {path.parent}.")
-    if resolved := {path.resolve() for path in aids}:
+    if resolved := {path.resolve() for path in option_files}:
         for path in [path for path in inputs.files.others if path.resolve() in resolved]:
             del inputs.files.others[path]
         inputs.tables = [
@@ -88,13 +86,13 @@ def _add_file(path: Path, inputs: Inputs) -> None:
     found = search(path)
     inputs.files.update(found)
     if path in found.csv_files:
-        inputs.sheets[path] = None
-    elif path in found.others and path.suffix not in _BESIDE_DATA:
+        inputs.session_csvs[path] = None
+    elif path in found.others and path.suffix not in _NOT_TABLES:
         inputs.tables.append(path)
 
 
 def _add_folder(folder: Path, inputs: Inputs) -> None:
-    """Where there are journals, they are read and no table is."""
+    """Add a folder's journals if it has any, and otherwise its tables."""
     if is_bids_export(folder):
         raise BaserateError(
             f"{folder} is a BIDS export, which is for sharing and is not read back. Analyse the "
@@ -109,14 +107,18 @@ def _add_folder(folder: Path, inputs: Inputs) -> None:
     inputs.files.update(found)
     if folder in found.exports:
         return
-    tables = {path: s for path, s in found.others.items() if path.suffix.lower() in TABLE_SUFFIXES}
-    # What is zipped may be a backup of what lies loose.
-    for standing in (Priority.NORMAL, Priority.PACKED):
-        if standing in found.journals.values():
+    tables = {
+        path: own for path, own in found.others.items() if path.suffix.lower() in TABLE_SUFFIXES
+    }
+    # Unzipped files come first, since a zip may be only a backup of them.
+    for priority in (Priority.NORMAL, Priority.PACKED):
+        if priority in found.journals.values():
             return
-        if standing in (*tables.values(), *found.csv_files.values()):
-            inputs.tables += [path for path in tables if tables[path] == standing]
-            inputs.sheets |= {path: None for path, s in found.csv_files.items() if s == standing}
+        if priority in (*tables.values(), *found.csv_files.values()):
+            inputs.tables += [path for path in tables if tables[path] == priority]
+            inputs.session_csvs |= {
+                path: None for path, own in found.csv_files.items() if own == priority
+            }
             return
     if not (found.exports or found.journals or found.csv_files or found.unsearched):
         raise BaserateError(
@@ -125,14 +127,14 @@ def _add_folder(folder: Path, inputs: Inputs) -> None:
 
 
 def account_for_files(archive: Archive[Any], read: Collection[Path] = ()) -> None:
-    """Name every file that is neither a session's nor among the tables that are `read`."""
+    """Add a remark on every file that is not a session's, and not among the tables `read`."""
     files = archive.files
     for path, reason in files.unsearched.items():
-        said = Remark("A file or folder was not read.", f"{path}: {reason.rstrip('.')}.")
+        remark = Remark("A file or folder was not read.", f"{path}: {reason.rstrip('.')}.")
         if path.name in VERSION_CONTROL:
-            archive.remarks.append(said)
+            archive.remarks.append(remark)
         else:
-            archive.warnings.append(StudyWarning(None, said))
+            archive.warnings.append(StudyWarning(None, remark))
     if files.results:
         what = "Folders of baserate's own results, which were not read"
         archive.remarks.append(remark_listing(what, list(files.results)))

@@ -1,4 +1,4 @@
-"""From what a user points at, and says about it, to data sets with their analysis plans."""
+"""The one way to read data: takes the user's paths and options, and returns data sets."""
 
 import os
 from dataclasses import replace
@@ -37,9 +37,10 @@ def read_datasets(
     pool_versions: bool = False,
     replacing: Path | None = None,
 ) -> tuple[list[Dataset], list[str]]:
-    """The data sets, all of one mode, and remarks on the input as a whole.
+    """Return the data sets, and remarks on the input as a whole.
 
-    `replacing` is where an export is about to be written. One that lies there is not remarked on.
+    The data sets are all real, all pilot or all simulated. `replacing` is the folder to which an
+    export is about to be written, so that an older export there draws no remark.
     """
     if unit not in (None, *get_args(Unit)):
         raise BaserateError(f"The unit must be percent or proportion, not {unit!r}.")
@@ -53,9 +54,9 @@ def read_datasets(
         if isinstance(corrections, str | os.PathLike)
         else corrections
     )
-    aids = (*mapping_files(mapping), *([coded] if isinstance(coded, Path) else []))
+    option_files = (*mapping_files(mapping), *([coded] if isinstance(coded, Path) else []))
     mapped = load_mapping(mapping)
-    inputs = sort_inputs(paths, aids)
+    inputs = sort_inputs(paths, option_files)
     if replacing:
         exports = inputs.files.exports.items()
         inputs.files.replaced = {at: s for at, s in exports if at.resolve() == replacing.resolve()}
@@ -71,7 +72,9 @@ def read_datasets(
             datasets, coded, unit_given=bool(unit or mapped.unit), encoding=mapped.encoding
         )
     datasets = [replace(d, warnings=(*d.warnings, *unscored_conditions(d))) for d in datasets]
-    datasets = [replace(_planned(dataset, given), aids=aids) for dataset in datasets]
+    datasets = [
+        replace(_with_plan_of(dataset, given), option_files=option_files) for dataset in datasets
+    ]
     return [_with_settings(each, tolerance=tolerance, clip=clip) for each in datasets], remarks
 
 
@@ -86,7 +89,7 @@ def _with_settings(dataset: Dataset, **settings: float | None) -> Dataset:
     return replace(dataset, own_plan=plan)
 
 
-def _planned(dataset: Dataset, given: Study | None) -> Dataset:
+def _with_plan_of(dataset: Dataset, given: Study | None) -> Dataset:
     """Journals keep their own design, and take only the given study's plan and claims."""
     if not (given and dataset.study):
         return dataset

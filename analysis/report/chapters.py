@@ -40,7 +40,7 @@ def write_report(out: Path, analyses: Sequence[Analysis], remarks: Sequence[str]
 
 
 def _chapter(analysis: Analysis, private: Dataset) -> Chapter:
-    """`analysis` is the shareable copy. Only counts and a hash are taken from `private`."""
+    """`analysis` is the shareable copy. Only counts and a hash come from the `private` data."""
     name, study = analysis.dataset.name, analysis.dataset.study
     parts: dict[str, Iterable[Part]] = {"Did the claims hold?": replication(analysis)}
     for kind in kinds_in(analysis.dataset):

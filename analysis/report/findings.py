@@ -24,9 +24,9 @@ def _sample(analysis: Analysis) -> str:
     )
     kept = int(people["included"].sum())
     damaged = analysis.dataset.unreadable_sessions
-    others = damaged or analysis.dataset.dropped_people
+    others_are_missing = damaged or analysis.dataset.dropped_people
     if kept == len(people):
-        sentence = f"{counted(kept, noun)}{'' if others else ', none left out'}."
+        sentence = f"{counted(kept, noun)}{'' if others_are_missing else ', none left out'}."
     else:
         reasons = shareable_reason(people[~people["included"]])
         reasons = reasons.str.split(":|;").str[0].value_counts()

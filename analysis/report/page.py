@@ -33,9 +33,10 @@ def write_page(
     primer: str = "",
     warning: str = "",
 ) -> None:
-    """Give `chapters` as an iterator, so that their charts are made here, in the house style.
+    """Write `report.html` and `figures/`.
 
-    The page is for sharing, so make them from the copies that `sharing.py` gives.
+    Give `chapters` as an iterator, so that their charts are made here, in the report's style. The
+    page is for sharing, so make them from the copies that `privacy/shareable.py` gives.
     """
     made = list(chapters)
     charts = [
@@ -81,5 +82,5 @@ def _italics(text: str) -> Markup:
 
 
 def _prefix(name: str, number: int) -> str:
-    """Numbered, since two names may differ only in what a file name cannot hold."""
+    """The start of a chapter's file names. It is numbered, since two names may simplify alike."""
     return f"{number}-{re.sub('[^a-z0-9]+', '-', name.lower()).strip('-')[:40]}-"

@@ -11,20 +11,22 @@ from baserate.analysis.report.numbers import Format, level, span
 from baserate.stimuli.study import NO_CONDITION
 
 MAX_ROWS = 400  # a longer table is cut, so that the page stays small; its CSV is whole
-FOLD_ROWS = 30
+FOLD_ROWS = 30  # a longer table is collapsed until the reader opens it
 
 Cell = str | tuple[str, Format] | Callable[[Any], str]
 
 
 @dataclass(frozen=True)
 class Chart:
-    name: str  # of its files
+    name: str  # of its files in figures/
     figure: Figure
     caption: str
 
 
 @dataclass(frozen=True)
 class Listing:
+    """A table on the page, with every cell already formatted."""
+
     caption: str
     headings: list[str]
     rows: list[list[str]]
@@ -35,7 +37,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Prose:
-    """Paragraphs to copy into a paper. They may hold the marks of `statistics.italic`."""
+    """Paragraphs to copy into a paper. They may hold the marks from `describe_tests.italic`."""
 
     heading: str
     paragraphs: list[str]
@@ -73,7 +75,11 @@ def listing(
     *,
     file: str = "",
 ) -> Listing:
-    """Lay a table out. A cell is a text column, a column and its format, or made from the row."""
+    """Format a table for the page.
+
+    `columns` maps each heading to the name of a text column, to a column's name and its format, or
+    to a function of the row. `file` names the CSV file that holds the whole table.
+    """
     if "condition" in table and (table["condition"] != NO_CONDITION).any():
         columns = {"Condition": "condition", **columns}
 

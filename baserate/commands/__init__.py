@@ -1,1 +1,1 @@
-"""One module for each command: arguments in, text out."""
+"""One module for each command, which parses its options, calls its function and prints."""

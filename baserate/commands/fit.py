@@ -18,7 +18,7 @@ Trials = Annotated[
     Option(case_sensitive=False, help="The choices to fit. Only models that learn can fit all."),
 ]
 Starts = Annotated[
-    int | None, Option(metavar="N", help="Starts for each fit. More are slower, and surer.")
+    int | None, Option(metavar="N", help="Starting points for each fit. More are slower but safer.")
 ]
 Jobs = Annotated[int | None, Option(metavar="N", help="How many cores to use. The default is all.")]
 
@@ -35,7 +35,7 @@ def fit(
     model: Models = None,
     settings: Annotated[
         list[str] | None,
-        Option("--set", metavar="NAME=VALUE", help="Hold a parameter: lapse=0, or exit.P=2."),
+        Option("--set", metavar="NAME=VALUE", help="Fix a parameter: lapse=0, or exit.P=2."),
     ] = None,
     trials: Trials = "transfer",
     starts: Starts = None,
@@ -61,10 +61,16 @@ def fit(
 def recover(
     study: options.StudyArgument,
     model: Models = None,
-    participants: Annotated[int, Option(metavar="N", help="How many of each model.")] = 40,
+    participants: Annotated[
+        int, Option(metavar="N", help="People to simulate from each model.")
+    ] = 40,
     settings: Annotated[
         list[str] | None,
-        Option("--set", metavar="NAME=VALUE", help="A typical value, or people's spread=0.5."),
+        Option(
+            "--set",
+            metavar="NAME=VALUE",
+            help="A parameter's typical value, or spread=0.5 between people.",
+        ),
     ] = None,
     trials: Trials = "transfer",
     condition: Annotated[str | None, Option(metavar="NAME", help="Only this condition.")] = None,

@@ -29,7 +29,7 @@ AnswerUnit = Annotated[
     Option(case_sensitive=False, help="The unit of bare numbers in a table's answers."),
 ]
 Tolerance = Annotated[
-    float | None, Option(metavar="POINTS", help="Count answers this close to the key as correct.")
+    float | None, Option(metavar="POINTS", help="Count answers this close to Bayes' as correct.")
 ]
 KeepAll = Annotated[bool, Option("--keep-all", help="Turn off every exclusion.")]
 

@@ -22,14 +22,15 @@ def power(
         Option(metavar="[CLAIM=]SIZE", help="A standardised effect, for all claims or by number."),
     ] = None,
     lost: Annotated[
-        float, Option(metavar="SHARE", help="Further recruits who will not count, such as 0.1.")
+        float,
+        Option(metavar="SHARE", help="A further share of recruits to be excluded, such as 0.1."),
     ] = 0,
     model: Model = None,
     strategy: Strategy = None,
     settings: Settings = None,
     target: Annotated[float, Option(metavar="POWER", help="The power to reach.")] = 0.8,
     pool: Annotated[
-        int | None, Option(metavar="N", help="Simulated people to each condition.")
+        int | None, Option(metavar="N", help="Simulated people in each condition.")
     ] = None,
     repeats: Annotated[int, Option(metavar="N", help="Simulated studies at each size.")] = 1000,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same curves.")] = 0,

@@ -12,7 +12,7 @@ from typer import Option
 from baserate.commands.options import STUDY_HELP, AnswerUnit
 from baserate.support.errors import BaserateError
 
-Reading = dict[str, Any]  # the arguments of that name in `baserate.analyze`
+Reading = dict[str, Any]  # keyword arguments for `baserate.analyze` and the like
 Texts = list[str] | None
 
 
@@ -27,7 +27,7 @@ def _reading(
         Texts, Option(metavar="ROLE=COLUMN", help="Your name for a column: participant=ppt.")
     ] = None,
     constant: Annotated[
-        Texts, Option(metavar="ROLE=VALUE", help="What holds for every row: hit_rate=0.8.")
+        Texts, Option(metavar="ROLE=VALUE", help="A value for every row: hit_rate=0.8.")
     ] = None,
     label: Annotated[
         Texts, Option(metavar="ROLE.TEXT=CODE", help="What a label means: phase.test=transfer.")
@@ -40,14 +40,16 @@ def _reading(
     sheet: Annotated[Texts, Option(metavar="NAME", help="A workbook's sheet to read.")] = None,
     ids: Annotated[
         Literal["file", "row"] | None,
-        Option(case_sensitive=False, help="What is one participant, where no column says."),
+        Option(
+            case_sensitive=False, help="With no ID column: each file, or each row, is a person."
+        ),
     ] = None,
     between: Annotated[
         Texts,
-        Option(metavar="COLUMN", help="Its levels hold different people, whatever their IDs."),
+        Option(metavar="COLUMN", help="A between-participants factor, even if IDs repeat."),
     ] = None,
     within: Annotated[
-        Texts, Option(metavar="COLUMN", help="An ID at several of its levels is one person.")
+        Texts, Option(metavar="COLUMN", help="A within-participants factor: one ID is one person.")
     ] = None,
     copies: Annotated[
         Literal["drop", "keep"] | None,
@@ -58,7 +60,8 @@ def _reading(
         Option(metavar="N", min=1, max=10, help="2 if units or questions follow the column names."),
     ] = None,
     encoding: Annotated[
-        str | None, Option(metavar="NAME", help="Of text files that are not UTF-8, such as cp1250.")
+        str | None,
+        Option(metavar="NAME", help="For text files that are not UTF-8, such as cp1250."),
     ] = None,
     rate_unit: Annotated[
         Literal["percent", "proportion"] | None,
@@ -107,7 +110,7 @@ def _reading(
 
 
 def reads_data(command: Callable[..., None], without: Collection[str] = ()) -> Callable[..., None]:
-    """Give a command these options in place of its first parameter, which gets their meaning."""
+    """Add these options to a command. Its first parameter receives them as a `Reading`."""
     _, *own = inspect.signature(command).parameters.values()
     shared = [p for p in inspect.signature(_reading).parameters.values() if p.name not in without]
 
@@ -122,7 +125,7 @@ def reads_data(command: Callable[..., None], without: Collection[str] = ()) -> C
 
 
 def reads_pilot(command: Callable[..., None]) -> Callable[..., None]:
-    """The same for a command that names its study itself: `unit`, `mapping` and `corrections`."""
+    """As `reads_data`, for a command that has its own argument for the study."""
     return reads_data(command, without=("study", "pool_versions"))
 
 

@@ -71,7 +71,7 @@ def withdraw(
                 sep="\n  ",
             )
         else:
-            print(f"No file is that of {participant} alone, so none will be deleted.")
+            print(f"No file holds only the data of {participant}, so none will be deleted.")
         if files.left:
             print(f"These will NOT be deleted:{files.describe_left()}")
         reply = prompt("Withdraw the session? [y/N]", default="", show_default=False)

@@ -30,10 +30,10 @@ def run(
         Option(
             metavar="LABEL",
             envvar="BASERATE_STATION",
-            help="Starts this computer's IDs, if it shares no folder with the others.",
+            help="A prefix for this computer's IDs, if it shares no folder with the others.",
         ),
     ] = "",
-    pilot: Annotated[bool, Option("--pilot", help="Keep this session from the real data.")] = False,
+    pilot: Annotated[bool, Option("--pilot", help="Keep this apart from the real data.")] = False,
     seed: Annotated[
         int | None, Option(min=0, max=2**32, help="Repeat a session's names, keys and order.")
     ] = None,

@@ -36,7 +36,7 @@ INDEX, WORKBOOK = EXPORT_INDEX, EXPORT_WORKBOOK
 BIDS_DESCRIPTION = "dataset_description.json"
 
 
-class _Described(msgspec.Struct):
+class _IndexEntry(msgspec.Struct):
     name: str
     mode: Mode
     columns: dict[str, list[str]]  # for each table that it has rows in
@@ -49,7 +49,7 @@ class _Described(msgspec.Struct):
     exclude: tuple[Exclusion, ...] = USUAL_EXCLUSIONS
     unreadable_sessions: int = 0
     versions: dict[str, msgspec.Raw] = {}  # the studies of pooled versions
-    shareable: dict[str, str] = {}  # of each note and warning, its start that anyone may see
+    shareable: dict[str, str] = {}  # the shareable start of each note and warning
     within: tuple[str, ...] = ()
     dropped_people: tuple[str, ...] = ()  # those of the warnings that are `DroppedPeople`
 
@@ -69,12 +69,12 @@ class _Index(msgspec.Struct):
 
     format: int
     workbook: bool
-    datasets: list[_Described]
+    datasets: list[_IndexEntry]
 
 
 def write_index(folder: Path, datasets: Sequence[Dataset], *, workbook: bool) -> None:
-    described = [
-        _Described(
+    entries = [
+        _IndexEntry(
             dataset.name,
             dataset.mode,
             {name: list(rows) for name, rows in dataset.tables.items() if len(rows)},
@@ -100,14 +100,14 @@ def write_index(folder: Path, datasets: Sequence[Dataset], *, workbook: bool) ->
         )
         for dataset in datasets
     ]
-    index = msgspec.json.encode(_Index(FORMAT, workbook, described))
+    index = msgspec.json.encode(_Index(FORMAT, workbook, entries))
     (folder / INDEX).write_bytes(msgspec.json.format(index) + b"\n")
 
 
 def is_bids_export(folder: Path) -> bool:
-    """Not another lab's BIDS, whose tables a mapping can read."""
-    described = folder / BIDS_DESCRIPTION
-    return described.is_file() and b'"Name": "baserate"' in read_bytes(described, MAX_BYTES)
+    """Whether baserate wrote this BIDS folder. Another lab's can be read with a mapping."""
+    entry = folder / BIDS_DESCRIPTION
+    return entry.is_file() and b'"Name": "baserate"' in read_bytes(entry, MAX_BYTES)
 
 
 def read_export(folder: Path) -> list[Dataset]:
@@ -127,11 +127,11 @@ def read_export(folder: Path) -> list[Dataset]:
         raise BaserateError(f"{folder / INDEX} is damaged, or comes from a newer baserate.")
 
     required = _required_columns()
-    names = {name: None for described in index.datasets for name in described.columns}
+    names = {name: None for entry in index.datasets for name in entry.columns}
     if not {"participants"} <= names.keys() <= required.keys() or any(
         not {*required[name]} <= {*columns}
-        for described in index.datasets
-        for name, columns in described.columns.items()
+        for entry in index.datasets
+        for name, columns in entry.columns.items()
     ):
         raise BaserateError(f"{folder / INDEX} is damaged.")
     if index.workbook:
@@ -141,37 +141,35 @@ def read_export(folder: Path) -> list[Dataset]:
     else:
         files = [folder / f"{name}.csv" for name in names]
         grids = {file.stem: file_grid(file, tidy_columns()[file.stem]) for file in files}
-    tables = {name: _typed(name, grids[name], guarded=not index.workbook) for name in names}
-    _refuse_strangers(tables, grids, [described.name for described in index.datasets])
+    tables = {name: _typed_table(name, grids[name], escaped=not index.workbook) for name in names}
+    _refuse_unmatched_rows(tables, grids, [entry.name for entry in index.datasets])
 
-    def rows(name: str, described: _Described) -> pd.DataFrame:
-        if name not in described.columns:
+    def rows(name: str, entry: _IndexEntry) -> pd.DataFrame:
+        if name not in entry.columns:
             return pd.DataFrame(columns=required[name])
-        own = tables[name][tables[name]["study"] == described.name].reset_index(drop=True)
-        return own[[key for key in described.columns[name] if key in own]].infer_objects()
+        own = tables[name][tables[name]["study"] == entry.name].reset_index(drop=True)
+        return own[[key for key in entry.columns[name] if key in own]].infer_objects()
 
     return [
-        _with_current_version(
+        _migrated(
             Dataset(
-                name=described.name,
+                name=entry.name,
                 study=study,
-                mode=described.mode,
-                participants=rows("participants", described),
-                responses={kind.table: rows(kind.table, described) for kind in KINDS.values()},
+                mode=entry.mode,
+                participants=rows("participants", entry),
+                responses={kind.table: rows(kind.table, entry) for kind in KINDS.values()},
                 sources=(*files, folder / INDEX),
-                notes=described.remarks(described.notes),
-                warnings=described.remarks(described.warnings),
-                unreadable_sessions=described.unreadable_sessions,
-                versions=versions[described.name],
-                within=described.within,
-                withdrawn=described.withdrawn,
+                notes=entry.remarks(entry.notes),
+                warnings=entry.remarks(entry.warnings),
+                unreadable_sessions=entry.unreadable_sessions,
+                versions=versions[entry.name],
+                within=entry.within,
+                withdrawn=entry.withdrawn,
                 statuses_known=True,
-                own_plan=Plan.model_construct(
-                    tolerance=described.tolerance, exclude=described.exclude
-                ),
+                own_plan=Plan.model_construct(tolerance=entry.tolerance, exclude=entry.exclude),
             )
         )
-        for described, study in zip(index.datasets, studies, strict=True)
+        for entry, study in zip(index.datasets, studies, strict=True)
     ]
 
 
@@ -180,9 +178,14 @@ def _required_columns() -> dict[str, list[str]]:
     return {"participants": PARTICIPANT_COLUMNS, **of_tasks}
 
 
-def _with_current_version(dataset: Dataset) -> Dataset:
-    """The release that wrote the export may have worked a version out in another way."""
+def _migrated(dataset: Dataset) -> Dataset:
+    """Bring an export from release 0.2.0 up to date."""
     people, study = dataset.participants, dataset.study
+    earlier = people["excluded"] == "left out when this table was written"  # that release's words
+    if "excluded_as" not in people and earlier.any():
+        people = people.assign(excluded_as=earlier.map({True: "earlier", False: ""}))
+        dataset = replace(dataset, participants=people)
+    # That release worked a design's version out in another way.
     if not study or "version" not in people or people["version"].nunique() > 1:
         return dataset
     people = people.assign(version=study.version)
@@ -191,18 +194,18 @@ def _with_current_version(dataset: Dataset) -> Dataset:
 
 class ExportedSession(NamedTuple):
     dataset: Dataset
-    row: dict[str, Any]  # of its participants
+    row: dict[str, Any]  # the session's row in the table of participants
 
 
 def exported_sessions(folder: Path, dataset: Dataset) -> list[Stored[ExportedSession]]:
-    """Each participant of a data set that was made from journals."""
+    """Turn each participant of an export that was made from journals back into a session."""
     assert dataset.study
     sessions = []
     for row in dataset.participants.to_dict("records"):
         name, code, seed = row["participant"], row.get("session", ""), row.get("seed")
         header = Header(
             session=code,
-            participant=name.partition(" (")[0],  # without what told it from a namesake
+            participant=name.partition(" (")[0],  # without the suffix that a shared ID gets
             mode=dataset.mode,
             condition=row["condition"],
             task_order=(),
@@ -213,7 +216,7 @@ def exported_sessions(folder: Path, dataset: Dataset) -> list[Stored[ExportedSes
             study=msgspec.Raw(),
         )
         notes = [Note(code, "note", row["notes"], "")] if row.get("notes") else []
-        # A copy that differs is left out for that reason, and not by a decision on the session.
+        # A differing copy was excluded by baserate, and not by a note of the experimenter's.
         if row["excluded"] and " (copy " not in name:
             notes.append(Note(code, "exclude", row["excluded"], ""))
         digest = ExportedSession(dataset, row)
@@ -221,8 +224,8 @@ def exported_sessions(folder: Path, dataset: Dataset) -> list[Stored[ExportedSes
     return sessions
 
 
-def _typed(name: str, grid: Grid, *, guarded: bool) -> pd.DataFrame:
-    """The columns that are not derived, indexed by line."""
+def _typed_table(name: str, grid: Grid, *, escaped: bool) -> pd.DataFrame:
+    """Parse the columns that are not derived. The index is each row's line in the file."""
     header = grid.cells[0].tolist()
     if missing := [key for key in ["study", *_required_columns()[name]] if key not in header]:
         raise BaserateError(f"{grid.name}: the export's columns are missing: {', '.join(missing)}.")
@@ -231,18 +234,18 @@ def _typed(name: str, grid: Grid, *, guarded: bool) -> pd.DataFrame:
     for key, column in columns_of(name, header).items():
         if column.derived:
             continue
-        kinds, texts = pd.factorize(grid.cells[filled, header.index(key)])
+        codes, texts = pd.factorize(grid.cells[filled, header.index(key)])
         values = []
-        for kind, text in enumerate(texts):
+        for code, text in enumerate(texts):
             try:
-                values.append(_value(from_text(text) if guarded else text, column))
+                values.append(_value(from_text(text) if escaped else text, column))
             except (ValueError, BaserateError):
-                line = grid.lines[filled[kinds == kind][0]]
+                line = grid.lines[filled[codes == code][0]]
                 raise BaserateError(
                     f"{grid.name}, {grid.counted_in} {line}, column '{key}': {text!r} is not "
                     f"{' or '.join(column.levels) or f'a {column.kind}'}."
                 ) from None
-        table[key] = pd.Series(values).take(kinds).set_axis(grid.lines[filled])
+        table[key] = pd.Series(values).take(codes).set_axis(grid.lines[filled])
     return pd.DataFrame(table)
 
 
@@ -261,10 +264,10 @@ def _value(text: str, column: Column) -> object:
     return int(number) if column.kind == "integer" else number
 
 
-def _refuse_strangers(
+def _refuse_unmatched_rows(
     tables: dict[str, pd.DataFrame], grids: dict[str, Grid], studies: list[str]
 ) -> None:
-    """After an edit, rows could drop out of the analysis, or count twice, without a word."""
+    """Refuse an edited export whose rows would silently be dropped, or be counted twice."""
     people = pd.MultiIndex.from_frame(tables["participants"][["study", "participant"]])
     for name, table in tables.items():
         who = pd.MultiIndex.from_frame(table[["study", "participant"]])

@@ -22,9 +22,10 @@ if TYPE_CHECKING:
 def read_sessions(
     files: Files, digest: Callable[[Journal], Any]
 ) -> tuple[Archive[Any], list[tuple[Path, "Dataset"]]]:
-    """Also returns each exported data set that was made from tables, with its export's folder.
+    """Return the sessions, and each exported data set that was made from tables, with its folder.
 
-    An export that cannot be read joins `files.unsearched`.
+    `digest` takes from each journal what the caller needs. An export that cannot be read is added
+    to `files.unsearched`.
     """
     exported: list[Stored[Any]] = []
     of_tables = []
@@ -46,7 +47,7 @@ def read_sessions(
 
 @contextmanager
 def opened(files: Files) -> Iterator[Files]:
-    """Keeps what was unzipped for this long, and names the zip in any error about it."""
+    """Delete any unzipped files on leaving, and name their zip in any error about them."""
     with closing(files):
         try:
             yield files

@@ -64,18 +64,18 @@ def _dataset(name: str, sessions: Sessions, plan_named: bool) -> Dataset:
                 "claims as they were then. They were analysed with those of this release."
             )
         )
-    parts = _exported(sessions)
+    parts = _exported_parts(sessions)
     if journals := [stored for stored in sessions if isinstance(stored.digest, Responses)]:
         own = Dataset(
             name=name,
             study=study,
             mode=journals[0].header.mode,
             participants=_without_missing_text(
-                "participants", pd.DataFrame(map(_person, journals))
+                "participants", pd.DataFrame(map(_participant_row, journals))
             ),
             responses={kind.table: _tidy_table(kind, journals, study) for kind in KINDS.values()},
             sources=tuple(stored.path for stored in journals),
-            warnings=_mixed_simulations(journals),
+            warnings=_warn_of_mixed_simulations(journals),
             statuses_known=True,
         )
         if parts:
@@ -110,7 +110,7 @@ def _by_plan(sessions: Sessions) -> list[list[Stored[Any]]]:
 
 
 def refuse_different_plans(sessions: Sessions) -> None:
-    """The plan can be edited between sessions without a change to the design."""
+    """Sessions of one version can differ in their plan, since the version does not cover it."""
     if len(groups := _by_plan(sessions)) < 2:
         return
     studies = [group[0].study for group in groups]
@@ -134,8 +134,8 @@ def refuse_different_plans(sessions: Sessions) -> None:
     )
 
 
-def _exported(sessions: Sessions) -> list[Dataset]:
-    """Of each exported data set, the part that is among these sessions."""
+def _exported_parts(sessions: Sessions) -> list[Dataset]:
+    """From each exported data set, take the participants who are among these sessions."""
     chosen = defaultdict(list)
     for stored in sessions:
         if isinstance(stored.digest, ExportedSession):
@@ -156,7 +156,7 @@ def _exported(sessions: Sessions) -> list[Dataset]:
 
 
 def _renamed(dataset: Dataset, names: dict[str, str]) -> Dataset:
-    """With only these people, under their new names."""
+    """Keep only the participants in `names`, and give them their new names."""
     tables = {}
     for name, table in dataset.tables.items():
         table = table[table["participant"].isin(names)].reset_index(drop=True)
@@ -164,10 +164,10 @@ def _renamed(dataset: Dataset, names: dict[str, str]) -> Dataset:
     return dataset.with_tables(**tables)
 
 
-def with_sheets(
-    dataset: Dataset, parts: list[Dataset], traces: dict[str, SessionFiles[Any]]
+def with_session_csvs(
+    dataset: Dataset, parts: list[Dataset], found: dict[str, SessionFiles[Any]]
 ) -> Dataset:
-    """Add sessions that were read from their CSV files. `traces` are by those files' paths."""
+    """Add sessions that were read from their CSV files. `found` is keyed by those files' paths."""
     for part in parts:
         assert part.study
         taken = set(map(id_key, dataset.participants["participant"]))
@@ -175,7 +175,7 @@ def with_sheets(
         part = _renamed(part, {n: f"{n} (CSV)" if id_key(n) in taken else n for n in names})
         sources = part.participants["source"].str.split("; ").str[0]
         people = part.participants.assign(
-            session=[traces[source].code if source in traces else "" for source in sources],
+            session=[found[source].code if source in found else "" for source in sources],
             flags="read from its CSV",
             resumed=False,
             failed_check=False,
@@ -186,7 +186,7 @@ def with_sheets(
 
 
 def _pooled(parts: list[Dataset]) -> Dataset:
-    """The first, with the people of all."""
+    """Pool the data sets. The result keeps the name, the study and the plan of the first."""
     if len(parts) == 1:
         return parts[0]
     tables = {}
@@ -214,7 +214,7 @@ def _without_missing_text(name: str, table: pd.DataFrame) -> pd.DataFrame:
     return table.fillna({key: "" for key in texts if not key.startswith(DEMOGRAPHIC)})
 
 
-def _mixed_simulations(sessions: Sessions) -> tuple[str, ...]:
+def _warn_of_mixed_simulations(sessions: Sessions) -> tuple[str, ...]:
     simulators = [stored.header.simulator for stored in sessions]
     kinds = {frozenset((simulator | {"seed": None}).items()) for simulator in simulators}
     if len(kinds) == 1:
@@ -240,16 +240,18 @@ def _refuse_other_norms(study: Study, other: Study) -> None:
             )
 
 
-def _person(stored: Stored[Responses]) -> dict[str, Any]:
+def _participant_row(stored: Stored[Responses]) -> dict[str, Any]:
     header, responses = stored.header, stored.digest
     flags = []
     if responses.gaps_s:
-        flags.append(f"resumed after {_spoken(sum(responses.gaps_s))}")
+        flags.append(f"resumed after {_duration_text(sum(responses.gaps_s))}")
     if responses.failed_check:
         flags.append("failed the instruction check")
     if stored.name != header.participant:
         flags.append("shares its ID")
-    fork = stored.fork_of and f"a copy of {stored.fork_of.name} whose responses differ from it"
+    differing_copy = (
+        stored.fork_of and f"a copy of {stored.fork_of.name} whose responses differ from it"
+    )
     return {
         "participant": stored.name,
         "condition": header.condition,
@@ -258,8 +260,8 @@ def _person(stored: Stored[Responses]) -> dict[str, Any]:
             for name, level in header.factors.items()
         },
         "status": stored.status,
-        "excluded": fork or exclusion(stored.notes),
-        "excluded_as": "copy" if fork else "",
+        "excluded": differing_copy or exclusion(stored.notes),
+        "excluded_as": "copy" if differing_copy else "",
         "flags": "; ".join(flags),
         "notes": remarks(stored.notes),
         "source": stored.path.name,
@@ -277,7 +279,7 @@ def _person(stored: Stored[Responses]) -> dict[str, Any]:
     }
 
 
-def _spoken(seconds: float) -> str:
+def _duration_text(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.0f} h"

@@ -1,4 +1,4 @@
-"""Tells each data set who is missing from it, and what is doubtful about its files."""
+"""Adds to each data set who is missing from it, and the warnings about its files."""
 
 from collections import Counter
 from dataclasses import replace
@@ -15,11 +15,11 @@ def name_of_study(dataset: Dataset) -> str:
     return dataset.study.name if dataset.study else dataset.name
 
 
-def with_absentees(
+def with_missing_people(
     datasets: list[Dataset], sessions: list[Stored[Any]], archive: Archive[Any], remarks: list[str]
 ) -> list[Dataset]:
     """Count those who withdrew, and those whose sessions cannot be read."""
-    lost = Counter((trace.study, trace.mode) for trace in archive.lost)
+    lost = Counter((found.study, found.mode) for found in archive.lost)
     versions = Counter((name_of_study(dataset), dataset.mode) for dataset in datasets)
     for study in (study for study in versions if versions[study] > 1):
         if n := len(archive.withdrawals[study]):
@@ -29,7 +29,7 @@ def with_absentees(
     counted = []
     for dataset in datasets:
         study = name_of_study(dataset), dataset.mode
-        # Of several versions, nothing shows which they did. Each lost session has its warning.
+        # If a study has several versions, we cannot tell which of them these people did.
         known = versions[study] == 1
         withdrawn, unreadable = (len(archive.withdrawals[study]), lost[study]) if known else (0, 0)
         exports = {
@@ -41,36 +41,38 @@ def with_absentees(
         }
         for folder, exported in exports.values():
             # An export that repeats other files repeats their counts too.
-            join = max if (archive.files.zip_of(folder) or folder) in archive.backups else sum
-            withdrawn = join([withdrawn, exported.withdrawn])
-            unreadable = join([unreadable, exported.unreadable_sessions])
+            combine = max if (archive.files.zip_of(folder) or folder) in archive.backups else sum
+            withdrawn = combine([withdrawn, exported.withdrawn])
+            unreadable = combine([unreadable, exported.unreadable_sessions])
         counted.append(replace(dataset, withdrawn=withdrawn, unreadable_sessions=unreadable))
     return counted
 
 
-def with_doubts(
+def with_warnings(
     datasets: list[Dataset], archive: Archive[Any], remarks: list[str]
 ) -> list[Dataset]:
-    """Put each beside its study's findings. One about no study that was analysed is a remark."""
+    """Give each warning to its study's data set. If that is not analysed, it becomes a remark."""
     losses = [
         StudyWarning(
-            (trace.study, trace.mode),
+            (found.study, found.mode),
             Remark(
                 "A session was left out, as its journal is damaged or missing.",
-                describe_loss(trace),
+                describe_loss(found),
             ),
         )
-        for trace in archive.lost
+        for found in archive.lost
     ]
-    doubts = [*losses, *archive.warnings]
+    warnings = [*losses, *archive.warnings]
     analysed = [(name_of_study(dataset), dataset.mode) for dataset in datasets]
-    remarks += [doubt.text for doubt in doubts if doubt.study_and_mode not in (None, *analysed)]
+    remarks += [
+        warning.text for warning in warnings if warning.study_and_mode not in (None, *analysed)
+    ]
     return [
         replace(
             dataset,
             warnings=(
                 *dataset.warnings,
-                *(d.text for d in doubts if d.study_and_mode in (None, own)),
+                *(each.text for each in warnings if each.study_and_mode in (None, own)),
             ),
         )
         for dataset, own in zip(datasets, analysed, strict=True)

@@ -27,10 +27,10 @@ def input_hash(dataset: Dataset) -> str:
 
 def input_facts(dataset: Dataset) -> dict[str, str]:
     """What was read, without the name of any file."""
-    sources, aids = len(dataset.sources), len(dataset.aids)
+    sources, option_files = len(dataset.sources), len(dataset.option_files)
     return {
         "Input": counted(sources, "file") if sources else "DataFrames",
-        "Mappings and corrections": counted(aids, "file") if aids else "",
+        "Mappings and corrections": counted(option_files, "file") if option_files else "",
         "Hash of the input": input_hash(dataset),
     }
 
