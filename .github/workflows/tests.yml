@@ -41,8 +41,8 @@ jobs:
       # has no OpenGL 2. Elsewhere they skip, which CI allows only if the reason names a system.
       - if: runner.os == 'Linux'
         run: >-
-          .ci/debian-packages xvfb xauth xdotool x11-xkb-utils
-          libglu1-mesa libgl1-mesa-dri libfontconfig1 fonts-dejavu-core
+          .ci/debian-packages xvfb xauth xdotool x11-xkb-utils x11-utils x11-xserver-utils openbox
+          libxinerama1 libglu1-mesa libgl1-mesa-dri libfontconfig1 fonts-dejavu-core
       - run: python -m pip install --prefer-binary -e ".[test]"
       - run: python -m pytest -n 2
 

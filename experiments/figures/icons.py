@@ -8,8 +8,8 @@ from baserate.experiments.figures.shapes import Colour, Form, Placed, Symbols, T
 from baserate.experiments.figures.typesetting import (
     FULL_WIDTH,
     Part,
-    Sheet,
     Style,
+    Typesetter,
     line_height_px,
     overlay,
     stack,
@@ -28,33 +28,36 @@ LOOKS: tuple[tuple[Form, Colour], ...] = (
 
 
 @lru_cache(maxsize=32)
-def icon_array(sheet: Sheet, array: IconArray) -> Part:
+def icon_array(typesetter: Typesetter, array: IconArray) -> Part:
     """The legend stands wherever the whole takes least height: beside the icons or below."""
-    grid, full = _grid(sheet, array.groups), sheet.fixed(FULL_WIDTH)
+    grid, full = _grid(typesetter, array.groups), typesetter.fixed(FULL_WIDTH)
     icons = Part(grid.height, (Placed(0, 0, grid),))
     arrangements = [
         stack(
-            [sheet.centred(icons), sheet.centred(_legend(sheet, array.groups, columns, full))],
-            sheet.px(12),
+            [
+                typesetter.centred(icons),
+                typesetter.centred(_legend(typesetter, array.groups, columns, full)),
+            ],
+            typesetter.px(12),
         )
         for columns in (1, 2)
     ]
-    left = grid.width + sheet.px(36)
-    if full - left >= sheet.fixed(240):
-        legend = _legend(sheet, array.groups, 1, full - left).shifted(left)
+    left = grid.width + typesetter.px(36)
+    if full - left >= typesetter.fixed(240):
+        legend = _legend(typesetter, array.groups, 1, full - left).shifted(left)
         height = max(grid.height, legend.height_px)
         beside = overlay(part.lowered((height - part.height_px) // 2) for part in (icons, legend))
-        arrangements.append(sheet.centred(beside))
+        arrangements.append(typesetter.centred(beside))
     return min(arrangements, key=lambda part: (bool(part.cramped), part.height_px))
 
 
-def _grid(sheet: Sheet, groups: tuple[Icons, ...]) -> Tile:
+def _grid(typesetter: Typesetter, groups: tuple[Icons, ...]) -> Tile:
     """Blocks of ten rows of ten, filled in reading order, so that any group can be counted."""
     total = sum(group.count for group in groups)
     blocks = math.ceil(total / 100)
     across = math.ceil(blocks / math.ceil(blocks / BLOCKS_ACROSS))
-    pitch = sheet.px(26 if blocks <= 3 else 16)
-    side, block_pitch = round(pitch * 0.82), 10 * pitch + sheet.px(13)
+    pitch = typesetter.px(26 if blocks <= 3 else 16)
+    side, block_pitch = round(pitch * 0.82), 10 * pitch + typesetter.px(13)
     places = [
         (
             n // 100 % across * block_pitch + n % 10 * pitch,
@@ -69,25 +72,25 @@ def _grid(sheet: Sheet, groups: tuple[Icons, ...]) -> Tile:
     return Tile(max(x for x, _ in places) + side, max(y for _, y in places) + side, tuple(drawn))
 
 
-def _legend(sheet: Sheet, groups: tuple[Icons, ...], columns: int, width: int) -> Part:
-    line, gap = line_height_px(sheet.font(LEGEND)), sheet.px(28)
+def _legend(typesetter: Typesetter, groups: tuple[Icons, ...], columns: int, width: int) -> Part:
+    line, gap = line_height_px(typesetter.font(LEGEND)), typesetter.px(28)
     side, indent = round(line * 0.62), line
     room = (width - (columns - 1) * gap) // columns - indent
     entries: list[list[Part]] = []
     left = 0
     for column in range(columns):
         own = groups[column::columns]
-        labels = [sheet.lines(group.label, LEGEND, room) for group in own]
+        labels = [typesetter.lines(group.label, LEGEND, room) for group in own]
         entries.append([])
         for group, label in zip(own, labels, strict=True):
             key = Tile(side, side, (_symbols(group, side, ((0, 0),)),))
             fault = group.label if label.split_word else ""
-            text = sheet.text(group.label, LEGEND, room, left + indent + room // 2)
+            text = typesetter.text(group.label, LEGEND, room, left + indent + room // 2)
             symbol = Part(line, (Placed(left, (line - side) // 2, key),), fault)
             entries[-1].append(overlay([symbol, text]))
         left += indent + max((label.width_px for label in labels), default=0) + gap
     rows = [overlay(row) for row in zip_longest(*entries, fillvalue=Part())]
-    return stack(rows, sheet.px(1))
+    return stack(rows, typesetter.px(1))
 
 
 def _symbols(group: Icons, side: int, places: tuple[tuple[int, int], ...]) -> Symbols:

@@ -9,8 +9,8 @@ from baserate.experiments.figures.shapes import Box, Placed, Run, Shape, Stroke,
 from baserate.experiments.figures.typesetting import (
     FULL_WIDTH,
     Part,
-    Sheet,
     Style,
+    Typesetter,
     baseline_px,
     line_height_px,
     middle_baseline_px,
@@ -24,10 +24,10 @@ MOST_LINES = 3  # of a label, before the tree is turned on its side
 
 
 @lru_cache(maxsize=32)
-def tree(sheet: Sheet, root: Node) -> Part:
+def tree(typesetter: Typesetter, root: Node) -> Part:
     """From the top down or, if its leaves are too many or too wordy for that, from the left."""
-    downward = _downward(sheet, root)
-    return sheet.centred(_sideways(sheet, root) if downward.cramped else downward)
+    downward = _downward(typesetter, root)
+    return typesetter.centred(_sideways(typesetter, root) if downward.cramped else downward)
 
 
 def _levels(root: Node) -> Iterator[list[Node]]:
@@ -37,27 +37,27 @@ def _levels(root: Node) -> Iterator[list[Node]]:
         level = [child for node in level for child in node.children]
 
 
-def _downward(sheet: Sheet, root: Node) -> Part:
-    pad, drop = sheet.px(7), sheet.px(30)
-    span = min(sheet.fixed(FULL_WIDTH), sheet.fixed(260) * _leaves(root))
-    font = sheet.font(COUNT)
+def _downward(typesetter: Typesetter, root: Node) -> Part:
+    pad, drop = typesetter.px(7), typesetter.px(30)
+    span = min(typesetter.fixed(FULL_WIDTH), typesetter.fixed(260) * _leaves(root))
+    font = typesetter.font(COUNT)
     count_height = round(font.size_px * 1.2)
     drawn: list[Shape] = []
     top, cramped = 0, ""
     for level in _levels(root):
-        room = span * min(map(_leaves, level)) // _leaves(root) - sheet.px(12) - 2 * pad
-        labels = [sheet.lines(node.label, LABEL, room) for node in level]
+        room = span * min(map(_leaves, level)) // _leaves(root) - typesetter.px(12) - 2 * pad
+        labels = [typesetter.lines(node.label, LABEL, room) for node in level]
         counts = math.ceil(max(font.width(str(node.count)) for node in level))
         needed = max(counts, *(label.width_px for label in labels)) + 4 * pad
-        width = min(room, max(needed, sheet.px(130))) + 2 * pad
+        width = min(room, max(needed, typesetter.px(130))) + 2 * pad
         height = count_height + max(label.height_px for label in labels) + 2 * pad
         for node, label, x in zip(level, labels, _middles(root, level, span), strict=True):
             if label.split_word or len(label.rows) > MOST_LINES or counts > room:
                 cramped = node.label or str(node.count)
             bottom = top + height
             for child_x in _middles(root, list(node.children), span):
-                drawn.append(_branch(sheet, (x, bottom), (child_x, bottom + drop)))
-            drawn.append(_box(sheet, x - width // 2, top, width, height))
+                drawn.append(_branch(typesetter, (x, bottom), (child_x, bottom + drop)))
+            drawn.append(_box(typesetter, x - width // 2, top, width, height))
             left = round(x - font.width(str(node.count)) / 2)
             drawn.append(Run(left, top + pad + font.size_px, str(node.count), font, COUNT.colour))
             for y, line in label.rows:
@@ -68,21 +68,21 @@ def _downward(sheet: Sheet, root: Node) -> Part:
     return _whole(span, top - drop, drawn, cramped)
 
 
-def _sideways(sheet: Sheet, root: Node) -> Part:
-    pad, reach, font = sheet.px(10), sheet.px(40), sheet.font(SIDEWAYS_COUNT)
+def _sideways(typesetter: Typesetter, root: Node) -> Part:
+    pad, reach, font = typesetter.px(10), typesetter.px(40), typesetter.font(SIDEWAYS_COUNT)
     columns = list(_levels(root))
     counts = [math.ceil(max(font.width(str(n.count)) for n in level)) for level in columns]
-    free = sheet.fixed(FULL_WIDTH) - sum(counts) - len(columns) * (3 * pad + reach) + reach
+    free = typesetter.fixed(FULL_WIDTH) - sum(counts) - len(columns) * (3 * pad + reach) + reach
     labels, heights = [], []
     for depth, level in enumerate(columns):
         # The leaves have least height, so they get the width that their parents leave over.
         room = free if level is columns[-1] else free // (len(columns) - depth + 1)
-        labels.append([sheet.lines(node.label, LABEL, room) for node in level])
+        labels.append([typesetter.lines(node.label, LABEL, room) for node in level])
         free -= max(label.width_px for label in labels[-1])
         tallest = max(line_height_px(font), *(label.height_px for label in labels[-1]))
-        heights.append(tallest + sheet.px(4))
+        heights.append(tallest + typesetter.px(4))
     span = _leaves(root) * max(
-        math.ceil((height + sheet.px(5)) / min(map(_leaves, level)))
+        math.ceil((height + typesetter.px(5)) / min(map(_leaves, level)))
         for level, height in zip(columns, heights, strict=True)
     )
     drawn: list[Shape] = []
@@ -93,8 +93,8 @@ def _sideways(sheet: Sheet, root: Node) -> Part:
         for node, label, y in zip(level, texts, _middles(root, level, span), strict=True):
             cramped = node.label if label.split_word else cramped
             for child_y in _middles(root, list(node.children), span):
-                drawn.append(_branch(sheet, (right, y), (right + reach, child_y)))
-            drawn.append(_box(sheet, left, y - height // 2, right - left, height))
+                drawn.append(_branch(typesetter, (right, y), (right + reach, child_y)))
+            drawn.append(_box(typesetter, left, y - height // 2, right - left, height))
             x = round(indent - pad - font.width(str(node.count)))
             baseline = middle_baseline_px(font, y)
             drawn.append(Run(x, baseline, str(node.count), font, COUNT.colour))
@@ -122,13 +122,13 @@ def _middles(root: Node, nodes: list[Node], span: int) -> list[int]:
     return [round(span * shares[id(node)]) for node in nodes]
 
 
-def _branch(sheet: Sheet, start: tuple[int, int], end: tuple[int, int]) -> Stroke:
-    return Stroke((start, end), sheet.fixed(2), shapes.EDGE)
+def _branch(typesetter: Typesetter, start: tuple[int, int], end: tuple[int, int]) -> Stroke:
+    return Stroke((start, end), typesetter.fixed(2), shapes.EDGE)
 
 
-def _box(sheet: Sheet, x: int, y: int, width: int, height: int) -> Box:
+def _box(typesetter: Typesetter, x: int, y: int, width: int, height: int) -> Box:
     # Filled and unframed, so that it is not taken for an option or a box to type in.
-    return Box(x, y, width, height, shapes.PANEL, sheet.px(8))
+    return Box(x, y, width, height, shapes.PANEL, typesetter.px(8))
 
 
 def _whole(width: int, height: int, drawn: list[Shape], cramped: str) -> Part:

@@ -65,7 +65,9 @@ class Lines:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Typesetter:
+    """Sets text for a screen of this size. `zoom` is below 1 where the content has to shrink."""
+
     size_px: Size
     face: Typeface
     zoom: float = 1.0
@@ -147,7 +149,7 @@ class Sheet:
         right = max(placed.x + placed.tile.width for placed in part.tiles)
         return part.shifted(self.centre_px - (left + right) // 2)
 
-    def aligned_for(self, *texts: str) -> "Sheet":
+    def aligned_for(self, *texts: str) -> "Typesetter":
         """Short texts are centred. A long one reads better flush left, and the rest follow it."""
         is_long = any(len(self.lines(text, Style(), self.column_px).rows) > 2 for text in texts)
         return replace(self, align="left" if is_long else "centre")
@@ -163,8 +165,8 @@ class Sheet:
         if not width_px:
             width_px = self.column_px if style.align == "left" else self.fixed(FULL_WIDTH - 60)
         for size in range(round(style.size), 5, -1):
-            sheet = replace(self, zoom=size / BODY)
-            part = sheet.text(text, replace(style, size=BODY), width_px)
+            typesetter = replace(self, zoom=size / BODY)
+            part = typesetter.text(text, replace(style, size=BODY), width_px)
             if part.height_px <= height_px:
                 break
         part = part.lowered(round((height_px - part.height_px) * anchor))

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from baserate.experiments.screens import Choice, Entry, Page, Screen
+from baserate.experiments.screens import Choice, Entry, Page
 from baserate.experiments.session.dry_run import dry_run
 from baserate.experiments.storage.journal import Journal
+from baserate.experiments.trial import Trial
 from baserate.stimuli.study import Design
 
 MOST_LISTED = 4
@@ -43,11 +44,7 @@ def pause_screen(words: Mapping[str, str]) -> Page:
     return Page(name="paused", text=words["stop_paused"])
 
 
-def every_screen(design: Design) -> list[Screen]:
-    """One of each that the window can show for this design, in the order met."""
-    return [
-        participant_question(design, "P001"),
-        *(trial.screen for trial in dry_run(design)),
-        welcome_back(design, "P001"),
-        stop_question(design.text),
-    ]
+def every_trial(design: Design) -> list[Trial]:
+    """One for each screen that the window can show for this design, in the order met."""
+    others = welcome_back(design, "P001"), stop_question(design.text), pause_screen(design.text)
+    return [Trial(participant_question(design, "P001")), *dry_run(design), *map(Trial, others)]

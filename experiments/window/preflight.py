@@ -6,9 +6,10 @@ from fractions import Fraction
 from pathlib import Path
 
 from baserate.experiments.screens import Choice, IconArray, Page, Screen
-from baserate.experiments.tasks.word_problems.problem_screens import problem_screen
+from baserate.experiments.tasks.word_problems.problem_screens import problem_trial
+from baserate.experiments.trial import Trial
 from baserate.experiments.window.drawing.layout import check_screen
-from baserate.experiments.window.lab_screens import every_screen
+from baserate.experiments.window.lab_screens import every_trial
 from baserate.experiments.window.screen_kinds import footer_texts
 from baserate.stimuli.study import Design, Study
 from baserate.stimuli.tasks.word_problems.problem import Problem, Rival
@@ -33,7 +34,8 @@ def check_screens(study: Study, study_file: Path, condition: str | None = None) 
     for name in [condition] if condition else study.conditions:
         design = study.conditions[name]
         font = font_path(design, study_file)
-        for what, screen in _screens(design):
+        for trial in _trials(design):
+            screen = trial.screen
             if (shape := (font, _shape(screen), footer_texts(screen, design.text))) in checked:
                 continue
             checked.add(shape)
@@ -41,19 +43,20 @@ def check_screens(study: Study, study_file: Path, condition: str | None = None) 
                 check_screen(screen, font, design.text)
             except BaserateError as error:
                 where = f"condition {name}, " if len(study.conditions) > 1 else ""
+                what = f"problem {trial.data['item']}" if trial.name == "answer" else trial.name
                 raise BaserateError(f"{study_file}: {where}{what}: {error}") from None
 
 
-def _screens(design: Design) -> Iterator[tuple[str, Screen]]:
-    """Every problem, and every screen of a session with a sample of them. Each has its name."""
+def _trials(design: Design) -> Iterator[Trial]:
+    """Every problem, and every screen of a session that has only a sample of them."""
     tasks = dict(design.tasks)
     for name, task in design.word_problem_tasks.items():
         tasks[name] = _sample(task)
         for number, problem in enumerate(task.problems, 1):
-            yield f"problem {problem}", problem_screen(design, task, problem, number)
-    screens = every_screen(design.replace(tasks=tasks))
-    for screen in (*screens, *_worst_names(design, screens)):
-        yield screen.name, screen
+            yield problem_trial(design, task, problem, number)
+    trials = every_trial(design.replace(tasks=tasks))
+    yield from trials
+    yield from map(Trial, _worst_names(design, [trial.screen for trial in trials]))
 
 
 def _sample(task: WordProblems) -> WordProblems:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from baserate.experiments.session.assignment import checked_condition
 from baserate.experiments.window.drawing.picture import picture
-from baserate.experiments.window.lab_screens import every_screen
+from baserate.experiments.window.lab_screens import every_trial
 from baserate.experiments.window.preflight import check_screens, font_path
 from baserate.stimuli.loading import load_to_run, study_path
 from baserate.support.output_folder import output_folder
@@ -36,7 +36,7 @@ def preview(
             folder = stage / name if len(loaded.conditions) > 1 else stage
             folder.mkdir(exist_ok=True)
             font = font_path(design, path)
-            screens = list(enumerate(every_screen(design), 1))
+            screens = list(enumerate((trial.screen for trial in every_trial(design)), 1))
             starts = range(0, len(screens), PAGES_AT_ONCE)
             for start in progress(starts, len(starts), f"Drawing {name}"):
                 pages = []

@@ -106,9 +106,8 @@ class WindowRun:
             written = session_csv_path(journal.path, finished=True).exists()
             if not written:
                 replay(journal)  # a CSV would vouch for an old journal, whatever was wrong with it
-            write_session_csv(
-                journal
-            )  # a crash may have come between the journal's end and the CSV
+            # A crash may have come between the journal's end and the CSV.
+            write_session_csv(journal)
             if written:
                 raise BaserateError(f"{journal.path}: this session has already finished.")
             return journal

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from baserate.experiments.figures.shapes import Frame
-from baserate.experiments.figures.typesetting import Part, Sheet
+from baserate.experiments.figures.typesetting import Part, Typesetter
 from baserate.experiments.screens import (
     OUT_OF,
     Blank,
@@ -31,7 +31,7 @@ class ScreenKind:
     """Each function is given a screen of its own kind. All are pure: no clock, and no display."""
 
     # What is drawn below the heading, the text and the figure.
-    parts: Callable[[Sheet, Any, Draft], list[Part]] = lambda sheet, screen, draft: []
+    parts: Callable[[Typesetter, Any, Draft], list[Part]] = lambda typesetter, screen, draft: []
     # The response that a key or a click gives, or else the new draft.
     react: Callable[[Any, Frame, Draft, Event], Draft | Response] = answers.wait
     # The name of the stock sentence that says how to answer, or "" for none.

@@ -34,14 +34,14 @@ MEASURED_FLIPS = 30
 
 @dataclass
 class _Showing:
-    """A screen on its way to an answer. It outlasts a question about ending the session."""
+    """A screen that is not answered yet. It is kept during a pause or a question about stopping."""
 
     screen: Screen
     draft: Draft
     shown_s: float = 0.0  # how long it was up before the last interruption
     keys: str = ""  # still to be imitated
     pace_s: float = 0.0
-    imitated: bool = False  # such keys never slip, and come faster than a person's
+    imitated: bool = False  # such keys are never taken for a double press, however fast they come
 
 
 class Window:
@@ -124,7 +124,7 @@ class Window:
     def _wait(self, showing: _Showing, guarded: str | None = None) -> Response | Event:
         """The response, or what came between: Escape, or the focus going or coming back.
 
-        A guarded option is locked until all is quiet.
+        The option numbered `guarded` is locked until keys and mouse have rested for `QUIET_S`.
         """
         display, screen = self._display, showing.screen
         display.allow_input_method(isinstance(screen, Entry) and screen.free_text)

@@ -27,7 +27,10 @@ from baserate.experiments.window.input.double_press import PAUSE_S
 
 NOBODY = 65534
 PATIENCE_S = 60  # only ever spent on a failure
-PACKAGES = "xvfb xdotool x11-xkb-utils libglu1-mesa libgl1-mesa-dri libfontconfig1 util-linux"
+PACKAGES = (
+    "xvfb xdotool x11-xkb-utils x11-utils x11-xserver-utils openbox "
+    "libglu1-mesa libgl1-mesa-dri libfontconfig1 libxinerama1 util-linux"
+)
 
 
 def unavailable(reason):
@@ -96,12 +99,12 @@ class Program:
 class Desk:
     program_type = Program
 
-    def __init__(self, size_px=(1024, 768)):
-        self.size_px = size_px
+    def __init__(self, size_px=(1024, 768), tools=()):
+        self.size_px, self._tools = size_px, tools
         self._programs = []
 
     def __enter__(self):
-        tools = ["Xvfb", "xdotool", "setxkbmap"]
+        tools = ["Xvfb", "xdotool", "setxkbmap", *self._tools]
         if sys.platform == "linux" and os.geteuid() == 0:
             tools.append("setpriv")
         missing = [tool for tool in tools if not shutil.which(tool)]
@@ -148,8 +151,12 @@ class Desk:
         self._programs.append(self.program_type(command, self.home, self.environment | environment))
         return self._programs[-1]
 
+    def start_window_manager(self):
+        self.start(["openbox"])
+        self.wait_for(lambda: "window id" in self.run("xprop", "-root", "_NET_SUPPORTING_WM_CHECK"))
+
     def xdotool(self, *arguments):
-        return self._run("xdotool", *arguments)
+        return self.run("xdotool", *arguments)
 
     def press(self, *keys):
         """Tap keys, named as in X11 ("Return", "KP_1") or by their key codes (10 and above)."""
@@ -163,7 +170,7 @@ class Desk:
 
     def use_layout(self, layout):
         self.press("Shift_L")  # the server takes on xdotool's keyboard, and its map, at first use
-        self._run("setxkbmap", layout)
+        self.run("setxkbmap", layout)
 
     def close_window(self):
         """Send the focused window what a window manager sends for its close button."""
@@ -226,7 +233,7 @@ class Desk:
         time.sleep(max(0, seen_s + pause_s - time.monotonic()))
         return image
 
-    def _run(self, *command):
+    def run(self, *command):
         return subprocess.run(
             list(map(str, command)),
             env=self.environment,

@@ -76,7 +76,7 @@ class WineDesk(Desk):
     def hand_over(self, folder):
         """Make a folder the user's own."""
         if os.geteuid() == 0:
-            self._run("chown", "-R", f"{NOBODY}:{NOBODY}", folder)
+            self.run("chown", "-R", f"{NOBODY}:{NOBODY}", folder)
 
     def start(self, command, **environment):
         self._focused = False
@@ -97,7 +97,7 @@ class WineDesk(Desk):
     def screenshot(self):
         """Wine draws OpenGL into a nameless window off the screen, which Xvfb never shows."""
         width, height = self.size_px
-        windows = self._run("xwininfo", "-root", "-tree")
+        windows = self.run("xwininfo", "-root", "-tree")
         found = re.search(rf"(0x\w+) \(has no name\): \(\) +{width}x{height}\+", windows)
         pixels = found and _pixels(self.display, int(found[1], 16), width, height)
         return Image.frombytes(

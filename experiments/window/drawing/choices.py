@@ -10,8 +10,8 @@ from baserate.experiments.figures.typesetting import (
     FULL_WIDTH,
     Lines,
     Part,
-    Sheet,
     Style,
+    Typesetter,
     baseline_px,
     line_height_px,
     middle_baseline_px,
@@ -54,15 +54,19 @@ CHOSEN = Look(shapes.SELECTION, shapes.ACCENT, 4)
 LOCKED = Look(shapes.PAPER, shapes.PANEL, key=shapes.EDGE, ink=shapes.EDGE)
 
 
-def choice_parts(sheet: Sheet, screen: Choice, draft: Draft) -> list[Part]:
+def choice_parts(typesetter: Typesetter, screen: Choice, draft: Draft) -> list[Part]:
     looks = [_look(screen, str(n + 1), draft) for n in range(len(screen.options))]
-    options = (_scale if screen.scale else _cards)(sheet, screen.options, looks)
+    options = (_scale if screen.scale else _cards)(typesetter, screen.options, looks)
     # The question's room does not depend on its words: feedback puts the verdict there.
     if screen.cues:
-        return [_cues(sheet, screen.cues), sheet.slot(screen.question, QUESTION, 74), options]
+        return [
+            _cues(typesetter, screen.cues),
+            typesetter.slot(screen.question, QUESTION, 74),
+            options,
+        ]
     if screen.heading or screen.text:
-        return [sheet.slot(screen.question, QUESTION, 94), options]
-    return [sheet.slot(screen.question, QUESTION, 150, anchor=0.9), options]
+        return [typesetter.slot(screen.question, QUESTION, 94), options]
+    return [typesetter.slot(screen.question, QUESTION, 150, anchor=0.9), options]
 
 
 def _look(screen: Choice, number: str, draft: Draft) -> Look:
@@ -77,23 +81,23 @@ def _look(screen: Choice, number: str, draft: Draft) -> Look:
     return LOCKED if number == draft.locked else PLAIN
 
 
-def _cues(sheet: Sheet, cues: tuple[str, ...]) -> Part:
-    padding = sheet.px(22)
-    room = sheet.fixed(FULL_WIDTH) - 2 * padding
-    blocks = [sheet.lines(cue, CUE, room) for cue in cues]
-    spacing = sheet.px(2)
+def _cues(typesetter: Typesetter, cues: tuple[str, ...]) -> Part:
+    padding = typesetter.px(22)
+    room = typesetter.fixed(FULL_WIDTH) - 2 * padding
+    blocks = [typesetter.lines(cue, CUE, room) for cue in cues]
+    spacing = typesetter.px(2)
     needed = sum(block.height_px + spacing for block in blocks) - spacing
     # Room for four, so that the options stay put from one patient to the next.
-    height = max(needed, 4 * line_height_px(sheet.font(CUE)) + 3 * spacing) + padding
-    width = max(sheet.fixed(600), max(block.width_px for block in blocks) + 2 * padding)
-    drawn: list[Shape] = [Box(0, 0, width, height, shapes.PANEL, sheet.px(16))]
+    height = max(needed, 4 * line_height_px(typesetter.font(CUE)) + 3 * spacing) + padding
+    width = max(typesetter.fixed(600), max(block.width_px for block in blocks) + 2 * padding)
+    drawn: list[Shape] = [Box(0, 0, width, height, shapes.PANEL, typesetter.px(16))]
     top = (height - needed) // 2
     for block in blocks:
         for y, line in block.rows:
             left = round((width - block.font.width(line)) / 2)
             drawn.append(Run(left, top + y + baseline_px(block.font), line, block.font, CUE.colour))
         top += block.height_px + spacing
-    panel = Placed(sheet.centre_px - width // 2, 0, Tile(width, height, tuple(drawn)))
+    panel = Placed(typesetter.centre_px - width // 2, 0, Tile(width, height, tuple(drawn)))
     # Among others, a cue on two lines would be read as two cues. Alone, it may be a sentence.
     most_lines = 3 if len(cues) == 1 else 1
     unfit = (block.split_word or len(block.rows) > most_lines for block in blocks)
@@ -101,24 +105,24 @@ def _cues(sheet: Sheet, cues: tuple[str, ...]) -> Part:
     return Part(height, (panel,), cramped)
 
 
-def _cards(sheet: Sheet, options: tuple[str, ...], looks: list[Look]) -> Part:
-    count, gap = len(options), sheet.px(GAP)
-    beside_label = sheet.px(KEY_ROOM) + sheet.px(MARK_ROOM)
+def _cards(typesetter: Typesetter, options: tuple[str, ...], looks: list[Look]) -> Part:
+    count, gap = len(options), typesetter.px(GAP)
+    beside_label = typesetter.px(KEY_ROOM) + typesetter.px(MARK_ROOM)
     for columns in range(2 if count == 4 else min(count, 3), 0, -1):
-        widest = (sheet.fixed(FULL_WIDTH) - (columns - 1) * gap) // columns
-        labels = [sheet.lines(option, LABEL, widest - beside_label) for option in options]
+        widest = (typesetter.fixed(FULL_WIDTH) - (columns - 1) * gap) // columns
+        labels = [typesetter.lines(option, LABEL, widest - beside_label) for option in options]
         most_lines = 2 if count > 4 else 1
         if all(len(label.rows) <= most_lines and not label.split_word for label in labels):
             break
     needed = max(label.width_px for label in labels) + beside_label
-    width = min(widest, max(sheet.fixed(292), needed))
-    height = max(sheet.px(68), max(label.height_px for label in labels) + sheet.px(20))
-    left = sheet.centre_px - (columns * (width + gap) - gap) // 2
+    width = min(widest, max(typesetter.fixed(292), needed))
+    height = max(typesetter.px(68), max(label.height_px for label in labels) + typesetter.px(20))
+    left = typesetter.centre_px - (columns * (width + gap) - gap) // 2
     tiles = tuple(
         Placed(
             left + index % columns * (width + gap),
             index // columns * (height + gap),
-            _card(sheet, index + 1, labels[index], looks[index], width, height),
+            _card(typesetter, index + 1, labels[index], looks[index], width, height),
             str(index + 1),
         )
         for index in range(count)
@@ -127,66 +131,73 @@ def _cards(sheet: Sheet, options: tuple[str, ...], looks: list[Look]) -> Part:
     return Part(math.ceil(count / columns) * (height + gap) - gap, tiles, cramped)
 
 
-def _card(sheet: Sheet, digit: int, label: Lines, look: Look, width: int, height: int) -> Tile:
-    side, inset = sheet.px(36), sheet.px(16)
+def _card(
+    typesetter: Typesetter, digit: int, label: Lines, look: Look, width: int, height: int
+) -> Tile:
+    side, inset = typesetter.px(36), typesetter.px(16)
     top = (height - label.height_px) // 2 + baseline_px(label.font)
     key: tuple[Shape, ...] = (
-        Box(inset, (height - side) // 2, side, side, look.key, sheet.px(8)),
-        _digit(sheet, digit, Style(20, shapes.CARD, bold=True), inset + side / 2, height / 2),
+        Box(inset, (height - side) // 2, side, side, look.key, typesetter.px(8)),
+        _digit(typesetter, digit, Style(20, shapes.CARD, bold=True), inset + side / 2, height / 2),
     )
     drawn: tuple[Shape, ...] = (
-        *_outline(sheet, look, width, height),
+        *_outline(typesetter, look, width, height),
         *(key if look.has_key else ()),
-        *(Run(sheet.px(KEY_ROOM), top + y, line, label.font, look.ink) for y, line in label.rows),
-        *_mark(sheet, look, width - sheet.px(26), height // 2, 10),
+        *(
+            Run(typesetter.px(KEY_ROOM), top + y, line, label.font, look.ink)
+            for y, line in label.rows
+        ),
+        *_mark(typesetter, look, width - typesetter.px(26), height // 2, 10),
     )
     return Tile(width, height, drawn)
 
 
-def _scale(sheet: Sheet, options: tuple[str, ...], looks: list[Look]) -> Part:
-    count, gap, height = len(options), sheet.px(12), sheet.px(72)
+def _scale(typesetter: Typesetter, options: tuple[str, ...], looks: list[Look]) -> Part:
+    count, gap, height = len(options), typesetter.px(12), typesetter.px(72)
     labelled = [bool(option.strip()) for option in options]
     # Where no two labels are neighbours, each may spread under the steps beside it.
     sparse = not any(labelled[index] and labelled[index + 1] for index in range(count - 1))
-    pitch = sheet.fixed(min(108, FULL_WIDTH / (count + 1)) if sparse else min(190, 960 / count))
+    pitch = typesetter.fixed(
+        min(108, FULL_WIDTH / (count + 1)) if sparse else min(190, 960 / count)
+    )
     label_width = (2 * pitch if sparse else pitch) - gap
     steps, labels = [], []
     for index, (option, look) in enumerate(zip(options, looks, strict=True)):
-        centre, width = sheet.centre_px + round((index - (count - 1) / 2) * pitch), pitch - gap
+        centre, width = typesetter.centre_px + round((index - (count - 1) / 2) * pitch), pitch - gap
         drawn: tuple[Shape, ...] = (
-            *_outline(sheet, look, width, height),
-            _digit(sheet, index + 1, Style(28, look.key, bold=True), width / 2, height / 2),
-            *_mark(sheet, look, width - sheet.px(17), sheet.px(17), 7),
+            *_outline(typesetter, look, width, height),
+            _digit(typesetter, index + 1, Style(28, look.key, bold=True), width / 2, height / 2),
+            *_mark(typesetter, look, width - typesetter.px(17), typesetter.px(17), 7),
         )
         steps.append(Placed(centre - width // 2, 0, Tile(width, height, drawn), str(index + 1)))
-        label = sheet.text(option, STEP_LABEL, label_width, centre)
-        split_word = sheet.lines(option, STEP_LABEL, label_width).split_word
+        label = typesetter.text(option, STEP_LABEL, label_width, centre)
+        split_word = typesetter.lines(option, STEP_LABEL, label_width).split_word
         labels.append(replace(label, cramped=option if split_word else ""))
-    return stack([Part(height, tuple(steps)), overlay(labels)], sheet.px(10))
+    return stack([Part(height, tuple(steps)), overlay(labels)], typesetter.px(10))
 
 
-def _outline(sheet: Sheet, look: Look, width: int, height: int) -> tuple[Box, Box]:
-    edge, radius = sheet.fixed(look.edge_width), sheet.px(12)
+def _outline(typesetter: Typesetter, look: Look, width: int, height: int) -> tuple[Box, Box]:
+    edge, radius = typesetter.fixed(look.edge_width), typesetter.px(12)
     return (
         Box(0, 0, width, height, look.edge, radius),
         Box(edge, edge, width - 2 * edge, height - 2 * edge, look.fill, max(0, radius - edge)),
     )
 
 
-def _digit(sheet: Sheet, digit: int, style: Style, x: float, y: float) -> Run:
-    font, text = sheet.font(style), str(digit)
+def _digit(typesetter: Typesetter, digit: int, style: Style, x: float, y: float) -> Run:
+    font, text = typesetter.font(style), str(digit)
     return Run(
         round(x - font.width(text) / 2), middle_baseline_px(font, y), text, font, style.colour
     )
 
 
-def _mark(sheet: Sheet, look: Look, x: int, y: int, reach: float) -> list[Stroke]:
+def _mark(typesetter: Typesetter, look: Look, x: int, y: int, reach: float) -> list[Stroke]:
     # Drawn, since a lab's own font may have no tick or cross.
-    reach_px = sheet.px(reach)
+    reach_px = typesetter.px(reach)
     return [
         Stroke(
             tuple((round(x + dx * reach_px), round(y + dy * reach_px)) for dx, dy in line),
-            sheet.px(reach * 0.42),
+            typesetter.px(reach * 0.42),
             look.edge,
         )
         for line in look.mark

@@ -8,8 +8,8 @@ from baserate.experiments.figures.shapes import Box, Placed, Run, Tile
 from baserate.experiments.figures.typesetting import (
     FULL_WIDTH,
     Part,
-    Sheet,
     Style,
+    Typesetter,
     middle_baseline_px,
     overlay,
 )
@@ -23,29 +23,31 @@ HEIGHT = 54
 NARROWEST_BUTTON, WIDEST_BUTTON, GAP = 140, 400, 24
 
 
-def footer(sheet: Sheet, screen: Screen, draft: Draft, words: Mapping[str, str]) -> Part:
+def footer(typesetter: Typesetter, screen: Screen, draft: Draft, words: Mapping[str, str]) -> Part:
     text, label = footer_texts(screen, words)
     if not (submits := kind_of(screen).button):
-        return sheet.slot(text, HINT, HEIGHT)
-    button = _button(sheet, label, ready=submits(screen, draft, "mouse") is not None)
-    gap = sheet.fixed(GAP)
-    room = max(sheet.fixed(FULL_WIDTH) - button.width - gap, sheet.fixed(WIDEST_BUTTON))
-    hint = sheet.slot(text, HINT, HEIGHT, width_px=room)
+        return typesetter.slot(text, HINT, HEIGHT)
+    button = _button(typesetter, label, ready=submits(screen, draft, "mouse") is not None)
+    gap = typesetter.fixed(GAP)
+    room = max(typesetter.fixed(FULL_WIDTH) - button.width - gap, typesetter.fixed(WIDEST_BUTTON))
+    hint = typesetter.slot(text, HINT, HEIGHT, width_px=room)
     # The button is in the same place on every screen, and the hint ends just before it.
-    left = sheet.centre_px + sheet.fixed(FULL_WIDTH) // 2 - button.width
+    left = typesetter.centre_px + typesetter.fixed(FULL_WIDTH) // 2 - button.width
     hint_end = max((placed.x + placed.tile.width for placed in hint.tiles), default=0)
     placed = Placed(left, (hint.height_px - button.height) // 2, button, BUTTON)
     whole = overlay([hint.shifted(left - gap - hint_end), Part(hint.height_px, (placed,))])
-    too_wide = button.width > sheet.fixed(WIDEST_BUTTON)
+    too_wide = button.width > typesetter.fixed(WIDEST_BUTTON)
     return replace(whole, unreadable=label) if too_wide else whole
 
 
-def _button(sheet: Sheet, label: str, ready: bool) -> Tile:
+def _button(typesetter: Typesetter, label: str, ready: bool) -> Tile:
     """It is grey until there is something to submit."""
-    font, text = sheet.font(LABEL), " ".join(sheet.face.drawable(label).split())
-    width = max(sheet.fixed(NARROWEST_BUTTON), round(font.width(text)) + 2 * sheet.fixed(GAP))
-    height = sheet.fixed(HEIGHT - 4)
+    font, text = typesetter.font(LABEL), " ".join(typesetter.face.drawable(label).split())
+    width = max(
+        typesetter.fixed(NARROWEST_BUTTON), round(font.width(text)) + 2 * typesetter.fixed(GAP)
+    )
+    height = typesetter.fixed(HEIGHT - 4)
     fill, ink = (shapes.ACCENT, shapes.CARD) if ready else (shapes.PANEL, shapes.MUTED)
     left = round((width - font.width(text)) / 2)
     run = Run(left, middle_baseline_px(font, height / 2), text, font, ink)
-    return Tile(width, height, (Box(0, 0, width, height, fill, sheet.fixed(12)), run))
+    return Tile(width, height, (Box(0, 0, width, height, fill, typesetter.fixed(12)), run))

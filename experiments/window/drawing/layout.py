@@ -14,8 +14,8 @@ from baserate.experiments.figures.typesetting import (
     READABLE,
     REFERENCE_PX,
     Part,
-    Sheet,
     Style,
+    Typesetter,
     overlay,
     stack,
 )
@@ -48,12 +48,12 @@ def lay_out(
     Rather than fail in mid-session it shrinks below the readable size, and says so in the frame.
     """
     draft = first_draft(screen) if draft is None else draft
-    full = Sheet(size_px, typeface(font))
+    full = Typesetter(size_px, typeface(font))
     foot = footer(full, screen, draft, words or stock_text("en"))
     room_px = size_px[1] - foot.height_px - 2 * full.fixed(MARGIN)
     unreadable = ""
     for body_size in range(BODY, 7, -1):
-        content = _content(Sheet(size_px, full.face, body_size / BODY), screen, draft)
+        content = _content(Typesetter(size_px, full.face, body_size / BODY), screen, draft)
         if content.height_px <= room_px and not content.cramped:
             break
         if body_size == READABLE:
@@ -94,24 +94,29 @@ def _check_icons(array: IconArray) -> None:
         raise BaserateError(f"An icon array tells at most {len(LOOKS)} hypotheses apart.")
 
 
-def _content(sheet: Sheet, screen: Screen, draft: Draft) -> Part:
+def _content(typesetter: Typesetter, screen: Screen, draft: Draft) -> Part:
     question = screen.question if isinstance(screen, Entry | Slider) else ""
     # A figure is centred, and so are short paragraphs around it.
     paragraphs = screen.text.split("\n\n") if screen.figure else [screen.text]
-    sheet = sheet.aligned_for(*paragraphs, question)
+    typesetter = typesetter.aligned_for(*paragraphs, question)
     has_cues = isinstance(screen, Choice) and screen.cues
-    heading = sheet.prose(screen.heading, LEAD_IN if has_cues or screen.figure else HEADING)
-    text = (sheet.balanced if screen.figure else sheet.prose)(screen.text, Style())
-    parts = [heading, text, _figure(sheet, screen), *kind_of(screen).parts(sheet, screen, draft)]
-    return stack(parts, sheet.px(20 if screen.figure else 22))
+    heading = typesetter.prose(screen.heading, LEAD_IN if has_cues or screen.figure else HEADING)
+    text = (typesetter.balanced if screen.figure else typesetter.prose)(screen.text, Style())
+    parts = [
+        heading,
+        text,
+        _figure(typesetter, screen),
+        *kind_of(screen).parts(typesetter, screen, draft),
+    ]
+    return stack(parts, typesetter.px(20 if screen.figure else 22))
 
 
-def _figure(sheet: Sheet, screen: Screen) -> Part:
+def _figure(typesetter: Typesetter, screen: Screen) -> Part:
     match screen.figure:
         case IconArray():
-            return icon_array(sheet, screen.figure)
+            return icon_array(typesetter, screen.figure)
         case Node():
-            return tree(sheet, screen.figure)
+            return tree(typesetter, screen.figure)
     return Part()
 
 

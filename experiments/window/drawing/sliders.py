@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from baserate.experiments.figures import shapes
 from baserate.experiments.figures.shapes import Box, Placed, Shape, Tile
-from baserate.experiments.figures.typesetting import Part, Sheet, Style, overlay, stack
+from baserate.experiments.figures.typesetting import Part, Style, Typesetter, overlay, stack
 from baserate.experiments.screens import Slider
 from baserate.experiments.window.drawing.entries import QUESTION
 from baserate.experiments.window.input.answers import LINE, Draft, slider_value
@@ -15,35 +15,40 @@ LENGTH = 700
 OVERHANG = 110  # beyond each end: room for the value and the end's words, and for a near miss
 
 
-def slider_parts(sheet: Sheet, screen: Slider, draft: Draft) -> list[Part]:
-    length, overhang = sheet.fixed(LENGTH), sheet.fixed(OVERHANG)
-    start = sheet.centre_px - length // 2
+def slider_parts(typesetter: Typesetter, screen: Slider, draft: Draft) -> list[Part]:
+    length, overhang = typesetter.fixed(LENGTH), typesetter.fixed(OVERHANG)
+    start = typesetter.centre_px - length // 2
     value = slider_value(draft)
-    tile = _line(sheet, value, length, overhang)
+    tile = _line(typesetter, value, length, overhang)
     line = Part(tile.height, (Placed(start - overhang, 0, tile, LINE, overhang),))
     ends = []
     for text, x in zip(screen.ends, (start, start + length), strict=True):
-        split_word = sheet.lines(text, END, 2 * overhang).split_word
-        end = sheet.text(text, END, 2 * overhang, x)
+        split_word = typesetter.lines(text, END, 2 * overhang).split_word
+        end = typesetter.text(text, END, 2 * overhang, x)
         ends.append(replace(end, cramped=text if split_word else ""))
     # The unit is spaced as at the line's end: "37%" in English, and "37 %" in German.
     unit = screen.unit if screen.ends[1] == f"100{screen.unit}" else f" {screen.unit}"
-    reading = _reading(sheet, unit, value, start + length * (value or 0) // 100)
-    question = sheet.balanced(screen.question, QUESTION)
+    reading = _reading(typesetter, unit, value, start + length * (value or 0) // 100)
+    question = typesetter.balanced(screen.question, QUESTION)
     return [question, stack([reading, line, overlay(ends)], 0)]
 
 
-def _reading(sheet: Sheet, unit: str, value: int | None, x: int) -> Part:
+def _reading(typesetter: Typesetter, unit: str, value: int | None, x: int) -> Part:
     """The value, above its mark. Its room is kept and checked while there is none."""
-    width = 2 * sheet.fixed(OVERHANG + 40)
-    widest = sheet.lines(f"100{unit}", VALUE, width)
-    shown = Part() if value is None else sheet.text(f"{value}{unit}", VALUE, width, x)
+    width = 2 * typesetter.fixed(OVERHANG + 40)
+    widest = typesetter.lines(f"100{unit}", VALUE, width)
+    shown = Part() if value is None else typesetter.text(f"{value}{unit}", VALUE, width, x)
     return Part(widest.height_px, shown.tiles, unit if len(widest.rows) > 1 else "")
 
 
-def _line(sheet: Sheet, value: int | None, length: int, overhang: int) -> Tile:
+def _line(typesetter: Typesetter, value: int | None, length: int, overhang: int) -> Tile:
     # No ticks between the ends and no fill up to the mark: either would suggest an answer.
-    half, thick, stop, radius = sheet.px(22), sheet.px(3), sheet.px(12), sheet.px(14)
+    half, thick, stop, radius = (
+        typesetter.px(22),
+        typesetter.px(3),
+        typesetter.px(12),
+        typesetter.px(14),
+    )
     drawn: list[Shape] = [Box(overhang, half - thick, length, 2 * thick, shapes.EDGE)]
     for x in (overhang, overhang + length):
         drawn.append(Box(x - thick // 2, half - stop, thick, 2 * stop, shapes.EDGE))

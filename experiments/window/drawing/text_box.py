@@ -6,7 +6,7 @@ from itertools import accumulate, groupby
 from baserate.experiments.figures import shapes
 from baserate.experiments.figures.shapes import Box, Placed, Run, Shape, Tile
 from baserate.experiments.figures.typeface import Font
-from baserate.experiments.figures.typesetting import Sheet, Style, middle_baseline_px
+from baserate.experiments.figures.typesetting import Style, Typesetter, middle_baseline_px
 from baserate.experiments.window.drawing.right_to_left import joined, visual_order
 from baserate.experiments.window.input.editing import Line, caret_positions
 
@@ -27,14 +27,24 @@ class _Cell:
 
 
 def text_box(
-    sheet: Sheet, name: str, line: Line, size_px: shapes.Size, scroll: int = 0, active: bool = True
+    typesetter: Typesetter,
+    name: str,
+    line: Line,
+    size_px: shapes.Size,
+    scroll: int = 0,
+    active: bool = True,
 ) -> Placed:
     """`scroll` is the first character that was in view. It changes only to show the caret."""
     width, height = size_px
-    font, inset, edge, radius = sheet.font(TYPED), sheet.px(16), sheet.fixed(2), sheet.px(10)
-    top, baseline = sheet.px(13), middle_baseline_px(font, height / 2)
-    glyphs = [_glyph(sheet, character) for character in joined(line.text)]
-    more, more_font = _glyph(sheet, MORE)
+    font, inset, edge, radius = (
+        typesetter.font(TYPED),
+        typesetter.px(16),
+        typesetter.fixed(2),
+        typesetter.px(10),
+    )
+    top, baseline = typesetter.px(13), middle_baseline_px(font, height / 2)
+    glyphs = [_glyph(typesetter, character) for character in joined(line.text)]
+    more, more_font = _glyph(typesetter, MORE)
     widths = [own_font.width(shown) for shown, own_font in glyphs]
     view = _in_view(widths, line.caret, scroll, width - 2 * inset, more_font.width(more))
 
@@ -76,9 +86,9 @@ def text_box(
     return Placed(0, 0, tile, name, carets=stops, scroll=view.start)
 
 
-def _glyph(sheet: Sheet, character: str) -> tuple[str, Font]:
-    shown, path = sheet.face.typed(character)
-    return shown, Font(path, sheet.font(TYPED).size_px)
+def _glyph(typesetter: Typesetter, character: str) -> tuple[str, Font]:
+    shown, path = typesetter.face.typed(character)
+    return shown, Font(path, typesetter.font(TYPED).size_px)
 
 
 def _in_view(widths: list[float], caret: int, scroll: int, room: float, more: float) -> range:

@@ -1,7 +1,7 @@
 """Keeps the second half of a double press or a double click from answering the next screen.
 
 The rule: after an answer, keys and clicks are ignored until they have paused for `PAUSE_S`, and a
-click on the same spot for as long as a double click can take. What cannot be a slip still counts:
+click on the same spot for as long as a double click can take. What cannot be an accident counts:
 a choice in a trial that has been seen, and typing that follows Space, Enter or the button.
 """
 
@@ -41,7 +41,7 @@ class DoublePressFilter:
         self._answer, self._last_press_s = _Answer(screen, event, at_s), at_s
 
     def ignores(self, screen: Screen, onset_s: float, event: Event, at_s: float) -> bool:
-        """Whether this event is a slip. Give it every event once, in order."""
+        """Whether this event is an accident. Give it every event once, in order."""
         answer = self._answer
         if answer is None or not isinstance(event, Press | Typed | Click):
             return False

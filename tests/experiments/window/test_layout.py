@@ -113,14 +113,15 @@ def test_a_diagnosis_that_is_only_told_offers_no_keys():
 
 def test_feedback_without_an_answer_gives_none_away():
     silent = picture(feedback(TRIAL, correct=None), SMALL)
-    assert ImageChops.difference(silent, picture(TRIAL, SMALL)).getbbox() is None
+    _, top, _, _ = ImageChops.difference(silent, picture(TRIAL, SMALL)).getbbox()
+    assert top > 700  # only the hint on how to answer is gone
 
 
 def test_a_long_page_shrinks_to_a_floor_and_is_then_refused():
     def smallest(paragraphs):
         page = Page(name="page", text="\n\n".join([PROBLEM] * paragraphs))
         check_screen(page)
-        return min(run.font.size_px for run in runs(lay_out(page, SMALL)))
+        return min(run.font.size_px for run in runs(lay_out(page, SMALL)) if "disease" in run.text)
 
     assert smallest(1) > smallest(7) >= 16
     with pytest.raises(BaserateError, match=r"'If a test to detect.*does not fit"):

@@ -34,7 +34,7 @@ def conditions(setting):
 )
 def test_a_large_study_needs_few_layouts(tmp_path, monkeypatch, text):
     laid_out = []
-    monkeypatch.setattr(preflight, "check_screen", lambda screen, font: laid_out.append(screen))
+    monkeypatch.setattr(preflight, "check_screen", lambda screen, *_: laid_out.append(screen))
     baserate.check(study_file(tmp_path, text))
     assert 10 < len(laid_out) < 60
 

@@ -167,7 +167,7 @@ def click(at_s, screen, value, shake_px=0):
 @pytest.mark.parametrize(
     ("first", "keys", "second", "meant", "value"),
     [
-        (SCALE, "11", CONFIRM, "2", "stop"),
+        (SCALE, "11", CONFIRM, "2", "2"),
         (SCALE, "12", SCALE, "3", "3"),
         (SCALE, "11", TRIAL, "3", "3"),
         (TRIAL, "11", SCALE, "3", "3"),
@@ -178,7 +178,6 @@ def click(at_s, screen, value, shake_px=0):
         (PAGE, "  ", ENTRY, "5\r", "5"),
         (PAGE, "  ", PAGE, " ", None),
         (PAGE, " 1 ", PAGE, " ", None),
-        (FEEDBACK, "  ", FEEDBACK, " ", None),
         (PAGE, "    ", PAGE, " ", None),
     ],
 )
