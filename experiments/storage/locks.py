@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 
 from filelock import FileLock, Timeout
 
@@ -12,18 +13,26 @@ from baserate.support.errors import BaserateError
 
 LOCKS = ".locks"
 LOCK_WAIT_S = 60
+# Waiting for a file lock means polling, and many threads that poll slow down the one that has it.
+_thread_locks: dict[Path, Lock] = {}
 
 
 @contextmanager
 def folder_lock(folder: Path) -> Iterator[None]:
-    """Keep other processes from enrolling anyone in this folder, or from changing its index."""
+    """Keep other processes and threads from enrolling anyone in this folder, or changing its index."""
     # On Windows, a lock that cannot be created looks like one that another process holds.
     check_writable(folder / LOCKS)
+    busy = BaserateError(f"{folder}: another baserate keeps this folder busy.")
+    queue = _thread_locks.setdefault(folder.absolute(), Lock())
+    if not queue.acquire(timeout=LOCK_WAIT_S):
+        raise busy
     try:
         with FileLock(folder / LOCKS / ".folder.lock", timeout=LOCK_WAIT_S):
             yield
     except Timeout:
-        raise BaserateError(f"{folder}: another baserate keeps this folder busy.") from None
+        raise busy from None
+    finally:
+        queue.release()
 
 
 def running_lock(journal: Path) -> FileLock:

@@ -1,6 +1,7 @@
 """IDs and conditions, when several computers run one study."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -40,6 +41,14 @@ def test_eight_processes_at_once_get_distinct_ids_and_balanced_conditions(tmp_pa
     headers = [read_journal(path).header for path in sorted(tmp_path.glob("mine/*.jsonl"))]
     assert [header.participant for header in headers] == names
     assert sorted(header.condition for header in headers) == list("abcdefgh")
+
+
+def test_threads_of_one_process_get_distinct_ids_and_balanced_conditions(tmp_path):
+    study = load_study(study_file(tmp_path, FOUR))
+    with ThreadPoolExecutor(12) as pool:
+        headers = list(pool.map(lambda _: sit(tmp_path, study).header, range(12)))
+    assert len({header.participant for header in headers}) == 12
+    assert Counter(header.condition for header in headers) == dict.fromkeys("abcd", 3)
 
 
 def test_of_ids_that_differ_in_case_one_wins_the_race(tmp_path):
