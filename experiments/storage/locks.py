@@ -19,7 +19,7 @@ _thread_locks: dict[Path, Lock] = {}
 
 @contextmanager
 def folder_lock(folder: Path) -> Iterator[None]:
-    """Keep other processes and threads from enrolling anyone in this folder, or changing its index."""
+    """Keep other processes and threads from enrolling anyone here, or changing the index."""
     # On Windows, a lock that cannot be created looks like one that another process holds.
     check_writable(folder / LOCKS)
     busy = BaserateError(f"{folder}: another baserate keeps this folder busy.")
