@@ -34,6 +34,17 @@ def tasks_by_kind(design: Design) -> dict[TaskKind, dict[str, Task]]:
     }
 
 
+def kinds_by_screen(design: Design) -> dict[tuple[str, str], TaskKind]:
+    """By the names of a task and of one of its screens, the kind whose table takes the response."""
+    return {
+        (name, screen): kind
+        for key, kind in KINDS.items()
+        for name, task in design.tasks.items()
+        if task.kind in (key, *kind.also_reads)
+        for screen in kind.screens
+    }
+
+
 def kinds_in(dataset: Dataset) -> list[TaskKind]:
     """The kinds of task that these data hold responses to."""
     return [kind for kind in KINDS.values() if len(dataset.responses.get(kind.table, ()))]

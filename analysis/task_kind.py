@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
+from baserate.experiments.session.dry_run import always_correct
 from baserate.experiments.storage.journal import Event
+from baserate.experiments.trial import Trial
 from baserate.stimuli.study import Design, Study
 from baserate.stimuli.tasks.base import Task
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from baserate.analysis.claims.measures import Scores
     from baserate.analysis.pipeline import Analysis
     from baserate.analysis.report.parts import Part
+    from baserate.analysis.simulation.participant import SimulatedParticipant
 
 Tables = dict[str, pd.DataFrame]
 _DTYPES = {"text": "str", "integer": "Int64", "number": "float", "boolean": "boolean"}
@@ -156,3 +159,7 @@ class TaskKind(ABC):
     def compare_conditions(self, study: Study) -> Iterable[str]:
         """The lines that `check` prints after it has explained every condition."""
         return ()
+
+    def simulated_answer(self, trial: Trial, person: "SimulatedParticipant") -> str | None:
+        """What a simulated participant answers at one of `screens`. Draw from `person.rng`."""
+        return always_correct(trial)

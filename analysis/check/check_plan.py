@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from baserate.analysis.claims.hypotheses import planned
+from baserate.analysis.claims.measures import WORD_PROBLEM_MEASURES
 from baserate.analysis.report.describe_tests import quantity
 from baserate.analysis.report.numbers import listed, percent
 from baserate.stimuli.analysis_plan import EVERY_ITEM, Exclusion
@@ -68,15 +69,16 @@ def refuse_untestable_claims(
     path: Path, study: Study, problems: pd.DataFrame, probes: pd.DataFrame
 ) -> None:
     trained = [EVERY_ITEM] if len(probes.columns) else []
-    items = {
+    posed = [EVERY_ITEM, *problems["problem"].unique()] if len(problems) else []
+    items: dict[str, list[str]] = {
+        **dict.fromkeys(WORD_PROBLEM_MEASURES, posed),
         "rare_share": list(dict.fromkeys(probes.get("probe", []))),
         "training_accuracy": trained,
         "blocks_to_criterion": trained,
     }
-    posed = [EVERY_ITEM, *problems["problem"].unique()] if len(problems) else []
     for number, claim in enumerate(study.claims, 1):
         for measure, item in ((claim.measure, claim.item), (claim.correlate, claim.correlate_item)):
-            if measure and item not in (known := items.get(measure, posed)):
+            if measure and item not in (known := items.get(measure, [EVERY_ITEM])):
                 raise BaserateError(
                     f"{path}: claims.{number}: the design gives no {measure} for '{item}', so "
                     f"this claim could not be tested. {suggest(item, known)}"

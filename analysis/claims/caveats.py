@@ -6,7 +6,7 @@ import pandas as pd
 
 from baserate.analysis.claims.hypotheses import Hypothesis
 from baserate.analysis.claims.losses import AS_WRONG, LossCheck
-from baserate.analysis.claims.measures import DIAGNOSIS_MEASURES, Scores
+from baserate.analysis.claims.measures import WORD_PROBLEM_MEASURES, Scores
 from baserate.analysis.claims.verdicts import NO_VERDICT, NOT_ESTIMABLE, run_tests
 from baserate.analysis.word_problems.neglect import GUESSING, NEGLECT, needs_neglect
 
@@ -39,7 +39,7 @@ def with_caveats(
         guessed = all(
             # A claim about training keeps its verdict, since it tests whether people learned.
             name in guessed_diagnoses and test.measure == "rare_share"
-            if test.measure in DIAGNOSIS_MEASURES
+            if test.measure not in WORD_PROBLEM_MEASURES
             else conclusions.get(name) == GUESSING
             for name in conditions
         )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from baserate.analysis.claims.hypotheses import Hypothesis
-from baserate.analysis.claims.measures import DIAGNOSIS_MEASURES, Scores
+from baserate.analysis.claims.measures import WORD_PROBLEM_MEASURES, Scores
 from baserate.analysis.claims.verdicts import estimate, tested_samples
 from baserate.stimuli.analysis_plan import EVERY_ITEM, Plan
 
@@ -106,7 +106,7 @@ class LossCheck:
         lost = {name: self._lost(test, name, self.scores) for name in (test.condition, test.versus)}
         if self._unequal(test, lost):
             return True
-        if test.measure in DIAGNOSIS_MEASURES:
+        if test.measure not in WORD_PROBLEM_MEASURES:
             return False
         for name, people in lost.items():
             answers = self._answers(test, name)

@@ -10,8 +10,11 @@ from baserate.stimuli.analysis_plan import EVERY_ITEM, Measure
 
 ScoreKey = tuple[Measure, str, str]  # a measure, its problem or probe, and a condition
 Scores = dict[ScoreKey, pd.Series]  # each indexed by participant
-# The measures of the diagnosis task. The others are measures of word problems.
 DIAGNOSIS_MEASURES: tuple[Measure, ...] = ("rare_share", "training_accuracy", "blocks_to_criterion")
+WORD_PROBLEM_MEASURES: tuple[Measure, ...] = (
+    *("correct", "neglect", "estimate", "log_odds", "bias", "error"),
+    *("prior_weight", "likelihood_weight", "prior_minus_likelihood"),
+)
 
 
 def answer_scores(answers: pd.DataFrame, items: set[str], clip: float | None) -> Scores:

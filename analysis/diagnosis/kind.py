@@ -12,6 +12,7 @@ import pandas as pd
 from baserate.analysis.dataset import TRIAL_COLUMNS
 from baserate.analysis.task_kind import RT, Column, Explanation, Tables, TaskKind, rt_s
 from baserate.experiments.storage.journal import Event
+from baserate.experiments.trial import Trial
 from baserate.stimuli.study import Design, Study
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from baserate.analysis.claims.measures import Scores
     from baserate.analysis.pipeline import Analysis
     from baserate.analysis.report.parts import Part
+    from baserate.analysis.simulation.participant import SimulatedParticipant
 
 COLUMNS = {
     "phase": Column(
@@ -146,6 +148,9 @@ class DiagnosisKind(TaskKind):
         from baserate.analysis.diagnosis.check import explain
 
         return explain(condition, tasks)
+
+    def simulated_answer(self, trial: Trial, person: "SimulatedParticipant") -> str | None:
+        return person.learners[trial.task].choose(str(trial.data["symptoms"]))
 
 
 def _trials_of(analysis: "Analysis", condition: str, name: str) -> pd.DataFrame:

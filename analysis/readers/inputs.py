@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from baserate.analysis.kinds import KINDS
 from baserate.analysis.readers.sessions.exports import is_bids_export
 from baserate.analysis.readers.tables.cells import workbook
 from baserate.experiments.storage.file_search import (
@@ -48,12 +49,13 @@ def sort_inputs(sources: Sources, option_files: Collection[Path] = ()) -> Inputs
     """`option_files`, such as the corrections, may lie among the data but are not data."""
     inputs = Inputs()
     parts_of_exports = []
+    export_files = EXPORT_FILES | {f"{kind.table}.csv" for kind in KINDS.values()}
     for source in each_source(sources):
         if isinstance(source, pd.DataFrame):
             inputs.tables.append(source)
             continue
         for path in _expand(expand_home(source)):
-            if path.name in EXPORT_FILES and (path.parent / EXPORT_INDEX).is_file():
+            if path.name in export_files and (path.parent / EXPORT_INDEX).is_file():
                 if path.name in (EXPORT_INDEX, EXPORT_WORKBOOK):
                     _add_folder(path.parent, inputs)
                 parts_of_exports.append(path)

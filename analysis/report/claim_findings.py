@@ -136,7 +136,7 @@ def _not_compared(analysis: Analysis, contrasts: list[Row], tested: list[Row]) -
 
 def _conditions(analysis: Analysis) -> list[str]:
     """The conditions that could be compared: each has a kind of task that another also has."""
-    tables = (analysis.table(name) for name in ("answers", "trials"))
+    tables = (analysis.table(name) for name in analysis.dataset.responses)
     of_each = [table["condition"].unique() for table in tables if len(table)]
     found = {name for names in of_each if len(names) > 1 for name in names}
     return sorted(found, key=analysis.dataset.condition_order)

@@ -51,7 +51,7 @@ def draw_sample(
         who, rng = f"{model.name}-{number}", Random(f"{seed}/{condition}/{model.name}/{number}")
         values.append(population.draw_values(rng))
         learner = Learner(model, population.encoding, values[-1], rng)
-        person = SimulatedParticipant({name: learner}, draw_reasoner("bayes", {}, rng), rng)
+        person = SimulatedParticipant(design, {name: learner}, draw_reasoner("bayes", {}, rng), rng)
         timeline = Timeline(design, [name], rng.getrandbits(32))
         while not timeline.outcome:
             trial = timeline.trial

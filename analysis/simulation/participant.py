@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from random import Random
 from typing import TYPE_CHECKING
 
+from baserate.analysis.kinds import kinds_by_screen
 from baserate.analysis.word_problems import simulated
 from baserate.analysis.word_problems.simulated import Reasoner
-from baserate.experiments.screens import OUT_OF, Entry, Feedback, Response, Slider
+from baserate.experiments.screens import Feedback, Response
 from baserate.experiments.session.dry_run import always_correct
 from baserate.experiments.storage.journal import Facts
 from baserate.experiments.trial import Trial
-from baserate.stimuli.study import Study
+from baserate.stimuli.study import Design, Study
 from baserate.support.errors import BaserateError, suggest
 
 if TYPE_CHECKING:
@@ -55,9 +56,7 @@ class Cohort:
                 for name, task in design.diagnoses.items()
             }
         elif model not in (None, "bayes"):
-            raise BaserateError(
-                f"{study.name} has only word problems: use --strategy, not --model."
-            )
+            raise BaserateError(f"{study.name} has no diagnosis task: use --strategy, not --model.")
         elif given:
             name = next(iter(given))
             raise BaserateError(
@@ -65,31 +64,34 @@ class Cohort:
             )
 
     def draw(self, condition: str, rng: Random) -> "SimulatedParticipant":
-        learners = {
-            name: self.populations[condition, name].draw(rng)
-            for name in self._study.conditions[condition].diagnoses
-        }
+        design = self._study.conditions[condition]
+        learners = {name: self.populations[condition, name].draw(rng) for name in design.diagnoses}
         reasoner = simulated.draw_reasoner(self._strategy, self._reasoning, rng)
-        return SimulatedParticipant(learners, reasoner, rng)
+        return SimulatedParticipant(design, learners, reasoner, rng)
 
 
 class SimulatedParticipant:
-    def __init__(self, learners: Mapping[str, "Learner"], reasoner: Reasoner, rng: Random) -> None:
+    def __init__(
+        self, design: Design, learners: Mapping[str, "Learner"], reasoner: Reasoner, rng: Random
+    ) -> None:
+        """`learners` do the diagnosis tasks of their names, and `reasoner` the word problems."""
         self.elapsed_s = 0.0
-        self._reasoner, self._rng = reasoner, rng
-        self._learners = learners
+        self.reasoner, self.rng = reasoner, rng
+        self.learners = learners
+        self._kinds = kinds_by_screen(design)
 
     def clock(self) -> float:
         return self.elapsed_s
 
     def respond(self, trial: Trial) -> Response:
         screen = trial.screen
-        if isinstance(screen, Feedback) and (disease := trial.data.get("disease")):
-            self._learners[trial.task].learn(str(trial.data["symptoms"]), str(disease))
+        learner = self.learners.get(trial.task)
+        if learner and isinstance(screen, Feedback) and (disease := trial.data.get("disease")):
+            learner.learn(str(trial.data["symptoms"]), str(disease))
         if screen.deadline_s and screen.example_value() is None:  # there is nothing to do but wait
             self.elapsed_s += screen.deadline_s
             return Response()
-        rt_s = _PACE_S.get(screen.name, _OTHER_PACE_S) * self._rng.lognormvariate(0, 0.4)
+        rt_s = _PACE_S.get(screen.name, _OTHER_PACE_S) * self.rng.lognormvariate(0, 0.4)
         if screen.deadline_s and rt_s > screen.deadline_s:
             self.elapsed_s += screen.deadline_s
             return Response()
@@ -97,23 +99,8 @@ class SimulatedParticipant:
         return Response(trial.value_for(self._answer(trial)), rt_s, "key")
 
     def _answer(self, trial: Trial) -> str | None:
-        if trial.name == "trial":
-            return self._learners[trial.task].choose(str(trial.data["symptoms"]))
-        if trial.name == "answer":
-            return self._estimate(trial)
-        if trial.name == "seen-before":
-            return "yes" if self._rng.random() < 0.1 else "no"
-        if trial.codes and trial.name in ("confidence", "demographic", "case"):
-            return self._rng.choice(trial.codes)
+        if kind := self._kinds.get((trial.task, trial.name)):
+            return kind.simulated_answer(trial, self)
+        if trial.codes and trial.name in ("demographic", "case"):
+            return self.rng.choice(trial.codes)
         return always_correct(trial)
-
-    def _estimate(self, trial: Trial) -> str:
-        # A description with no rates is taken as evidence that is twice as likely if true.
-        assumed = {"prior": 0.5, "hit_rate": 0.6, "false_alarm_rate": 0.3}
-        rates = (assumed[name] if (rate := trial.data[name]) is None else rate for name in assumed)
-        estimate, screen = self._reasoner(*map(float, rates)), trial.screen
-        if isinstance(screen, Slider):
-            return str(round(estimate * 100))
-        if isinstance(screen, Entry) and screen.out_of:
-            return f"{round(estimate * 1000)}{OUT_OF}1000"
-        return f"{estimate * (100 if trial.data['unit'] == 'percent' else 1):.3g}"

@@ -10,7 +10,9 @@ import pandas as pd
 from baserate.analysis.dataset import ANSWER_COLUMNS, RATES
 from baserate.analysis.report.numbers import counted
 from baserate.analysis.task_kind import RT, Column, Explanation, Tables, TaskKind, rt_s
+from baserate.experiments.screens import OUT_OF, Entry, Slider
 from baserate.experiments.storage.journal import Event
+from baserate.experiments.trial import Trial
 from baserate.stimuli.study import Design, Study
 from baserate.stimuli.tasks.word_problems.settings import WordProblems
 
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from baserate.analysis.claims.measures import Scores
     from baserate.analysis.pipeline import Analysis
     from baserate.analysis.report.parts import Part
+    from baserate.analysis.simulation.participant import SimulatedParticipant
 
 # The screens that may follow an answer, each with the column that its response goes into.
 FOLLOW_UPS = {"confidence": "confidence", "seen-before": "seen_before"}
@@ -191,3 +194,18 @@ class WordProblemsKind(TaskKind):
         from baserate.analysis.word_problems.check import explain_populations
 
         return explain_populations(study.conditions)
+
+    def simulated_answer(self, trial: Trial, person: "SimulatedParticipant") -> str | None:
+        if trial.name == "seen-before":
+            return "yes" if person.rng.random() < 0.1 else "no"
+        if trial.name == "confidence":
+            return person.rng.choice(trial.codes)
+        # A description with no rates is taken as evidence that is twice as likely if true.
+        assumed = {"prior": 0.5, "hit_rate": 0.6, "false_alarm_rate": 0.3}
+        rates = (assumed[name] if (rate := trial.data[name]) is None else rate for name in assumed)
+        estimate, screen = person.reasoner(*map(float, rates)), trial.screen
+        if isinstance(screen, Slider):
+            return str(round(estimate * 100))
+        if isinstance(screen, Entry) and screen.out_of:
+            return f"{round(estimate * 1000)}{OUT_OF}1000"
+        return f"{estimate * (100 if trial.data['unit'] == 'percent' else 1):.3g}"

@@ -38,6 +38,8 @@ def read_sessions(
             files.unsearched[folder] = str(fault)
             continue
         for dataset in datasets:
+            for path in dataset.sources:  # the search does not know each kind of task's table
+                files.others.pop(path, None)
             if dataset.from_journals and dataset.study:
                 exported += exported_sessions(folder, dataset)
             else:

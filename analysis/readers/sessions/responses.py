@@ -1,10 +1,12 @@
 """What an analysis takes from one journal's events."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, Self
 
-from baserate.analysis.kinds import KINDS
-from baserate.experiments.storage.journal import Journal
+from baserate.analysis.kinds import KINDS, kinds_by_screen
+from baserate.analysis.task_kind import TaskKind
+from baserate.experiments.storage.journal import Event, Journal
 
 
 @dataclass(frozen=True)
@@ -17,22 +19,21 @@ class Responses:
 
     @classmethod
     def of(cls, journal: Journal) -> Self:
-        events, tasks = journal.responses, journal.study.design(journal.header.condition).tasks
-        tables = {}
-        for key, kind in KINDS.items():
-            names = {name for name, task in tasks.items() if task.kind in (key, *kind.also_reads)}
-            screens = set(kind.screens)
-            own = [event for event in events if event.screen in screens and event.task in names]
-            tables[kind.table] = kind.read_responses(own)
+        events = journal.responses
+        by_screen = kinds_by_screen(journal.study.design(journal.header.condition))
+        by_kind: dict[TaskKind | None, list[Event]] = defaultdict(list)
+        for event in events:
+            by_kind[by_screen.get((event.task, event.screen))].append(event)
+        others = by_kind[None]
         # A later attempt at a question of the instruction check replaces the one before.
         checks = {
             (event.task, event.data["item"]): event.response == event.data["expected"]
-            for event in events
+            for event in others
             if event.screen == "check"
         }
         return cls(
-            tables=tables,
-            demographics={e.data["item"]: e.response for e in events if e.screen == "demographic"},
+            tables={kind.table: kind.read_responses(by_kind[kind]) for kind in KINDS.values()},
+            demographics={e.data["item"]: e.response for e in others if e.screen == "demographic"},
             failed_check=not all(checks.values()),
             gaps_s=[event.gap_s or 0 for event in journal.events if event.event == "resume"],
             duration_s=journal.elapsed_s,
