@@ -131,6 +131,17 @@ def test_so_it_is_in_randomly_drawn_training():
         read(trained(*(drawn(rng, cases, 24) for cases in [BLOCK, SWAPPED] * 8)))
 
 
+def test_one_swapped_person_is_found_among_many_with_randomly_drawn_training():
+    rng = np.random.default_rng(1)
+    with pytest.raises(BaserateError, match="training of p39 is unlike"):
+        read(trained(*(drawn(rng, cases, 32) for cases in [BLOCK] * 39 + [SWAPPED])))
+
+
+def test_swapped_labels_are_found_although_someone_broke_off():
+    with pytest.raises(BaserateError, match="R1 more often than C1"):
+        read(trained(*[BLOCK * 4] * 3, *[SWAPPED * 4] * 2, BLOCK + BLOCK[:2]))
+
+
 @pytest.mark.parametrize("n", [2, 4, 8, 40])
 @pytest.mark.parametrize("cases", [BLOCK, BLOCK + SWAPPED, BLOCK + CROSSED])
 def test_chance_is_not_taken_for_counterbalancing(cases, n):

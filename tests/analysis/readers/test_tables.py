@@ -71,7 +71,7 @@ def without(text, column):
 def test_an_answers_table(read):
     data = read(ANSWERS)
     assert (data.name, data.mode, data.notes) == ("a", "real", ())
-    assert list(data.participants) == PARTICIPANT_COLUMNS
+    assert list(data.participants) == [*PARTICIPANT_COLUMNS, "excluded_as"]
     assert list(data.participants.participant) == ["007", "7", "NA", "José"]
     assert set(data.participants.status) == {"complete"}
     assert list(data.answers) == ANSWER_COLUMNS
