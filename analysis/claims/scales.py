@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
-from baserate.analysis.stats.intervals import mean_interval
+from baserate.analysis.stats.arrays import Floats
+from baserate.analysis.stats.intervals import Interval, mean_interval
 from baserate.analysis.stats.proportions import wilson
 from baserate.stimuli.analysis_plan import Measure
 
@@ -18,10 +17,10 @@ class Scale:
     bounds: tuple[float, float] | None = None
     counts_people: bool = False  # if everyone scores 0 or 1, the mean is a share of people
 
-    def is_share_of_people(self, values: np.ndarray) -> bool:
+    def is_share_of_people(self, values: Floats) -> bool:
         return self.counts_people and bool(((values == 0) | (values == 1)).all())
 
-    def interval(self, values: np.ndarray, alpha: float) -> tuple[float, float, float]:
+    def interval(self, values: Floats, alpha: float) -> Interval:
         if len(values) and self.is_share_of_people(values):
             return float(values.mean()), *wilson(int(values.sum()), len(values), alpha=alpha)
         return mean_interval(values, self.bounds, alpha=alpha)

@@ -89,11 +89,8 @@ def _rivals(structure: Structure, case: str, choices: tuple[str, ...]) -> tuple[
         return None
     first, second = rivals
     rates = structure.base_rates
-    return (
-        (second, first)
-        if structure.is_more_common(rates[second], rates[first])
-        else (first, second)
-    )
+    swapped = structure.is_more_common(rates[second], rates[first])
+    return (second, first) if swapped else (first, second)
 
 
 def _paired_rivals(case: str, choices: tuple[str, ...], predicted: Bools) -> list[int]:

@@ -66,9 +66,7 @@ def _observer_choices(
     for name, observer in LEARNING_OBSERVERS.items():
         observers[name] = np.where(untrained, np.nan, observer(n, k, structure.present(cases)))
     shape = (len(people), *bayes.shape)
-    return {
-        name: np.broadcast_to(probabilities, shape) for name, probabilities in observers.items()
-    }
+    return {name: np.broadcast_to(p, shape) for name, p in observers.items()}
 
 
 def analyse_transfer(trials: pd.DataFrame, structure: Structure, alpha: float) -> TransferTables:
@@ -84,8 +82,8 @@ def analyse_transfer(trials: pd.DataFrame, structure: Structure, alpha: float) -
     answered = chosen.sum(axis=-1, keepdims=True)
     # An observer makes as many choices as the person did, on the same cases.
     choosers = {"observed": chosen} | {
-        name: probabilities * answered
-        for name, probabilities in _observer_choices(structure, trials, people, cases).items()
+        name: p * answered
+        for name, p in _observer_choices(structure, trials, people, cases).items()
     }
     probes = [read_probe(structure, symptoms) for symptoms in cases]
     rt = transfer["rt"].to_numpy()

@@ -10,7 +10,7 @@ from baserate.analysis.claims.verdicts import NOT_ESTIMABLE
 from baserate.analysis.report import numbers
 from baserate.analysis.report.numbers import bayes_factor, count, counted, decimal, level, p_value
 from baserate.analysis.stats.proportions import MCNEMAR
-from baserate.stimuli.analysis_plan import EVERY_ITEM
+from baserate.stimuli.analysis_plan import EVERY_ITEM, Measure
 
 Row = Mapping[str, Any]  # a row of a table, by column
 # Italics are marked with control characters, not HTML, so that the whole text can be escaped.
@@ -21,7 +21,7 @@ def italic(text: str) -> str:
     return f"{ITALIC}{text}{UPRIGHT}"
 
 
-def measure_of(measure: Any, item: str) -> str:
+def measure_of(measure: Measure, item: str) -> str:
     label = SCALES[measure].label
     return label if item == EVERY_ITEM else f"{label} on {item}"
 

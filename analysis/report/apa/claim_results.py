@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
 import pandas as pd
 
@@ -27,7 +26,7 @@ from baserate.analysis.report.numbers import (
     spelled,
 )
 from baserate.analysis.report.phrases import in_condition, probe_name
-from baserate.stimuli.analysis_plan import EVERY_ITEM
+from baserate.stimuli.analysis_plan import EVERY_ITEM, Measure
 from baserate.stimuli.study import NO_CONDITION
 
 MAX_UNPLANNED = 8
@@ -57,7 +56,7 @@ def claim_results(analysis: Analysis) -> list[str]:
     ]
 
 
-def _measure(measure: Any, item: str) -> str:
+def _measure(measure: Measure, item: str) -> str:
     return measure_of(measure, probe_name(item) if measure == "rare_share" else item)
 
 
