@@ -37,8 +37,9 @@ def signs_of_neglect(analysis: Analysis) -> Iterator[str]:
         )
     if len(overshooting := shown[~exact & (shown["p_overshoot"] < shown["level"])]):
         yield (
-            f"{condition_prefix(*overshooting['condition'])}Answers lay further towards the "
-            "evidence than both 50% and Bayes' answer. Neither lapses nor caution would do that."
+            f"{condition_prefix(*overshooting['condition'])}People sided with the evidence: their "
+            "answers lay further towards it than both 50% and Bayes' answer. Neither lapses nor "
+            "caution would do that."
         )
 
 
