@@ -97,9 +97,10 @@ def refuse_units(rows: Rows, mapping: Mapping) -> None:
         if (_UNIT.fullmatch(text) or (text and not texts[first])) and re.search(r"\d", column)
     ]
     if units and not any(re.search(r"\d", text) for text in texts if text not in units):
+        sign = "no number" if texts[first] else f"its '{table.header[first]}' is empty"
         raise BaserateError(
             f"{table.place(rows.index[0])}: this looks like a row of units under the header, not a "
-            f"participant: it has {shown(units[0])} and no number. Add --header-rows 2 to "
+            f"participant: it has {shown(units[0])} and {sign}. Add --header-rows 2 to "
             "skip it, and give the units with --unit, --rate-unit and --time-unit. If it is "
             "a person, add --header-rows 1."
         )
