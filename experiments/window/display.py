@@ -114,7 +114,7 @@ def _open(windowed: bool, monitor: int) -> Any:
     if sys.platform == "darwin":
         mac_flips.limit_waiting(window.backend)
     elif sys.platform != "win32" and not windowed:
-        x11.fill_monitor(window.winHandle, window.screen)
+        x11.fill_monitor(window.winHandle)
         x11.release_pointer(window.winHandle)
     return window
 

@@ -82,4 +82,4 @@ def sit(data, study, participant=None, person=None, *, mode="real", **options):
 
 
 def lines(path):
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
