@@ -47,8 +47,8 @@ def procedure(design, name, rng, names):
 
 
 # The window: how the screen is drawn and answered.
-def draw(sheet, screen, draft):
-    return [sheet.prose(f"{screen.chance}% to win", Style(bold=True))]
+def draw(typesetter, screen, draft):
+    return [typesetter.prose(f"{screen.chance}% to win", Style(bold=True))]
 
 
 def react(screen, frame, draft, event):
