@@ -92,27 +92,27 @@ class DiagnosisKind(TaskKind):
         ]
 
     def score(self, analysis: "Analysis") -> "Analysis":
-        from baserate.analysis.diagnosis.steps import score
+        from baserate.analysis.diagnosis.pipeline_steps import score
 
         return score(analysis)
 
     def summarise(self, analysis: "Analysis") -> Tables:
-        from baserate.analysis.diagnosis.steps import summarise
+        from baserate.analysis.diagnosis.pipeline_steps import summarise
 
         return summarise(analysis)
 
     def measures(self, analysis: "Analysis") -> "Scores":
-        from baserate.analysis.diagnosis.steps import measures
+        from baserate.analysis.diagnosis.pipeline_steps import measures
 
         return measures(analysis)
 
     def before_tests(self, analysis: "Analysis") -> "Analysis":
-        from baserate.analysis.diagnosis.steps import with_guessing
+        from baserate.analysis.diagnosis.pipeline_steps import with_guessing
 
         return with_guessing(analysis)
 
     def after_tests(self, analysis: "Analysis") -> "Analysis":
-        from baserate.analysis.diagnosis.steps import with_base_rate_use
+        from baserate.analysis.diagnosis.pipeline_steps import with_base_rate_use
 
         return with_base_rate_use(analysis)
 

@@ -12,7 +12,7 @@ from baserate.analysis.report.findings import findings
 from baserate.analysis.report.page import write_page
 from baserate.analysis.report.parts import Chapter, Part, Prose, Section
 from baserate.analysis.report.sections.all_tests import tests
-from baserate.analysis.report.sections.people import individuals
+from baserate.analysis.report.sections.individual_differences import individuals
 from baserate.analysis.report.sections.record import input_facts, record
 from baserate.analysis.report.sections.replication import replication
 from baserate.analysis.report.sections.sample import sample

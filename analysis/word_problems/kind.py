@@ -117,22 +117,22 @@ class WordProblemsKind(TaskKind):
         return design.problem_rates
 
     def score(self, analysis: "Analysis") -> "Analysis":
-        from baserate.analysis.word_problems.steps import score
+        from baserate.analysis.word_problems.pipeline_steps import score
 
         return score(analysis)
 
     def summarise(self, analysis: "Analysis") -> Tables:
-        from baserate.analysis.word_problems.steps import summarise
+        from baserate.analysis.word_problems.pipeline_steps import summarise
 
         return summarise(analysis)
 
     def measures(self, analysis: "Analysis") -> "Scores":
-        from baserate.analysis.word_problems.steps import measures
+        from baserate.analysis.word_problems.pipeline_steps import measures
 
         return measures(analysis)
 
     def before_tests(self, analysis: "Analysis") -> "Analysis":
-        from baserate.analysis.word_problems.steps import with_neglect
+        from baserate.analysis.word_problems.pipeline_steps import with_neglect
 
         return with_neglect(analysis)
 

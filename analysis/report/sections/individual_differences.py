@@ -6,7 +6,7 @@ from baserate.analysis.pipeline import Analysis
 from baserate.analysis.report import canvas
 from baserate.analysis.report.numbers import count, decimal, level
 from baserate.analysis.report.parts import Cell, Chart, Part, interval_column, listing
-from baserate.analysis.report.sections import people_figures
+from baserate.analysis.report.sections import individual_figures
 from baserate.analysis.word_problems.classification import MIN_ANSWERS, TIE_BIC
 
 
@@ -37,7 +37,7 @@ def _weights(analysis: Analysis) -> Iterator[Chart]:
     if len(both := people[known.all(axis=1)]):
         yield Chart(
             "weights",
-            people_figures.weights(both, groups),
+            individual_figures.weights(both, groups),
             f"Each person's weights, {caption} On the dotted line the base rate is ignored. On the "
             "dashed line both weights are equal, as with lapses or caution. People who neglect "
             f"the base rate lie above it.{canvas.cut_note(both['condition'].nunique())}",
@@ -46,7 +46,7 @@ def _weights(analysis: Analysis) -> Iterator[Chart]:
         if len(one := people[known[term] & ~known.all(axis=1)]):
             yield Chart(
                 f"{term}-weight",
-                people_figures.one_weight(one, groups, term),
+                individual_figures.one_weight(one, groups, term),
                 f"Each person's weight on the {term}, {caption} The other weight cannot be "
                 f"estimated.{canvas.cut_note(one['condition'].nunique())}",
             )
@@ -87,7 +87,7 @@ def _correlations(analysis: Analysis) -> Iterator[Part]:
     if drawn:
         yield Chart(
             "correlations",
-            people_figures.correlations(drawn, analysis.scores),
+            individual_figures.correlations(drawn, analysis.scores),
             "Transfer choices against the same people's other results, with Spearman's ρ. Larger "
             "dots stand for more people. The tests are in the next section."
             + canvas.cut_note(len(drawn)),
