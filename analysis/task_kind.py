@@ -70,7 +70,7 @@ class TaskKind(ABC):
     table: str  # the name of its tidy table, which no other table may have
     description: str  # of that table, in one sentence
     screens: tuple[str, ...]  # the names of the screens whose responses go into that table
-    columns: Mapping[str, Column]  # of that table, apart from those that say whose a row is
+    columns: Mapping[str, Column]  # of that table, apart from `participant` and `condition`
 
     also_reads: tuple[str, ...] = ()  # other kinds of task that show these screens too
     # By table, the columns that may be shared although they are not in `columns`. The numbers in a
