@@ -102,7 +102,7 @@ def _swap(stage: Path, out: Path, old: Collection[str], fresh: Collection[str]) 
     to find that out is to try. The old files go into the stage, and are deleted with it.
     """
     with ExitStack() as undo:
-        for number, name in enumerate(old):
+        for number, name in enumerate(name for name in old if (out / name).exists()):
             with _naming(out / name):
                 aside = (out / name).rename(stage / f".old-{number}")
             undo.callback(_move, aside, out / name)
@@ -153,5 +153,5 @@ def _publish(stage: Path, manifest: Path, protect: Iterable[Path], litter: Itera
         if os.path.lexists(folder) and not folder.is_dir():
             raise BaserateError(f"{folder} is in the way of a folder. Choose another --out.")
     manifest.write_text("\n".join(sorted(ours.union(fresh))), "utf-8")
-    _swap(stage, out, standing, fresh)
+    _swap(stage, out, ours, fresh)
     manifest.write_text("\n".join(fresh), "utf-8")
