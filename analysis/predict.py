@@ -18,6 +18,7 @@ from baserate.analysis.readers.options import ReadingOptions, with_reading_optio
 from baserate.analysis.readers.read import read_datasets
 from baserate.support.errors import BaserateError
 from baserate.support.output_folder import output_folder
+from baserate.support.paths import expand_home
 from baserate.support.progress import working
 
 
@@ -44,7 +45,7 @@ def predict(
     parts = [_predict(dataset, found, parameters or {}) for dataset in datasets]
     table = pd.concat(parts, ignore_index=True)
     if out is not None:
-        file = Path(out).expanduser()
+        file = expand_home(out)
         if file.is_dir():
             raise BaserateError(f"{file} is a folder. Name a file, such as {file / 'p.csv'}.")
         inputs = [path for dataset in everything for path in dataset.files]

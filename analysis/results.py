@@ -9,6 +9,7 @@ from baserate.analysis.csv_files import mark_private, write_tables
 from baserate.analysis.dataset import Dataset
 from baserate.experiments.storage.journal import Mode
 from baserate.support.output_folder import output_folder
+from baserate.support.paths import expand_home
 from baserate.support.progress import working
 from baserate.support.remark import Remark
 
@@ -88,7 +89,7 @@ class Results(Mapping[str, pd.DataFrame]):
     @working("Writing")
     def save(self, out: str | Path) -> Path:
         """Write `report.html`, `tables/` and `figures/`, and return the report's path."""
-        folder = Path(out).expanduser()
+        folder = expand_home(out)
         with output_folder(folder, self._command, self._sources, shared=_NAMED_FIGURES) as stage:
             write_tables(self._tables, stage / "tables")
             if self._private:

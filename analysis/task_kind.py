@@ -62,7 +62,7 @@ class Explanation:
 
 
 class TaskKind(ABC):
-    """A new kind sets the first four attributes and defines `method`. The rest have defaults.
+    """A new kind sets `table`, `description`, `screens` and `columns`, and defines `method`.
 
     `check` and `simulate` load every kind, so a method imports its statistics and figures itself.
     """
@@ -72,7 +72,7 @@ class TaskKind(ABC):
     screens: tuple[str, ...]  # the names of the screens whose responses go into that table
     columns: Mapping[str, Column]  # of that table, apart from `participant` and `condition`
 
-    also_reads: tuple[str, ...] = ()  # other kinds of task that show these screens too
+    also_reads: tuple[str, ...] = ()  # other kinds whose responses at `screens` go into this table
     # By table, the columns that may be shared although they are not in `columns`. The numbers in a
     # summary always may be, so list only its columns of text.
     also_shareable: Mapping[str, set[str]] = {}
@@ -99,7 +99,10 @@ class TaskKind(ABC):
         return with_types(rows, self.columns)
 
     def norms(self, design: Design, tasks: Mapping[str, Any]) -> object:
-        """What decides the right answers. Versions that differ in it are never pooled."""
+        """What must be equal for `--pool-versions`: whatever decides the right answers.
+
+        By default that is every setting that the kind adds, wording included.
+        """
         return [task.model_dump(exclude=set(Task.model_fields)) for task in tasks.values()]
 
     # The steps of the pipeline, in order. They run only if the tidy table has rows.

@@ -13,11 +13,12 @@ from stand_in import StandIn, substance, visit
 import baserate
 from baserate.analysis import kinds
 from baserate.analysis.simulation import simulate
-from baserate.experiments.session.dry_run import always_correct
+from baserate.experiments.session.dry_run import always_correct, play
 from baserate.experiments.window.drawing.layout import lay_out
 from baserate.experiments.window.input.answers import first_draft
 from baserate.experiments.window.input.events import Press
 from baserate.experiments.window.screen_kinds import react
+from baserate.stimuli.loading import load_study
 
 BETS = """
 [tasks.b]
@@ -141,3 +142,18 @@ def test_a_kind_that_the_analysis_lacks_is_an_error(study, data, monkeypatch):
     for command, argument in ((baserate.analyze, data), (baserate.check, study)):
         with pytest.raises(baserate.BaserateError, match="'bets' cannot be analysed"):
             command(argument)
+
+
+def test_a_session_csv_without_its_journal_says_that_the_bets_are_not_read(tmp_path):
+    baserate.simulate(study_file(tmp_path, PROBLEM + BETS), 1, seed=1, data=tmp_path)
+    [csv] = tmp_path.rglob("*.csv")
+    csv.with_suffix(".jsonl").unlink()
+    assert "`bets` are read only from journals. Left out: 3." in str(baserate.analyze(csv).findings)
+
+
+def test_its_deadline_and_breaks_happen_and_count_in_its_version(tmp_path):
+    texts = [BETS, BETS + "break_every = 1", BETS + "deadline_s = 2"]
+    designs = [load_study(study_file(tmp_path, text)).design("all") for text in texts]
+    assert len({design.version for design in designs}) == 3
+    assert [trial.name for trial in play(designs[1], always_correct)].count("break") == 2
+    assert list(play(designs[2], always_correct))[-1].screen.deadline_s == 2

@@ -100,6 +100,7 @@ def test_two_stars_reach_every_level_and_no_wildcard_enters_a_hidden_folder(tmp_
         (tmp_path / place / f"{number}.csv").touch()
     assert {path.stem for path in expand_wildcards(tmp_path / "**/*.csv")} == {"0", "1", "2"}
     assert {path.stem for path in expand_wildcards(tmp_path / "*/*.csv")} == {"1"}
+    assert expand_wildcards(tmp_path / "a/**") == [tmp_path / "a"]
 
 
 def test_a_name_that_begins_with_a_tilde_is_not_a_home_folder(tmp_path, monkeypatch):

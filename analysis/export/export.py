@@ -18,6 +18,7 @@ from baserate.analysis.readers.read import read_datasets
 from baserate.analysis.readers.sessions.exports import WORKBOOK, write_index
 from baserate.support.errors import BaserateError
 from baserate.support.output_folder import output_folder
+from baserate.support.paths import expand_home
 from baserate.support.progress import working
 
 Format = Literal["csv", "xlsx", "bids"]
@@ -49,7 +50,7 @@ def export(
     """
     if format not in get_args(Format):
         raise BaserateError(f"The format must be csv, xlsx or bids, not {format!r}.")
-    folder = Path(out).expanduser()
+    folder = expand_home(out)
     datasets, remarks = read_datasets(paths, tolerance=tolerance, replacing=folder, **reading)
     analyses = [analyse(dataset) for dataset in datasets]
     inputs = [path for dataset in datasets for path in dataset.files]

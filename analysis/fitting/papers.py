@@ -17,6 +17,7 @@ from baserate.stimuli.parse_probability import read_answer
 from baserate.stimuli.study import Study
 from baserate.stimuli.tasks.diagnosis.role_codes import spell
 from baserate.support.errors import BaserateError, suggest
+from baserate.support.paths import expand_home
 
 GIVEN_TABLE = "Given table"
 _ROUNDING = 0.03  # how far rounding may take a row of printed proportions over 1
@@ -53,7 +54,7 @@ def published_papers(study: Study, condition: str) -> list[Paper]:
 
 def read_if_paper(source: Source) -> RawTable | None:
     """The source's cells if it is a paper's table of probes and choices, and otherwise None."""
-    table = source if isinstance(source, pd.DataFrame) else Path(source).expanduser()
+    table = source if isinstance(source, pd.DataFrame) else expand_home(source)
     if isinstance(table, Path):
         is_table = table.suffix.lower() in TABLE_SUFFIXES and table.is_file()
         if not is_table or table.stat().st_size > _MAX_BYTES:

@@ -21,6 +21,7 @@ from baserate.stimuli.loading import StudySource, load_study
 from baserate.stimuli.parse_probability import Unit
 from baserate.stimuli.study import About, Study
 from baserate.support.errors import BaserateError
+from baserate.support.paths import expand_home
 from baserate.support.progress import working
 
 
@@ -50,9 +51,7 @@ def read_datasets(
         raise BaserateError(f"--clip is a proportion between 0 and 0.5, such as 0.01, not {clip}.")
     given = None if study is None else load_study(study)
     coded: Path | pd.DataFrame | None = (
-        Path(corrections).expanduser()
-        if isinstance(corrections, str | os.PathLike)
-        else corrections
+        expand_home(corrections) if isinstance(corrections, str | os.PathLike) else corrections
     )
     option_files = (*mapping_files(mapping), *([coded] if isinstance(coded, Path) else []))
     mapped = load_mapping(mapping)

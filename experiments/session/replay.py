@@ -9,16 +9,16 @@ from baserate.experiments.trial import Trial
 from baserate.support.errors import BaserateError
 
 
-def recorded_fields(trial: Trial, answer: str | None) -> dict[str, Any]:
-    """What a journal's line says of the trial. Of a choice, that includes the names on screen."""
+def recorded_fields(trial: Trial, value: str | None) -> dict[str, Any]:
+    """What a journal's line says of a trial and its response. Of a choice, also what was shown."""
     screen = trial.screen
     data = {name: cell for name, cell in trial.data.items() if cell not in (None, "")}
     fields: dict[str, Any] = {"screen": screen.name, "task": trial.task, "data": data}
+    fields["response"] = trial.answer_from(value)
     if isinstance(screen, Choice):
         fields["shown"] = " + ".join(screen.cues)
-        if answer in trial.codes:
-            index = trial.codes.index(answer)
-            fields |= {"label": screen.options[index], "key": index + 1}
+        if value:
+            fields |= {"label": screen.options[int(value) - 1], "key": int(value)}
     return fields
 
 
@@ -56,14 +56,16 @@ def _skip_unrecorded(timeline: Timeline) -> None:
 
 
 def _fits(event: Event, trial: Trial) -> bool:
-    expected = recorded_fields(trial, event.response)
-    if any(getattr(event, name) != value for name, value in expected.items()):
+    screen, value = trial.screen, event.response
+    if trial.codes and value is not None:
+        value = str(event.key)
+        if not screen.accepts(value):
+            return False
+    if any(getattr(event, name) != field for name, field in recorded_fields(trial, value).items()):
         return False
-    if trial.screen.example_value() is None:  # it asks nothing
-        return True
-    if event.response is None:
-        return trial.screen.deadline_s is not None and event.key is None
-    return not trial.codes or event.response in trial.codes
+    if value is None and screen.example_value() is not None:  # a question that was not answered
+        return screen.deadline_s is not None and event.key is None
+    return True
 
 
 def _does_not_fit(journal: Journal, line: int) -> BaserateError:

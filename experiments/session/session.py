@@ -75,12 +75,10 @@ class Session:
         trial = timeline.trial
         if fault := _fault_in(response, trial.screen):
             raise InvalidResponse(f"Screen {number} ({trial.name}): the response {fault}.")
-        answer = trial.answer_from(response.value)
         self._lost_focus |= response.lost_focus  # a loss during feedback marks the next response
         if trial.recorded:
             self._record(
-                **recorded_fields(trial, answer),
-                response=answer,
+                **recorded_fields(trial, response.value),
                 rt=None if response.rt_s is None else round(response.rt_s, 5),
                 device=response.device,
                 unsent=response.unsent,
@@ -88,7 +86,7 @@ class Session:
                 lost_focus=self._lost_focus,
             )
             self._lost_focus = False
-        timeline.advance(answer)
+        timeline.advance(trial.answer_from(response.value))
         if timeline.outcome:
             self._record_end()
 

@@ -15,7 +15,7 @@ from baserate.stimuli.tasks.base import Task
 
 
 @dataclass(frozen=True)
-class TaskKind:
+class TaskProcedure:
     """Each function is given the design and the task's name in it."""
 
     # Also given the task's own random generator, and the session's shuffled names for symptoms and
@@ -28,6 +28,6 @@ class TaskKind:
 
 
 KINDS = {
-    "questionnaire": TaskKind(word_problems, word_problems_duration_s),
-    "diagnosis": TaskKind(diagnosis, diagnosis_duration_s, shortened_diagnosis),
+    "questionnaire": TaskProcedure(word_problems, word_problems_duration_s),
+    "diagnosis": TaskProcedure(diagnosis, diagnosis_duration_s, shortened_diagnosis),
 }

@@ -11,7 +11,11 @@ from baserate.stimuli.wording import placeholders, refuse_unknown_placeholders, 
 SCENARIO_WORDS = {"one", "many", "it", "who"} | {
     word + form for word in ("hypothesis", "evidence", "outcome") for form in ("", "_many")
 }
-_PROPORTIONS = "correct", "neglect", "estimate", "bias", "error", "rare_share", "training_accuracy"
+# Every other measure is a proportion, or a difference between two.
+_NOT_PROPORTIONS = {
+    *("log_odds", "blocks_to_criterion"),
+    *("prior_weight", "likelihood_weight", "prior_minus_likelihood"),
+}
 
 
 def check_sentences(design: Design) -> None:
@@ -30,7 +34,7 @@ def check_claims(claims: Sequence[Claim]) -> None:
     for number, claim in enumerate(claims):
         for setting in ("null", "margin", "published"):
             value = getattr(claim, setting) or 0
-            if claim.measure in _PROPORTIONS and not claim.correlate and abs(value) > 1:
+            if claim.measure not in _NOT_PROPORTIONS and not claim.correlate and abs(value) > 1:
                 raise SchemaError(
                     f"`{claim.measure}` is a proportion, so {value:g} is off its scale. For "
                     f"{value:g}%, write {value / 100:g}.",

@@ -8,7 +8,7 @@ from baserate.analysis.task_kind import RT, Column, TaskKind
 from baserate.experiments.figures.typesetting import Style
 from baserate.experiments.screens import Response, Screen
 from baserate.experiments.tasks import kinds as experiment_kinds
-from baserate.experiments.tasks.instructions import instruct
+from baserate.experiments.tasks.instructions import break_if_due, instruct
 from baserate.experiments.trial import Trial
 from baserate.experiments.window.input.events import Press
 from baserate.experiments.window.screen_kinds import SCREEN_KINDS, ScreenKind
@@ -22,7 +22,8 @@ class Bets(Task):
     chances: tuple[int, ...]  # of winning each bet, in percent
 
     def version_entries(self, text):
-        yield "chances", self.chances
+        yield "chances", self.chances, self.deadline_s
+        yield from self.break_entries(text, len(self.chances))
 
 
 # experiments: the screen, and the procedure that shows it.
@@ -38,12 +39,14 @@ class Offer(Screen):
 
 
 def procedure(design, name, rng, names):
-    yield from instruct(design, design.tasks[name])
-    chances = design.tasks[name].chances
-    for chance in rng.sample(chances, len(chances)):
-        screen = Offer(name="offer", text="Space takes this bet. Enter refuses it.", chance=chance)
+    task = design.tasks[name]
+    yield from instruct(design, task)
+    for done, chance in enumerate(rng.sample(task.chances, len(task.chances))):
+        yield from break_if_due(design, task, done)
+        text = "Space takes this bet. Enter refuses it."
+        screen = Offer(name="offer", text=text, chance=chance, deadline_s=task.deadline_s)
         yield Trial(screen, {"chance": chance, "won": rng.random() < chance / 100})
-    return True
+    return True  # there is no learning criterion to miss
 
 
 # The window: how the screen is drawn and answered.
@@ -76,13 +79,13 @@ class BetsKind(TaskKind):
     columns = COLUMNS
 
     def summarise(self, analysis):
-        bets = analysis.included("bets")
+        bets = analysis.included("bets").query("response != ''")  # not after a missed deadline
         bets = bets.assign(share_taken=bets["response"] == "take")
         shares = bets.groupby(["condition", "chance"], as_index=False)["share_taken"].mean()
         return {"bets_taken": shares}
 
     def findings(self, analysis):
-        taken = analysis.included("bets")["response"] == "take"
+        taken = analysis.included("bets").query("response != ''")["response"] == "take"
         yield f"People took {taken.sum()} of {len(taken)} bets."
 
     def sections(self, analysis):
@@ -101,7 +104,7 @@ class BetsKind(TaskKind):
 # One line for each table: the table, the key and the entry.
 ENTRIES = [
     (stimulus_kinds.KINDS, "bets", Bets),
-    (experiment_kinds.KINDS, "bets", experiment_kinds.TaskKind(procedure, lambda *_: 30)),
+    (experiment_kinds.KINDS, "bets", experiment_kinds.TaskProcedure(procedure, lambda *_: 30)),
     (SCREEN_KINDS, Offer, ScreenKind(draw, react, keys=keys)),
     (analysis_kinds.KINDS, "bets", BetsKind()),
 ]

@@ -11,6 +11,7 @@ from baserate.analysis.readers.tables.mapping import NAME_PARTS, Mapping, one_or
 from baserate.stimuli.loading import merged, read_toml
 from baserate.stimuli.toml_errors import explain
 from baserate.support.errors import BaserateError
+from baserate.support.paths import expand_home
 
 Layer: TypeAlias = str | os.PathLike[str] | dict[str, Any]
 MappingSource: TypeAlias = Layer | Sequence[Layer]
@@ -21,7 +22,7 @@ def _layers(source: MappingSource | None) -> list[Layer]:
 
 
 def mapping_files(source: MappingSource | None) -> list[Path]:
-    return [Path(layer).expanduser() for layer in _layers(source) if not isinstance(layer, dict)]
+    return [expand_home(layer) for layer in _layers(source) if not isinstance(layer, dict)]
 
 
 def load_mapping(source: MappingSource | None) -> Mapping:
@@ -30,7 +31,7 @@ def load_mapping(source: MappingSource | None) -> Mapping:
         if isinstance(layer, dict):
             settings = _override(settings, layer)
         else:
-            path = Path(layer).expanduser()
+            path = expand_home(layer)
             text, own = read_toml(path)
             _validated(own, path, text)
             settings = _override(settings, own)

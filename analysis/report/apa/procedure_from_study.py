@@ -83,4 +83,5 @@ def _pacing(task: Task, responses: str, trials: int) -> Iterator[str]:
     if task.check:
         yield f"The instructions were checked with {spelled(len(task.check), 'question')}."
     if task.break_every and task.break_every < trials:
-        yield f"A break was offered after every {spelled(task.break_every, 'trial')}."
+        interval = spelled(task.break_every, "trial") if task.break_every > 1 else "trial"
+        yield f"A break was offered after every {interval}."

@@ -135,3 +135,13 @@ def test_a_screen_is_the_same_whatever_its_right_answer(tmp_path):
         trials = [t for t in play(design, answer) if t.name == "trial"]
         assert {t.data["disease"] for t in trials} == {"C1", "R1", ""}
         assert len({replace(t.screen, cues=()) for t in trials}) == 1
+
+
+@pytest.mark.parametrize("key", ["1", "2"])
+def test_either_of_two_options_with_one_label_is_stored_and_resumed(tmp_path, key):
+    text = 'demographics.job = { question = "Job?", options = ["Other", "Other"] }' + PROBLEM
+    with session_at(tmp_path, text, "demographic") as session:
+        session.submit(session.number, Response(key, 0.5))
+    with readmit(session.journal.path) as session:
+        assert session.journal.responses[-1].key == int(key)
+        assert session.conduct(Scripted()) == "complete"

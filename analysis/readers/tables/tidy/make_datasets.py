@@ -7,6 +7,7 @@ from typing import get_args
 import pandas as pd
 
 from baserate.analysis.dataset import ANSWER_COLUMNS, RATES, TRIAL_COLUMNS, Dataset
+from baserate.analysis.kinds import KINDS
 from baserate.analysis.readers.tables import cell_values
 from baserate.analysis.readers.tables.cell_values import listed, place
 from baserate.analysis.readers.tables.columns.factors import ConditionDesign
@@ -156,6 +157,13 @@ def _dataset(
         rows = rows.assign(rt=rows["rt"].mask(disturbed, ""))
     answers, trials = (rows[rows["screen"] == screen] for screen in ("answer", "trial"))
     taken = rows[["source", "participant", "line"]].assign(reason="another screen")
+    for other in (kind for kind in KINDS.values() if kind.table not in ("answers", "trials")):
+        if count := rows["screen"].isin(other.screens).sum():
+            warnings.append(
+                Remark(
+                    f"Responses for `{other.table}` are read only from journals. Left out: {count}."
+                )
+            )
     taken.loc[answers.index, "reason"] = "an earlier attempt at the problem"
     blank = answers["answer"].map(cell_values.is_missing).astype(bool) & (answers["attempt"] == "")
     taken.loc[answers.index[blank], "reason"] = "no answer, and the person has another row for it"
