@@ -131,10 +131,14 @@ class Window:
         # A drag ends with its screen, or the click that ends a pause could move a slider's mark.
         drawn = showing.draft = replace(showing.draft, locked=guarded, dragging=False)
         frame = self._lay_out(showing)
+        is_first_screen = not self.onset_s
         flip = last_flip = last_input = self.onset_s = display.show(frame)
         start = flip - showing.shown_s
         # What came before the flip answers nothing, but a wish to leave is never dropped.
         events, self._carried = _not_answers(self._carried + display.poll()), []
+        if is_first_screen:  # while a window opens, the focus comes and goes by itself
+            superseded = [entry for entry in events if isinstance(entry[1], Focus)][:-1]
+            events = [entry for entry in events if entry not in superseded]
         if self._on_onset is not None:
             self._on_onset(screen, flip)
         while True:

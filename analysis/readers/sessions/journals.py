@@ -235,8 +235,8 @@ def _refuse_other_norms(study: Study, other: Study) -> None:
     for name in other.conditions:
         if name not in study.conditions or norms(study, name) != norms(other, name):
             raise BaserateError(
-                f"The versions of {study.name} differ in their conditions, rates or cases, so "
-                "Bayes gives different answers for them. Leave --pool-versions out."
+                f"The versions of {study.name} differ in their conditions, rates or cases, or in "
+                "other settings that may decide the right answers. Leave --pool-versions out."
             )
 
 

@@ -344,3 +344,9 @@ def test_a_window_that_cannot_open_gives_advice_for_its_system(monkeypatch, syst
     with pytest.raises(BaserateError, match=f"no OpenGL.*{advice}") as refusal:
         display.Display(False, 1)
     assert "Debian" not in str(refusal.value)
+
+
+def test_the_focus_coming_and_going_while_the_window_opens_is_no_loss(sit):
+    person, shown = sit((0.001, BACK), (0.002, AWAY), (0.003, BACK), (1, SPACE))
+    assert not person.respond(PAGE).lost_focus
+    assert shown.flips == 1
