@@ -85,8 +85,8 @@ def test_it_fills_the_screen_quietly_as_a_user_who_is_not_root(seat):
 
 
 def test_the_window_shows_exactly_the_picture(seat):
-    for screen in SCREENS.values():
-        seat.show(replace(screen, deadline_s=0))
+    for screen in (replace(screen, deadline_s=0) for screen in SCREENS.values()):
+        seat.show(screen)
         assert seat.hear()["rt_s"] is None
         assert seat.desk.wait_for_picture(picture(screen, (1024, 768)))
 
