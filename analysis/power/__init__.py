@@ -1,1 +1,6 @@
-"""How many participants a study needs for its planned tests."""
+"""`baserate power`: how many participants a study needs for its planned tests.
+
+`effects.py` chooses where each claim's effect comes from, and makes a `Pool` that draws samples
+with that effect. `curves.py` tests many samples of each size, and `sample_size.py` reads off the
+number to recruit.
+"""

@@ -22,21 +22,23 @@ from baserate.support.progress import progress
 if TYPE_CHECKING:
     from baserate.analysis.models.registry import ModelSource
 
-# With nothing else to go on. They are modest effects for psychology, and are named as assumed.
+# Used if nothing else gives an effect. They are modest for psychology, and are reported as assumed.
 ASSUMED_EFFECT = 0.4
 ASSUMED_CORRELATION = 0.2
 DEFAULT_SPREAD = 0.2
-# Simulated people to each condition: as whole sessions, and as learners in bulk.
-SESSIONS, LEARNERS = 400, 20_000
+# The default pool per condition: of whole simulated sessions, and at most of learners in bulk.
+POOL_OF_SESSIONS, POOL_OF_LEARNERS = 400, 20_000
 _MAX_EFFECT = 10
 
 
 @dataclass(frozen=True)
 class Pilot:
+    """Takes effects from the participants of a pilot study."""
+
     dataset: Dataset
     asked_for = True
 
-    def shows(self, hypothesis: Hypothesis) -> bool:
+    def can_estimate(self, hypothesis: Hypothesis) -> bool:
         return True
 
     def people(self, study: Study, hypotheses: Sequence[Hypothesis]) -> People:
@@ -46,6 +48,8 @@ class Pilot:
 
 @dataclass(frozen=True)
 class Simulation:
+    """Takes effects from simulated participants."""
+
     model: "ModelSource | None"
     strategy: str | None
     parameters: Mapping[str, float]
@@ -56,14 +60,14 @@ class Simulation:
     def asked_for(self) -> bool:
         return bool(self.model or self.strategy or self.parameters)
 
-    def shows(self, hypothesis: Hypothesis) -> bool:
-        """A simulated person's two tasks are unrelated, so a model says nothing of their link."""
+    def can_estimate(self, hypothesis: Hypothesis) -> bool:
+        """A simulated person's tasks are unrelated, so it cannot estimate a link between them."""
         measures = [hypothesis.measure, *(hypothesis.correlate or ())[:1]]
         learned = [measure in DIAGNOSIS_MEASURES for measure in measures]
         return all(learned) or (self.strategy is not None and not any(learned))
 
-    def comes_before_papers(self, hypothesis: Hypothesis) -> bool:
-        """--strategy alone says nothing about diagnosis."""
+    def overrides_published(self, hypothesis: Hypothesis) -> bool:
+        """For a claim about diagnosis, only --model or --set overrides a published effect."""
         return hypothesis.measure not in DIAGNOSIS_MEASURES or bool(self.model or self.parameters)
 
     def people(self, study: Study, hypotheses: Sequence[Hypothesis]) -> People:
@@ -78,28 +82,28 @@ class Simulation:
         one_task_each = all(len(design.diagnoses) == 1 for design in study.conditions.values())
         if one_task_each and not self.strategy:
             return self._learners(study, cohort, hypotheses, about)
-        n = self.per_condition or SESSIONS
+        n = self.per_condition or POOL_OF_SESSIONS
         dataset = simulated_dataset(study, cohort, n * len(study.conditions), self.seed)
         return People.of(analyse(dataset), f"{n:,} {about}")
 
     def _learners(
         self, study: Study, cohort: Cohort, hypotheses: Sequence[Hypothesis], about: str
     ) -> People:
-        from baserate.analysis.power import learners  # numba is slow to import
+        from baserate.analysis.power import bulk_learners  # numba is slow to import
 
         probes = {test.item for test in hypotheses}
         probes |= {test.correlate[1] for test in hypotheses if test.correlate}
         named = {name for test in hypotheses for name in (test.condition, test.versus) if name}
         tasks = [task for design in study.conditions.values() for task in design.diagnoses.values()]
-        affordable = min(map(learners.affordable_learners, tasks))
-        n = self.per_condition or min(max(affordable, SESSIONS), LEARNERS)
+        most = min(map(bulk_learners.max_learners, tasks))
+        n = self.per_condition or min(max(most, POOL_OF_SESSIONS), POOL_OF_LEARNERS)
         members: dict[str, pd.Index] = {}
         scores: Scores = {}
         for condition in progress(sorted(named), len(named), "Simulating"):
             group, rng = condition.partition("/")[0], Random(f"{self.seed}/{condition}")
             [(name, task)] = study.conditions[group].diagnoses.items()
             population = cohort.populations[group, name]
-            table = learners.learner_scores(task, population, study.analysis, probes, n, rng)
+            table = bulk_learners.learner_scores(task, population, study.analysis, probes, n, rng)
             table.index += sum(map(len, members.values()))  # nobody is in two conditions
             members[condition] = table.index
             for (measure, item), own in table.items():
@@ -110,7 +114,7 @@ class Simulation:
 def pools(
     study: Study, effect: float | Mapping[int, float] | None, evidence: Pilot | Simulation
 ) -> list[tuple[int, Pool]]:
-    """For each planned test, its claim's number and the recruits on whom to try it."""
+    """For each planned test, its claim's number and the pool from which samples are drawn."""
     stated = _by_claim(study, effect)
     tests = [
         (number, hypothesis)
@@ -122,21 +126,22 @@ def pools(
         """None where the effect is to come from the pilot or the simulation."""
         if number in stated:
             return _in_claimed_direction(hypothesis, study, stated[number], "a stated")
-        shown = evidence.shows(hypothesis)
-        if shown and (isinstance(evidence, Pilot) or evidence.comes_before_papers(hypothesis)):
+        estimable = evidence.can_estimate(hypothesis)
+        if estimable and (isinstance(evidence, Pilot) or evidence.overrides_published(hypothesis)):
             return None
-        if (published := from_published(hypothesis, study)) or shown:
+        if (published := from_published(hypothesis, study)) or estimable:
             return published
         assumed = ASSUMED_CORRELATION if hypothesis.correlate else ASSUMED_EFFECT
         return _in_claimed_direction(hypothesis, study, assumed, "an assumed")
 
     found = [(number, test, without_people(number, test)) for number, test in tests]
-    if waiting := [test for _, test, pool in found if pool is None]:
-        people = evidence.people(study, waiting)
+    if need_people := [test for _, test, pool in found if pool is None]:
+        people = evidence.people(study, need_people)
     elif evidence.asked_for:
         raise BaserateError(
-            "No claim would take its effect from that. --model serves claims about diagnosis, "
-            "--strategy those about word problems, and --effect comes before both and a pilot."
+            "No claim would take its effect from that pilot or simulation. --model is for claims "
+            "about diagnosis, and --strategy for those about word problems. --effect overrides "
+            "both, and overrides a pilot."
         )
     return [(number, pool or from_people(test, people)) for number, test, pool in found]
 

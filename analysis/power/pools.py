@@ -1,4 +1,4 @@
-"""Where a planned study's imagined participants come from: a pool of people, or a stated effect."""
+"""Draws the scores of simulated samples: from a pool of people, or with a stated effect."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -20,34 +20,36 @@ from baserate.stimuli.study import Study
 from baserate.support.errors import BaserateError
 
 MIN_POOL = 3
-# The scores of n recruits to each condition: the first group's, and the second's if there is one.
-# NaN marks a recruit who gives none, such as a non-learner.
+# The scores of n recruits per condition: the first group's, and the second's if there is one.
+# NaN marks a recruit who has no score, such as a non-learner.
 Recruits = tuple[Floats, Floats | None]
 Recruit = Callable[[np.random.Generator, int], Recruits]
 
 
 @dataclass(frozen=True)
 class Pool:
+    """The population from which samples are drawn for one planned test."""
+
     hypothesis: Hypothesis
     recruit: Recruit
     same_people: bool  # the two sets of scores belong to the same recruits, in order
-    basis: str
-    lost: float  # the share of recruits who give no score
-    size: float = math.inf  # people to a condition from whom the effect is known
-    is_floor: bool = False  # such an effect tends to be larger than the true one
+    basis: str  # where the effect comes from, in words for the report
+    lost: float  # the share of recruits who have no score
+    size: float = math.inf  # how many people per condition the effect is estimated from
+    is_floor: bool = False  # the effect is likely overestimated, so the sample size is a minimum
     in_every_condition: bool = False  # each recruit does all the conditions
 
 
 @dataclass(frozen=True)
 class People:
-    """A pilot's or a model's people."""
+    """The participants of a pilot or a simulation, and their scores."""
 
-    members: Mapping[str, pd.Index]  # of each condition, with those who were left out
+    members: Mapping[str, pd.Index]  # each condition's participants, including the excluded
     scores: Scores
     problems: pd.DataFrame
     basis: str
-    independent: float = math.inf  # how many there are to a condition, if some are repeats
-    in_every_condition: bool = False  # most were in several, as in a pilot read with --within
+    independent: float = math.inf  # distinct people per condition, if some are used several times
+    in_every_condition: bool = False  # most did several conditions, as with --within
 
     @staticmethod
     def of(analysis: Analysis, basis: str) -> "People":
@@ -58,10 +60,10 @@ class People:
 
 
 def from_people(hypothesis: Hypothesis, people: People) -> Pool:
-    """Recruits are drawn from everyone who took part, so those who were left out recur too."""
+    """Resample everyone who took part, so that samples lose people to exclusions as they did."""
     first, second, same_people, _ = tested_samples(hypothesis, people.scores)
 
-    def of_everyone(conditions: list[str], scores: pd.Series) -> Floats:
+    def with_excluded_as_nan(conditions: list[str], scores: pd.Series) -> Floats:
         if len(scores) < MIN_POOL:
             says = hypothesis.claim.says if hypothesis.claim else ""
             raise BaserateError(
@@ -73,18 +75,19 @@ def from_people(hypothesis: Hypothesis, people: People) -> Pool:
 
     conditions = list(filter(None, (hypothesis.condition, hypothesis.versus)))
     if same_people:
-        pools = [of_everyone(conditions, scores) for scores in (first, second)]
+        pools = [with_excluded_as_nan(conditions, scores) for scores in (first, second)]
     else:
         pools = [
-            of_everyone([name], own) for name, own in zip(conditions, (first, second), strict=False)
+            with_excluded_as_nan([name], own)
+            for name, own in zip(conditions, (first, second), strict=False)
         ]
 
     def recruit(rng: np.random.Generator, n: int) -> Recruits:
         drawn = rng.integers(len(pools[0]), size=n)
         if len(pools) == 1:
             return pools[0][drawn], None
-        rivals = drawn if same_people else rng.integers(len(pools[1]), size=n)
-        return pools[0][drawn], pools[1][rivals]
+        second_drawn = drawn if same_people else rng.integers(len(pools[1]), size=n)
+        return pools[0][drawn], pools[1][second_drawn]
 
     lost = float(np.isnan(np.concatenate(pools)).mean())
     return Pool(
@@ -100,28 +103,28 @@ def from_people(hypothesis: Hypothesis, people: People) -> Pool:
 
 
 def from_effect(hypothesis: Hypothesis, study: Study, signed: float) -> Pool:
-    """A standardised effect, above or below the null: r, Cohen's h for a headcount, or else d."""
+    """A pool with a standardised effect: r, Cohen's h for one 0 or 1 per person, or else d."""
     size = abs(signed)
     one_answer = (
         hypothesis.item != EVERY_ITEM or len(study.design(hypothesis.condition).problem_rates) == 1
     )
-    headcount = SCALES[hypothesis.measure].counts_people and one_answer
+    binary = SCALES[hypothesis.measure].counts_people and one_answer
     if hypothesis.correlate:
         if not abs(size) < 1:
             raise BaserateError(f"A correlation lies between -1 and 1, so it cannot be {size:g}.")
-        name, draw = "r", _correlated(signed)
-    elif headcount and not (hypothesis.versus and hypothesis.null):
-        name, draw = "h", _headcounts(signed, hypothesis)
+        name, draw = "r", _correlated_scores(signed)
+    elif binary and not (hypothesis.versus and hypothesis.null):
+        name, draw = "h", _binary_scores(signed, hypothesis)
     else:
-        name, draw = "d", _normal(signed, two=bool(hypothesis.versus))
+        name, draw = "d", _normal_scores(signed, two=bool(hypothesis.versus))
         # A t test is the same on any scale, and normal scores need one without bounds.
         hypothesis = replace(hypothesis, measure="log_odds", null=0)
 
     return Pool(hypothesis, draw, bool(hypothesis.correlate), f"effect of {name} = {size:g}", 0)
 
 
-def losing(pool: Pool, lost: float) -> Pool:
-    """The same pool, from which this share of recruits is lost besides, at random."""
+def with_losses(pool: Pool, lost: float) -> Pool:
+    """The same pool, but a further share of its recruits is lost at random."""
 
     def recruit(rng: np.random.Generator, n: int) -> Recruits:
         first, second = pool.recruit(rng, n)
@@ -133,11 +136,11 @@ def losing(pool: Pool, lost: float) -> Pool:
     return replace(pool, recruit=recruit, lost=1 - (1 - pool.lost) * (1 - lost))
 
 
-def _normal(d: float, *, two: bool) -> Recruit:
+def _normal_scores(d: float, *, two: bool) -> Recruit:
     return lambda rng, n: (rng.normal(d, 1, n), rng.normal(0, 1, n) if two else None)
 
 
-def _correlated(r: float) -> Recruit:
+def _correlated_scores(r: float) -> Recruit:
     def draw(rng: np.random.Generator, n: int) -> Recruits:
         first = rng.normal(size=n)
         return first, r * first + math.sqrt(1 - r * r) * rng.normal(size=n)
@@ -145,14 +148,14 @@ def _correlated(r: float) -> Recruit:
     return draw
 
 
-def _headcounts(h: float, hypothesis: Hypothesis) -> Recruit:
-    """One group lies h from the null share. Two lie h apart, on either side of one half."""
+def _binary_scores(h: float, hypothesis: Hypothesis) -> Recruit:
+    """A single group's share is h from the null. Two groups' are h apart, on each side of 0.5."""
     if hypothesis.versus:
         angles = [(math.pi + h) / 2, (math.pi - h) / 2]
     else:
         angles = [2 * math.asin(math.sqrt(min(max(hypothesis.null, 0), 1))) + h]
     if not all(0 <= angle <= math.pi for angle in angles):
-        raise BaserateError(f"An effect of h = {abs(h):g} would take a share past 0 or 1.")
+        raise BaserateError(f"An effect of h = {abs(h):g} would need a share below 0 or above 1.")
 
     def draw(rng: np.random.Generator, n: int) -> Recruits:
         groups = [(rng.random(n) < math.sin(angle / 2) ** 2).astype(float) for angle in angles]

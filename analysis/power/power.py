@@ -1,4 +1,4 @@
-"""Plans a sample: how many to recruit, so that each of a study's claims has the power asked for."""
+"""`baserate.power`: how many to recruit, so that each of a study's claims has enough power."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from baserate.analysis.dataset import Dataset
 from baserate.analysis.power.effects import Pilot, Simulation, pools
-from baserate.analysis.power.pools import losing
+from baserate.analysis.power.pools import with_losses
 from baserate.analysis.power.sample_size import WARNING, SamplePlan, plan_sample
 from baserate.analysis.readers.inputs import Sources
 from baserate.analysis.readers.options import TableOptions, with_reading_options
@@ -44,17 +44,21 @@ def power(
 ) -> Results:
     """The power of each claim at each sample size, and the number to recruit for `target`.
 
-    A claim's effect is `effect` (for all claims, or by their numbers from 1), or else that in the
-    `pilot`, or else that in `pool` simulated people to a condition, whose learning follows `model`
-    and whose word problems follow `strategy`. With none of these it is the published effect, if the
-    study has one. The pilot is read as by `analyze`.
-    `lost` is the share of recruits who will not count, beyond those left out of the pilot or pool.
-    `sizes` are recruits to each condition.
+    A claim's effect comes from the first of these that applies:
+
+    1. `effect`, which is one size for all claims, or a size for each claim's number, from 1.
+    2. The `pilot`, which is read as by `analyze`.
+    3. `pool` simulated people per condition, who learn by `model` and answer word problems by
+       `strategy`, if either is given.
+    4. The published effect. docs/power.md says what is assumed if the study has none.
+
+    `lost` is the share of recruits who will be left out, beyond those left out of the pilot or
+    pool. `sizes` are the numbers of recruits per condition to try.
     """
     study = load_study(study)
     if not study.claims:
         raise BaserateError(f"The study {study.name} plans no test. Add [[claims]] to its file.")
-    _check(target, lost, repeats, pool, sizes)
+    _check_limits(target, lost, repeats, pool, sizes)
     simulation = Simulation(model, strategy, parameters or {}, pool, seed)
     if pilot is not None and simulation.asked_for:
         raise BaserateError("Power comes from a pilot or from a model: give one of them.")
@@ -66,7 +70,7 @@ def power(
     if len(datasets) > 1:
         raise BaserateError("The pilot holds both journals and tables. Give one or the other.")
     found = pools(study, effect, Pilot(datasets[0]) if datasets else simulation)
-    tests = [(number, losing(recruits, lost)) for number, recruits in found]
+    tests = [(number, with_losses(recruits, lost)) for number, recruits in found]
     plan = plan_sample(study, tests, target, sizes, repeats, seed)
     tables = {"claims": plan.claims, "curves": plan.curves}
     findings = {study.name: plan.findings}
@@ -80,13 +84,13 @@ def power(
     return results
 
 
-def _write_report(plan: SamplePlan, remarks: list[str], stage: Path) -> None:
+def _write_report(plan: SamplePlan, remarks: list[str], folder: Path) -> None:
     from baserate.analysis.power.report import write_report  # matplotlib is slow to import
 
-    write_report(stage, plan, remarks)
+    write_report(folder, plan, remarks)
 
 
-def _check(
+def _check_limits(
     target: float, lost: float, repeats: int, pool: int | None, sizes: Sequence[int] | None
 ) -> None:
     limits = {

@@ -1,4 +1,4 @@
-"""Recruits whose mean is the published one.
+"""Draws samples whose true mean is the published one.
 
 A study file gives a paper's means but not how much its people differed, so that is assumed, and
 the result says so.
@@ -27,13 +27,13 @@ _ASSUMED_SD = {"points": 0.29, "log odds": 1.8, "weight": 0.4}
 
 
 def from_published(hypothesis: Hypothesis, study: Study) -> Pool | None:
-    """None if there is no published effect, or none that says enough."""
+    """None if no effect is published, or if there is no way to assume its spread."""
     effect, unit = published_effect(hypothesis, study), SCALES[hypothesis.measure].unit
     if effect is None or hypothesis.claim is None:
         return None
     source = f" of {effect.source}" if effect.source else ""
     if unit == "probability" and not hypothesis.correlate:
-        # Shares near one half vary the most, so that is the safe place for a bare difference.
+        # Shares near one half vary the most, so a difference with no means is placed there.
         around_half = (0.5 + effect.value / 2, 0.5 - effect.value / 2)
         means = effect.means or around_half if hypothesis.versus else (effect.value,)
         if not all(0 <= mean <= 1 for mean in means):
@@ -71,7 +71,7 @@ def _shares(hypothesis: Hypothesis, study: Study, means: tuple[float, ...], basi
 
 
 def _trials_each(hypothesis: Hypothesis, study: Study, condition: str) -> int:
-    """How many choices or answers a person's score is a share of, or 0 if it is no such share."""
+    """The number of trials behind each person's proportion, or 0 if the score is not one."""
     design = study.design(condition)
     if SCALES[hypothesis.measure].counts_people:
         return len(design.problem_rates) if hypothesis.item == EVERY_ITEM else 1

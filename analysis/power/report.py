@@ -40,9 +40,9 @@ def _chapter(plan: SamplePlan) -> Chapter:
     chart = Chart(
         "power",
         _curves(plan),
-        "The chance of a significant result in the claimed direction. The band is a 95% interval "
-        "for the error of the simulation, and of knowing the effect from a pilot or a pool. The "
-        f"dotted line is the target.{canvas.cut_note(len(plan.claims))}",
+        "The chance of a significant result in the claimed direction. The band is a 95% interval, "
+        "which allows for the error of the simulation and for that of estimating the effect from "
+        f"a pilot or a pool. The dotted line is the target.{canvas.cut_note(len(plan.claims))}",
     )
     table = listing(
         "Power at each size",

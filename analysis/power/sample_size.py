@@ -1,4 +1,4 @@
-"""The numbers to recruit and the power curves, with the sentences that say them."""
+"""Reads the number to recruit from each power curve, and states it in sentences."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from baserate.analysis.power.curves import curve, reaches
+from baserate.analysis.power.curves import curve, size_for_power
 from baserate.analysis.power.pools import Pool
 from baserate.analysis.report.numbers import count, counted, percent
 from baserate.stimuli.study import NO_CONDITION, Study
 from baserate.support.progress import progress
 
-WARNING = "SIMULATED STUDIES: these are estimates of power, and no results."
-_FLOOR = (
-    "Take that as a floor, since published, pilot and simulated effects tend to be larger than "
+WARNING = "SIMULATED STUDIES: these are estimates of power, not results."
+_MINIMUM_NOTE = (
+    "Take that as a minimum, since published, pilot and simulated effects tend to be larger than "
     "true ones."
 )
-_ROUGH = 1.5  # the ratio of a range's ends
-# The upper edge of the band reaches the target first.
+_ROUGH_RATIO = 1.5  # an estimate is called rough if its upper end is this many times its lower end
+# The curve from which each number is read. The band's upper edge gives the lowest number.
 _READ_FROM = {"recruit": "as_claimed", "recruit_low": "high", "recruit_high": "low"}
 
 
@@ -36,10 +36,10 @@ class SamplePlan:
         needed = self.claims["recruit"]
         goal = f"{percent(self.target)} power"
         groups = (self.curves["participants"] // self.curves["per_condition"]).max()
-        each = f" ({count(needed.max() / groups)} to a condition)" if groups > 1 else ""
+        each = f" ({count(needed.max() / groups)} per condition)" if groups > 1 else ""
         headline = f"Recruit {count(needed.max())} participants{each} to give every claim {goal}."
         low, high = self.claims["recruit_low"].max(), self.claims["recruit_high"].max(skipna=False)
-        if not high <= _ROUGH * low:
+        if not high <= _ROUGH_RATIO * low:
             most = _upper_end(high, self.claims["most_tried"].max())
             headline += (
                 f" That is rough: it may be {count(low)} to {most}. A larger pilot or --pool, or "
@@ -49,7 +49,7 @@ class SamplePlan:
             short = f"{needed.isna().sum()} of {counted(len(needed), 'test')}"
             headline = f"No size that was tried gives {goal} to {short}, with the effects below."
         elif self.claims["is_floor"].any():
-            headline += f" {_FLOOR}"
+            headline += f" {_MINIMUM_NOTE}"
         if needed.notna().all() and not self.claims["lost"][needed.idxmax()]:
             headline += " To allow for recruits who will be left out, give --lost."
         return [headline, *map(_sentence, self.claims.itertuples())]
@@ -78,22 +78,23 @@ def plan_sample(
         curves.append(pd.DataFrame(about, points.index).join(points))
         tried, last = points["per_condition"].to_numpy(), points.iloc[-1]
         needed = {
-            name: groups * reaches(tried, points[column].to_numpy(), target)
+            name: groups * size_for_power(tried, points[column].to_numpy(), target)
             for name, column in _READ_FROM.items()
         }
-        grounds = {
+        details = {
             "most_tried": groups * tried[-1],
             "opposite": bool(2 * last.as_claimed < last.power and last.power > 0.2),
             "lost": pool.lost,
             "basis": pool.basis,
             "is_floor": pool.is_floor,
         }
-        rows.append(about | needed | grounds)
+        rows.append(about | needed | details)
     all_curves = pd.concat(curves, ignore_index=True)
     return SamplePlan(study, target, repeats, pd.DataFrame(rows), all_curves)
 
 
 def label(test: Any) -> str:
+    """The heading of a row of `SamplePlan.claims`."""
     where = test.condition != NO_CONDITION and not test.versus
     return f"Claim {test.number}{f' in {test.condition}' if where else ''}"
 
@@ -104,7 +105,7 @@ def _upper_end(high: float, most_tried: float) -> str:
 
 def _sentence(test: Any) -> str:
     opening = f"{label(test)}, “{test.claim.rstrip('.')}”"
-    lost = f", with {percent(test.lost)} of recruits not counting" if test.lost else ""
+    lost = f", with {percent(test.lost)} of recruits left out" if test.lost else ""
     if pd.isna(test.recruit) and test.opposite:
         return f"{opening}: no size will do, as the effect goes the other way in {test.basis}."
     if pd.isna(test.recruit):

@@ -13,7 +13,7 @@ from statsmodels.stats.power import NormalIndPower, TTestIndPower, TTestPower
 import baserate
 from baserate import BaserateError
 from baserate.analysis.pipeline import analyse
-from baserate.analysis.power.learners import learner_scores
+from baserate.analysis.power.bulk_learners import learner_scores
 from baserate.analysis.simulation.participant import Cohort
 from baserate.analysis.simulation.simulate import simulated_dataset
 from baserate.stimuli.loading import load_study
@@ -139,9 +139,9 @@ def test_published_shares_come_before_an_assumed_effect():
     h = 2 * math.asin(0.46**0.5) - 2 * math.asin(0.16**0.5)
     textbook = 2 * NormalIndPower().solve_power(h, power=0.8, alpha=0.05)
     assert plan.claims["recruit"][0] == pytest.approx(textbook, abs=8)
-    assert "the published 46% against 16%" in str(plan) and "floor" in str(plan)
+    assert "the published 46% against 16%" in str(plan) and "a minimum" in str(plan)
     stated = baserate.power("mammography", effect=0.4, sizes=[400], repeats=100)
-    assert "published 46%" not in str(stated) and "floor" not in str(stated)
+    assert "published 46%" not in str(stated) and "a minimum" not in str(stated)
 
 
 def test_a_published_mean_comes_before_the_default_model():

@@ -1,41 +1,38 @@
-"""Thousands of a model's learners at once, since a few hundred leave a sample size to chance.
+"""Simulates thousands of a model's learners at once. A few hundred estimate an effect too roughly.
 
-They get the training, criteria and transfer of the diagnosis task, as arrays and without screens.
-That is many times as quick as real sessions, and nobody misses a deadline.
+They go through the training, criteria and transfer of the diagnosis task as arrays, with no
+screens. That is many times quicker than whole sessions, but nobody ever misses a deadline.
 """
 
+import math
 from collections.abc import Collection, Iterator
 from random import Random
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from baserate.analysis.diagnosis.probes import read_probe
 from baserate.analysis.models.learner import Population
-from baserate.analysis.models.world import NO_FEEDBACK, Runs
-from baserate.analysis.stats.arrays import Floats
+from baserate.analysis.models.world import NO_FEEDBACK, Ints, Runs
+from baserate.analysis.stats.arrays import Bools, Floats
 from baserate.stimuli.analysis_plan import EVERY_ITEM, Measure, Plan
 from baserate.stimuli.checks.exclusion_rules import scored_cases
 from baserate.stimuli.shuffle import shuffled
 from baserate.stimuli.tasks.diagnosis.phases import Phase, meets_criterion
 from baserate.stimuli.tasks.diagnosis.settings import Diagnosis
 
-Ints = NDArray[np.int64]
-Bools = NDArray[np.bool_]
-
-# Nothing is learned at transfer, so each learner can stand for several who differ in luck alone.
+# Nothing is learned at transfer, so each learner does it several times, as several recruits.
 TRANSFERS_EACH = 10
 _TRIALS_AT_ONCE = 300_000
-_AFFORDABLE_TRIALS = 6_000_000  # of one condition's learners
-_COST_OF_LIMITING_REPEATS = 10  # such orders are made one trial at a time
+_MAX_TRIALS = 6_000_000  # summed over one condition's learners
+_COST_OF_LIMITING_REPEATS = 10  # orders with `max_repeats` are this much slower to make
 
 
-def affordable_learners(task: Diagnosis) -> int:
+def max_learners(task: Diagnosis) -> int:
     """How many can be simulated in a few seconds."""
     limited = any(phase.max_repeats for phase in task.training.values())
     cost = task.most_training_trials * (_COST_OF_LIMITING_REPEATS if limited else 1)
-    return _AFFORDABLE_TRIALS // cost
+    return _MAX_TRIALS // cost
 
 
 def learner_scores(
@@ -46,7 +43,7 @@ def learner_scores(
     people: int,
     rng: Random,
 ) -> pd.DataFrame:
-    """A row for each recruit and a column for each (measure, item). NaN if they do not count."""
+    """A row for each recruit and a column for each (measure, item). Excluded people get NaN."""
     batch = max(_TRIALS_AT_ONCE // task.most_training_trials, 1)
     parts: list[pd.DataFrame] = []
     for start in range(0, people, batch):
@@ -62,23 +59,23 @@ class _Learners:
         self._task, self._model, self._encoding = task, population.model, population.encoding
         self._random, self._rng = rng, np.random.default_rng(rng.getrandbits(64))
         self._values = np.array([population.draw_values(rng) for _ in range(n)])
-        self._trials = np.zeros((n, 0, 2), np.int64)  # each a case and its disease
-        self._seen = np.zeros((n, 0), bool)  # not those after a criterion was met
-        self._right, self._blocks, self._met_at = np.zeros((3, n))
+        self._trials = np.zeros((n, 0, 2), np.int64)  # learners by trials by (case, disease)
+        self._seen = np.zeros((n, 0), bool)  # False for trials after the learner's phase ended
+        self._n_correct, self._blocks, self._met_at = np.zeros((3, n))
         self._learned: Bools = np.ones(n, bool)
 
     def train(self, name: str, phase: Phase) -> None:
         size = self._task.block_size(name)
         trials = self._orders(name, phase, phase.blocks * size)
-        chance = np.take_along_axis(self._chances(trials), trials[..., 1:], axis=2)[..., 0]
-        right = self._rng.random(chance.shape) < chance
-        accuracies = right.reshape(len(right), phase.blocks, size).mean(axis=2)
+        p_correct = np.take_along_axis(self._probabilities(trials), trials[..., 1:], axis=2)[..., 0]
+        correct = self._rng.random(p_correct.shape) < p_correct
+        accuracies = correct.reshape(len(correct), phase.blocks, size).mean(axis=2)
         met_at = np.array([_criterion_block(phase, own) for own in accuracies.tolist()])
-        blocks = np.where(met_at > 0, met_at, phase.blocks) * self._going_on()
+        blocks = np.where(met_at > 0, met_at, phase.blocks) * self._continuing()
         seen = np.arange(trials.shape[1]) < blocks[:, None] * size
         self._trials = np.concatenate([self._trials, trials], axis=1)
         self._seen = np.concatenate([self._seen, seen], axis=1)
-        self._right += (right & seen).sum(axis=1)
+        self._n_correct += (correct & seen).sum(axis=1)
         self._blocks += blocks
         if phase.criterion:
             self._learned &= met_at > 0
@@ -89,46 +86,51 @@ class _Learners:
         cases = task.transfer_cases
         shown = np.array([(self._encoding.cases.index(c), NO_FEEDBACK) for c in cases], np.int64)
         shown = np.broadcast_to(shown.reshape(-1, 2), (len(self._values), len(cases), 2))
-        cumulative = self._chances(shown).cumsum(axis=2)[..., :-1]
-        read = [read_probe(structure, case) for case in cases]
+        cumulative = self._probabilities(shown).cumsum(axis=2)[..., :-1]
+        case_probes = [read_probe(structure, case) for case in cases]
         for _ in range(TRANSFERS_EACH):
             choices = (self._rng.random((*cumulative.shape[:2], 1)) > cumulative).sum(axis=2)
             scores = self._training_scores()
             for name in probes:
-                own = [(k, p.rivals) for k, p in enumerate(read) if p.name == name and p.rivals]
+                own = [
+                    (k, p.rivals) for k, p in enumerate(case_probes) if p.name == name and p.rivals
+                ]
                 common, rare = (
                     sum(
                         (choices[:, k] == rivals[side] for k, rivals in own), np.zeros(len(choices))
                     )
                     for side in (0, 1)
                 )
-                either = np.where((common + rare > 0) & self._going_on(), common + rare, np.nan)
+                either = np.where((common + rare > 0) & self._continuing(), common + rare, np.nan)
                 scores["rare_share", name] = rare / either
-            counts = self._counts(plan, choices)
-            yield pd.DataFrame({key: np.where(counts, own, np.nan) for key, own in scores.items()})
+            included = self._included(plan, choices)
+            yield pd.DataFrame(
+                {key: np.where(included, own, np.nan) for key, own in scores.items()}
+            )
 
-    def _going_on(self) -> Bools:
+    def _continuing(self) -> Bools:
+        """Who is still in the session, which may stop for those who miss a criterion."""
         return self._learned | (self._task.non_learners != "stop")
 
     def _training_scores(self) -> dict[tuple[Measure, str], Floats]:
-        accuracy = self._right / self._seen.sum(axis=1)
+        accuracy = self._n_correct / self._seen.sum(axis=1)
         chose, met = self._task.learning != "watching", self._learned & (self._met_at > 0)
         return {
             ("training_accuracy", EVERY_ITEM): np.where(chose, accuracy, np.nan),
             ("blocks_to_criterion", EVERY_ITEM): np.where(met, self._met_at, np.nan),
         }
 
-    def _counts(self, plan: Plan, choices: Ints) -> Bools:
-        """Whom the plan keeps."""
+    def _included(self, plan: Plan, choices: Ints) -> Bools:
+        """Who passes the exclusion rules of the analysis plan."""
         task, diseases = self._task, self._encoding.structure.diseases
-        counts = self._learned | ("non-learner" not in plan.exclude)
+        included = self._learned | ("non-learner" not in plan.exclude)
         if not plan.trained_accuracy:
-            return counts
+            return included
         for case, disease in scored_cases(task, plan.trained_probes).items():
             chosen = choices[:, np.array(task.transfer_cases) == case]
             accuracy = (chosen == diseases.index(disease)).mean(axis=1)
-            counts &= (accuracy >= plan.trained_accuracy - 1e-9) | ~self._going_on()
-        return counts
+            included &= (accuracy >= plan.trained_accuracy - 1e-9) | ~self._continuing()
+        return included
 
     def _orders(self, name: str, phase: Phase, length: int) -> Ints:
         """Each learner's trials for a whole phase, as one shuffled deck after another."""
@@ -136,7 +138,7 @@ class _Learners:
         deck = [
             (cases.index(p.symptoms), diseases.index(p.disease)) for p in self._task.decks[name]
         ]
-        n, decks = len(self._values), -(-length // len(deck))
+        n, decks = len(self._values), math.ceil(length / len(deck))
         if phase.max_repeats is None:
             places = self._rng.random((n, decks, len(deck))).argsort(axis=2).reshape(n, -1)
             return np.asarray(np.take(deck, places[:, :length], axis=0), np.int64)
@@ -149,15 +151,15 @@ class _Learners:
             orders.append(order[start : start + length])
         return np.array(orders, np.int64)
 
-    def _chances(self, trials: Ints) -> Floats:
-        """Learners by trials by diseases, for trials that follow all that each has seen."""
+    def _probabilities(self, trials: Ints) -> Floats:
+        """Choice probabilities as learners by trials by diseases, after their training so far."""
         n, length, _ = trials.shape
         shown = np.concatenate([self._seen, np.ones((n, length), bool)], axis=1)
         cases, outcomes = np.concatenate([self._trials, trials], axis=1)[shown].T.copy()
         ends = shown.sum(axis=1, dtype=np.int64).cumsum()
         runs = Runs(cases, outcomes, np.append(np.int64(0), ends))
-        chances = self._model.predict(self._values, self._encoding.world, runs)
-        return np.asarray(chances[ends[:, None] - length + np.arange(length)])
+        probabilities = self._model.predict(self._values, self._encoding.world, runs)
+        return np.asarray(probabilities[ends[:, None] - length + np.arange(length)])
 
 
 def _criterion_block(phase: Phase, accuracies: list[float]) -> int:
