@@ -54,10 +54,8 @@ class Learner:
 
     def choose(self, case: str) -> str:
         if case not in self._probabilities:
-            trials, self._pending_feedback = (
-                [*self._pending_feedback, (self._cases[case], NO_FEEDBACK)],
-                [],
-            )
+            trials = [*self._pending_feedback, (self._cases[case], NO_FEEDBACK)]
+            self._pending_feedback = []
             p = self._model.predict(self._values, self._world, Runs.of([trials]), self._memory)
             self._probabilities[case] = p[-1].tolist()
         return self._rng.choices(self._diseases, self._probabilities[case])[0]

@@ -93,13 +93,13 @@ def longest_run(runs: Runs) -> int:
 
 @step
 def load_trial(
-    group: Group, world: World, runs: Runs, memories: Floats, t: int, extra_slots: int
+    group: Group, world: World, runs: Runs, memories: Floats, number: int, extra_slots: int
 ) -> tuple[int, int]:
-    """Set up each run's trial t. Returns the slots in use, and 1 if any run has feedback."""
+    """Load each run's trial of that number. Returns the slots in use, and 1 if any has feedback."""
     diseases, width = group.target.shape
     slots = feedback = 0
     for r in range(width):
-        trial = group.trials[r] = runs.edges[r] + t
+        trial = group.trials[r] = runs.edges[r] + number
         disease, group.n_cues[r] = NO_FEEDBACK, 0
         if trial < runs.edges[r + 1]:
             disease, group.cases[r] = runs.outcomes[trial], runs.cases[trial]

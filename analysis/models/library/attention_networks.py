@@ -76,19 +76,19 @@ def network(
     norm_power, phi, l_weight, l_salience = values[0], values[1], values[2], values[3]
     # NNCAG is computed as a single shift at the rate l_salience, whose result is the new salience.
     rate = values[4] if rapid else l_salience
-    gains, initial_gains, width = group.gains, group.initial_gains, len(phi)
+    gains, g0, width = group.gains, group.initial_gains, len(phi)
     max_gain = np.empty(width)
     for r in range(width):
         max_gain[r] = exp(MAX_LOG_POWER / norm_power[r])
 
-    for t in range(lockstep.longest_run(runs)):
-        slots, feedback = lockstep.load_trial(group, world, runs, memories, t, 1)
+    for trial in range(lockstep.longest_run(runs)):
+        slots, feedback = lockstep.load_trial(group, world, runs, memories, trial, 1)
         for r in range(width):
             for slot in range(slots):
                 gain = 0.0
                 if slot < group.n_cues[r]:
                     gain = 1 + memories[r, SALIENCE, world.cues[group.cases[r], slot], 0]
-                gains[slot, r] = initial_gains[slot, r] = min(max(gain, MIN_GAIN), max_gain[r])
+                gains[slot, r] = g0[slot, r] = min(max(gain, MIN_GAIN), max_gain[r])
 
         for shift in range(1 + (SHIFTS if rapid else 1) * feedback):
             if shift:
@@ -104,8 +104,7 @@ def network(
             for slot in range(group.n_cues[r] * group.has_feedback[r]):
                 salience = gains[slot, r]
                 if rapid:
-                    before = initial_gains[slot, r]
-                    salience = before + l_salience[r] * (salience - before)
+                    salience = g0[slot, r] + l_salience[r] * (salience - g0[slot, r])
                 memories[r, SALIENCE, world.cues[group.cases[r], slot], 0] = salience - 1
 
 

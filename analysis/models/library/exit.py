@@ -90,20 +90,15 @@ def exit_kernel(
 ) -> None:
     c, norm_power, phi, l_gain = values[0], values[1], values[2], values[3]
     l_weight, l_ex, bias_salience = values[4], values[5], values[6]
-    gains, initial_gains, exemplars, width = (
-        group.gains,
-        group.initial_gains,
-        world.exemplars,
-        len(c),
-    )
+    gains, g0, exemplars, width = group.gains, group.initial_gains, world.exemplars, len(c)
     max_gain = np.full(width, exp(MAX_LOG_GAIN))
     similarity = np.empty((width, world.x.shape[1]))  # by the number of symptoms that differ
     for r in range(width):
         for distance in range(similarity.shape[1]):
             similarity[r, distance] = exp(-c[r] * distance)
 
-    for t in range(lockstep.longest_run(runs)):
-        slots, feedback = lockstep.load_trial(group, world, runs, memories, t, 0)
+    for trial in range(lockstep.longest_run(runs)):
+        slots, feedback = lockstep.load_trial(group, world, runs, memories, trial, 0)
         # Step 1: the gains that the exemplars give.
         for r in range(width):
             case = group.cases[r]
@@ -112,14 +107,12 @@ def exit_kernel(
                 for e in range(len(exemplars)):
                     activity = similarity[r, world.distance[case, e]]
                     log_gain += memories[r, LEARNED_GAINS, cue, e] * activity
-                initial_gains[slot, r] = min(max(log_gain, -MAX_LOG_GAIN), MAX_LOG_GAIN)
+                g0[slot, r] = min(max(log_gain, -MAX_LOG_GAIN), MAX_LOG_GAIN)
         for slot in range(slots):
             for r in range(width):
                 salience = bias_salience[r] if slot == group.n_cues[r] - 1 else 1.0
                 present = slot < group.n_cues[r]
-                gains[slot, r] = initial_gains[slot, r] = (
-                    salience * exp(initial_gains[slot, r]) * present
-                )
+                gains[slot, r] = g0[slot, r] = salience * exp(g0[slot, r]) * present
 
         # Step 2, and then the shifts of step 3.
         for shift in range(1 + SHIFTS * feedback):
@@ -141,9 +134,7 @@ def exit_kernel(
                     memories[r, SEEN, 0, e] = 1
             for slot in range(group.n_cues[r]):
                 cue = world.cues[case, slot]
-                change = (
-                    l_ex[r] * (gains[slot, r] - initial_gains[slot, r]) * initial_gains[slot, r]
-                )
+                change = l_ex[r] * (gains[slot, r] - g0[slot, r]) * g0[slot, r]
                 for e in range(len(exemplars)):
                     m = world.x[exemplars[e], cue] if catlearn else memories[r, SEEN, 0, e]
                     activity = similarity[r, world.distance[case, e]]
