@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from baserate.analysis.exclusions import apply_exclusions
 from baserate.analysis.models.learner import Learner, Population
 from baserate.analysis.models.model import Model
 from baserate.analysis.simulation.participant import SimulatedParticipant
+from baserate.analysis.stats.arrays import Floats
 from baserate.analysis.word_problems.simulated import draw_reasoner
 from baserate.experiments.session.timeline import Timeline
 from baserate.stimuli.study import Study
@@ -25,7 +25,7 @@ _SHOWN = ["phase", "block", "trial", "symptoms", "disease"]
 class Sample:
     trials: pd.DataFrame  # of everyone
     counted: pd.Series  # by participant: whether the study's plan would keep them
-    values: Any  # a row of true parameters for each
+    values: Floats  # a row of true parameters for each
     structure: Structure
 
 
