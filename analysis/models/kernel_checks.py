@@ -64,7 +64,7 @@ class CheckedKernel:
 
     def _check_rules(self, world: World) -> None:
         cases, diseases = np.nonzero(world.strength)
-        training = [*zip(world.exemplars[cases], diseases, strict=True)] * 2
+        training = [*zip(world.exemplars[cases].tolist(), diseases.tolist(), strict=True)] * 2
         probes = [(case, NO_FEEDBACK) for case in range(len(world.x))]
         trials = training + probes
         self._run_uncompiled(self._arguments(world, [trials]))
